@@ -1,0 +1,18 @@
+// The instructions that add to a counter in device memory. None of them splits a block.
+#ifndef FLOPMETER_ADD_H
+#define FLOPMETER_ADD_H
+
+#include "pass.h"
+
+typedef enum {
+  ADD_EACH_THREAD, // For amounts that are mostly 0, or that ptxas can see are equal: it then sums them.
+  ADD_WARP_SUM     // For amounts that may differ between lanes.
+} AddStyle;
+
+// The address, as an i64, of a counter in this multiprocessor's shard.
+LLVMValueRef build_counter_address(Pass *pass, const Unit *unit, unsigned counter);
+void build_add(Pass *pass, const Unit *unit, unsigned counter, LLVMValueRef amount, AddStyle style);
+// Calls inline PTX that has effects, but none on memory that the program can see.
+LLVMValueRef build_side_effect(const Ir *ir, const char *text, const char *constraints, LLVMValueRef *arguments, unsigned count);
+
+#endif

@@ -1,0 +1,38 @@
+// The boundary of the one C++ file: what it calls, and the calls that LLVM's C API lacks.
+#ifndef FLOPMETER_LLVM_EXTRAS_H
+#define FLOPMETER_LLVM_EXTRAS_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum { STAGE_BEFORE_OPTIMISER, STAGE_AFTER_OPTIMISER, STAGE_BY_NAME } Stage;
+
+// `options` is the value of -flopmeter=. Returns whether the module changed.
+bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options);
+
+void llvm_report_error(LLVMContextRef context, const char *message);
+char *llvm_demangle(const char *symbol); // Free with free.
+void llvm_keep_global(LLVMValueRef global);
+void llvm_add_constructor(LLVMValueRef function);
+LLVMValueRef llvm_clone_function(LLVMValueRef function);
+// Puts a new block on all edges from one block to another.
+LLVMBasicBlockRef llvm_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+void llvm_promote_to_registers(LLVMValueRef *allocas, unsigned count);
+void llvm_drop_poison_flags(LLVMValueRef instruction);
+LLVMValueRef llvm_switch_case(LLVMValueRef instruction, unsigned successor);
+const char *llvm_function_name_at(LLVMMetadataRef location);
+void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed);
+// Gives kernels that LLVM 19 marks with metadata the calling convention of later versions.
+void llvm_mark_kernels(LLVMModuleRef module);
+void llvm_limit_registers(LLVMValueRef kernel, unsigned registers);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,35 @@
+// What one thread pays for executing a PTX instruction once.
+#ifndef FLOPMETER_PTX_COST_H
+#define FLOPMETER_PTX_COST_H
+
+#include "types.h"
+
+// How an operand's value multiplies a charge.
+typedef enum { SCALE_VALUE, SCALE_SIXTEENTHS, SCALE_UNLESS } PtxScale;
+
+typedef struct {
+  Metric metric; // Unless this is an access.
+  uint64_t amount;
+  const PtxOperand *scale_by; // NULL if the amount is final.
+  PtxScale scale;
+
+  bool is_access;
+  AccessKind access;
+  Space space;
+  const PtxOperand *address;
+  bool per_thread; // Each thread asks for `amount` bytes at its own address.
+} PtxCharge;
+
+typedef struct {
+  unsigned count;
+  PtxCharge charges[3];
+} PtxCost;
+
+// Any instruction without a known cost is charged one METRIC_UNKNOWN_OPS.
+PtxCost ptx_cost(const PtxProgram *program, const PtxStatement *statement);
+// Whether a function is one of those that the driver provides, such as vprintf.
+bool ptx_is_system_call(const char *name);
+// Whether the opcode has a row in the cost table, if only one that says its cost cannot be known.
+bool ptx_is_classified(const PtxStatement *statement);
+
+#endif

@@ -1,0 +1,22 @@
+// Finds the address spaces that a pointer may reach. Sets of spaces have a bit for each Space.
+#ifndef FLOPMETER_SPACES_H
+#define FLOPMETER_SPACES_H
+
+#include "pass.h"
+
+static inline unsigned space_bit(Space space) { return 1u << space; }
+
+// Between them, the spaces that a pointer of unknown origin may reach in a unit.
+unsigned spaces_of_module(const Pass *pass);
+unsigned spaces_of_unit(const Unit *unit);
+
+// `address` is a pointer or an integer. The set is never empty, and holds SPACE_PARAMETER alone
+// or not at all.
+unsigned spaces_of_access(Pass *pass, const Unit *unit, LLVMValueRef address, AccessKind kind);
+// Strips offsets, leaving the value that decides the space.
+LLVMValueRef pointer_base(LLVMValueRef address);
+LLVMValueRef build_generic_pointer(const Ir *ir, LLVMValueRef address);
+// An i1 that tells at run time whether an address is in a space.
+LLVMValueRef build_space_test(const Ir *ir, LLVMValueRef address, Space space);
+
+#endif

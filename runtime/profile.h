@@ -1,0 +1,23 @@
+// Writes the profile as the program runs. These functions take only locks of their own, so any
+// thread may call them at any time.
+#ifndef FLOPMETER_RUNTIME_PROFILE_H
+#define FLOPMETER_RUNTIME_PROFILE_H
+
+#include "bytes.h"
+#include "format.h"
+
+// Queues a record, and empties `payload` for reuse.
+void profile_record(RecordType type, Buffer *payload);
+// Records a caveat, unless the same one has been recorded.
+__attribute__((format(printf, 2, 3))) void profile_note(NoteKind kind, const char *format, ...);
+// The index-th caveat of a kind, or NULL.
+const char *profile_noted(NoteKind kind, size_t index);
+
+// The others write to the file, so they are for threads that block all signals: a file size limit
+// must not kill the program.
+void profile_create(void);
+void profile_flush(void);
+// Returns the profile's path, or NULL if it could not be written.
+const char *profile_close(bool run_succeeded);
+
+#endif

@@ -1,0 +1,124 @@
+// Waits for the devices to finish and then sweeps every kernel's counters, so that launches made
+// without hooks or without drains are counted too.
+#include "runtime.h"
+#include "timing.h"
+#include <stdlib.h>
+
+// On the heap, and freed by whichever of its two threads is last, since the wait may be given up.
+typedef struct {
+  const HostModule *host;
+  int ordinal;
+  cudaStream_t stream; // NULL for the whole device.
+  cudaError_t status;
+  atomic_int holders;
+} Wait;
+
+static void release(Wait *wait) {
+  if (--wait->holders == 0) free(wait);
+}
+
+static void *synchronise(void *argument) {
+  Wait *wait = argument;
+  const HostModule *host = wait->host;
+  enter_device(host, wait->ordinal);
+  wait->status = wait->stream ? CUDART(host, cudaStreamSynchronize)(wait->stream) : CUDART(host, cudaDeviceSynchronize)();
+  release(wait);
+  return NULL;
+}
+
+// Returns NULL, or why the work did not finish.
+static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t stream, unsigned long seconds) {
+  Wait *wait = malloc(sizeof *wait);
+  if (!wait) return "out of memory";
+  *wait = (Wait){host, ordinal, stream, cudaSuccess, 2};
+  const char *problem = "the device was still busy after FLOPMETER_WAIT_SECONDS";
+  if (run_aside(synchronise, wait, seconds)) problem = wait->status == cudaSuccess ? NULL : CUDART(host, cudaGetErrorString)(wait->status);
+  release(wait);
+  return problem;
+}
+
+// Synchronising a device would invalidate a capture. The drains tell as much, if each launch has one.
+static const char *wait_for_drains(Device *device, unsigned long seconds) {
+  enum { POLLS_A_SECOND = 10000 };
+  if (device->has_undrained) return "counters could not be read during a stream capture";
+  for (unsigned long polls = 0; collect_finished(), has_pending_drains(device); polls++) {
+    if (polls == (seconds ? seconds : runtime.wait_seconds) * POLLS_A_SECOND) return "the device was still busy after FLOPMETER_WAIT_SECONDS";
+    nanosleep(&(struct timespec){.tv_nsec = 1000000000 / POLLS_A_SECOND}, NULL);
+  }
+  return NULL;
+}
+
+typedef struct {
+  Device *device;
+  Module *module; // Where the sweep has got to.
+  unsigned unit;
+} Sweep;
+
+// Queues drains until all kernels have one, or the log is full.
+static void *queue_drains(void *argument) {
+  Sweep *sweep = argument;
+  Device *device = sweep->device;
+  for (; sweep->module; sweep->module = sweep->module->next, sweep->unit = 0) {
+    Image *image = sweep->module->images[device->ordinal];
+    if (!sweep->module->host || !image || !image->is_loaded) continue;
+    enter_device(sweep->module->host, device->ordinal);
+    for (; sweep->unit < image->table->unit_count; sweep->unit++) {
+      Kernel *kernel = &image->kernels[sweep->unit];
+      if (kernel->unit->flags & UNIT_GUEST) continue;
+      Pending *drain = expect_launch(kernel, 0, &runtime.root, NULL);
+      if (!drain) return NULL;
+      kernel->held_open = false;
+      submit_drains(drain, device->stream, true);
+    }
+  }
+  device->has_undrained = false;
+  return NULL;
+}
+
+static const char *sweep_device(const HostModule *host, Device *device, unsigned long seconds) {
+  for (Sweep sweep = {device, runtime.modules, 0}; sweep.module;) {
+    collect_finished();
+    if (!run_aside(queue_drains, &sweep, 0) || (sweep.module && !has_pending_drains(device))) return "out of memory";
+    const char *problem = wait_for(host, device->ordinal, device->stream, seconds);
+    if (problem) return problem;
+  }
+  collect_finished();
+  return device->has_undrained ? "the kernel that reads counters could not be launched" : NULL;
+}
+
+static void settle_device(const HostModule *host, int ordinal, unsigned long seconds) {
+  // Before attaching, which could wait without limit for a running kernel.
+  const char *problem = runtime.captures ? NULL : wait_for(host, ordinal, NULL, seconds);
+  Device *device = problem ? runtime.devices[ordinal] : attach_device(host, ordinal);
+  if (!device) return;
+  if (!problem && runtime.captures) problem = wait_for_drains(device, seconds);
+  if (!problem) problem = sweep_device(host, device, seconds);
+  if (!problem) return;
+  collect_finished();
+  abandon_drains(device, problem);
+  device->is_broken = true; // What its counters hold now may be part of a launch.
+  profile_note(NOTE_INCOMPLETE, "device %d did not finish: %s", ordinal, problem);
+}
+
+void settle(unsigned long seconds) {
+  while (runtime.settling) pthread_cond_wait(&runtime.idle, &runtime.lock);
+  runtime.settling = true;
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += (time_t)(seconds ? seconds : runtime.wait_seconds);
+  while (runtime.launching > 0 && pthread_cond_timedwait(&runtime.idle, &runtime.lock, &deadline) == 0) {}
+
+  const HostModule *host = any_host();
+  bool exists = host != NULL;
+  for (int ordinal = 0; exists && ordinal < MAX_DEVICES; ordinal++) {
+    Device *device = runtime.devices[ordinal];
+    if (!device_is_in_use(ordinal, &exists)) {
+      if (device && device->is_attached) detach_device(device);
+    } else if (!device || !device->is_broken) {
+      settle_device(host, ordinal, seconds);
+    }
+  }
+  timing_flush();
+  runtime.launched = runtime.settling = false;
+  pthread_cond_broadcast(&runtime.idle);
+}

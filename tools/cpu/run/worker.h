@@ -1,0 +1,23 @@
+// The memory that a thread needs to run blocks, and how it survives a kernel's faults.
+#ifndef FLOPMETER_CPU_WORKER_H
+#define FLOPMETER_CPU_WORKER_H
+
+#include "run.h"
+#include <setjmp.h>
+
+// Each of a block's threads has a stack, with a guard at its low end.
+enum { STACK_BYTES = 1 << 20, GUARD_BYTES = 64 << 10 };
+
+typedef struct {
+  char *shared, *stacks;
+  unsigned usable_stacks;
+  Grid *grid;
+  const Registers *running; // For error messages.
+  sigjmp_buf escape;
+} Worker;
+
+// Claims a worker for the calling thread, with stacks for this many threads. NULL if memory runs out.
+Worker *claim_worker(Grid *grid, unsigned stacks);
+void release_worker(Worker *worker);
+
+#endif

@@ -1,0 +1,29 @@
+pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET gmp jansson smartcols)
+find_library(FLOPMETER_LIBCSV csv REQUIRED)
+
+# All but main, so that tests and fuzzers can link it.
+add_library(flopmeter-commands STATIC
+  check.c cli.c compile.c diff.c doctor.c report.c run.c static.c
+  build/build.c build/flags.c build/toolchain.c
+  check/compare.c check/estimates.c check/expect.c check/formula.c
+  static/bounds.c static/follow.c static/routine.c
+  profile/groups.c profile/profile.c profile/reader.c profile/rows.c profile/times.c
+  report/fields.c report/findings.c report/html.c report/notes.c report/paper.c report/peaks.c
+  report/roofline.c report/sheet.c report/source.c report/terminal.c report/text.c
+  report/verdict.c report/weights.c)
+target_include_directories(flopmeter-commands PUBLIC .)
+target_link_libraries(flopmeter-commands PUBLIC flopmeter-ptx flopmeter-totals PkgConfig::TOOL_LIBRARIES
+                      ${FLOPMETER_LIBCSV} ${FLOPMETER_LIBIBERTY} m ${CMAKE_DL_LIBS})
+target_compile_definitions(flopmeter-commands PRIVATE
+  BUILT_WITH_CLANG="${llvm_bindir}/clang++" LLVM_MAJOR="${llvm_major}"
+  BUILT_WITH_CUDA="${cuda_root}" CUDA_MAJOR=${cuda_major}
+  PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/report")
+set_source_files_properties(report/html.c PROPERTIES OBJECT_DEPENDS
+  "${CMAKE_CURRENT_SOURCE_DIR}/report/page.css;${CMAKE_CURRENT_SOURCE_DIR}/report/page.js")
+
+add_executable(flopmeter-command main.c)
+set_target_properties(flopmeter-command PROPERTIES OUTPUT_NAME flopmeter)
+target_link_libraries(flopmeter-command PRIVATE flopmeter-commands)
+
+# The build folder has the same layout as an installation.
+configure_file(${PROJECT_SOURCE_DIR}/include/flopmeter.h ${PROJECT_BINARY_DIR}/include/flopmeter.h COPYONLY)

@@ -1,0 +1,129 @@
+// flopmeter's flags come first, so that the user's override them, and its libraries last.
+#include "build.h"
+#include "toolchain.h"
+#include <stdio.h>
+#include <string.h>
+
+G_GNUC_PRINTF(2, 3) static void add(GPtrArray *command, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_ptr_array_add(command, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+}
+
+static char *required(char *found, char *const *cure) {
+  if (!found) die("%s", *cure);
+  return found;
+}
+
+static char *own_file(const char *path) {
+  char *cure;
+  return required(find_own_file(path, &cure), &cure);
+}
+
+DeviceKind wanted_device(const BuildOptions *options) {
+  const char *name = options->device ? options->device : g_getenv("FLOPMETER_DEVICE");
+  return name && *name ? choose(options->device ? "--device" : "FLOPMETER_DEVICE", name, (const char *[]){"gpu", "cpu", NULL}) : DEVICE_ANY;
+}
+
+static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKind device) {
+  bool as_written = choose("--level", g_strcmp0(options->level, "optimized") ? options->level : NULL, (const char *[]){"optimised", "source", NULL});
+  if (as_written && options->detail) die("--detail describes optimised code, so it cannot be combined with --level source");
+  const char *plugin = own_file("lib/flopmeter-pass.so");
+  add(command, "-fpass-plugin=%s", plugin);
+  add(command, "-fplugin=%s", plugin); // Loads it early enough for its option to exist.
+  add(command, "-Xclang=-mllvm");
+  add(command, "-Xclang=-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "", options->detail ? "detail," : "", as_written ? "source," : "",
+      options->plugin_options ? options->plugin_options : "");
+  add(command, "-fno-discard-value-names"); // For the names of kernels' arguments.
+  add(command, "-isystem%s", g_path_get_dirname(own_file("include/flopmeter.h")));
+  add(command, "-DFLOPMETER=1");
+}
+
+// Like nvcc, it falls back on code for the oldest GPU, which the driver can compile for any other.
+static void add_architectures(GPtrArray *command, DeviceKind device, const GPtrArray *wanted, bool counted) {
+  int native = wanted->len == 0 && device == DEVICE_GPU ? find_gpu().architecture : 0;
+  if (wanted->len == 0) add(command, "--cuda-gpu-arch=sm_%d", native ? native : device == DEVICE_GPU ? 75 : 80);
+  for (unsigned i = 0; i < wanted->len; i++)
+    if (device == DEVICE_GPU || i == wanted->len - 1) add(command, "--cuda-gpu-arch=%s", (char *)wanted->pdata[i]);
+  add(command, device == DEVICE_GPU && counted ? "--cuda-include-ptx=all" : "--no-cuda-include-ptx=all");
+}
+
+static void add_library_folder(GPtrArray *command, const char *library) {
+  g_autofree char *folder = g_path_get_dirname(library);
+  add(command, "-L%s", folder);
+  const char *run_path[] = {"-Xlinker", "-rpath", "-Xlinker", folder};
+  for (size_t i = 0; i < G_N_ELEMENTS(run_path); i++) add(command, "%s", run_path[i]);
+}
+
+static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *flags, const char *toolkit) {
+  const char *cudart = find_toolkit_library(toolkit, "libcudart.so");
+  if (!cudart && device == DEVICE_GPU) die("the CUDA toolkit in %s lacks libcudart.so; set CUDA_PATH to a complete one", toolkit);
+  add(command, "--offload-link"); // Any object may have been built with -fgpu-rdc.
+  add_library_folder(command, own_file("lib/libflopmeter.so"));
+  if (cudart) add_library_folder(command, cudart);
+  add(command, "-lflopmeter");
+  if (device == DEVICE_CPU || !flags->has_cudart) add(command, device == DEVICE_CPU ? "-lflopmeter-cpu" : "-lcudart");
+}
+
+static int run_clang(GPtrArray *command, const char *output, const char *activity) {
+  if (output) add(command, "-o"), add(command, "%s", output);
+  g_ptr_array_add(command, NULL);
+  if (g_getenv("FLOPMETER_VERBOSE")) {
+    for (char **word = (char **)command->pdata; *word; word++) fprintf(stderr, "%s%c", g_shell_quote(*word), word[1] ? ' ' : '\n');
+  }
+  return run_program((char **)command->pdata, activity);
+}
+
+// clang++ would take C for C++, and refuses a C++ standard for it. So each C file has a run of its
+// own, and its object takes its place.
+static int compile_c_files(const GPtrArray *start, Flags *flags, const char *activity) {
+  for (unsigned i = 0; i < flags->c_files->len; i++) {
+    g_autoptr(GPtrArray) command = g_ptr_array_copy((GPtrArray *)start, NULL, NULL);
+    unsigned position = 0;
+    for (unsigned j = 0; j < flags->words->len; j++) {
+      char *word = flags->words->pdata[j];
+      if (word == flags->c_files->pdata[i]) position = j;
+      if (!g_ptr_array_find(flags->inputs, word, NULL) && !(g_str_has_prefix(word, "-std=") && strstr(word, "++"))) g_ptr_array_add(command, word);
+    }
+    char *object = flags->links ? g_strdup_printf("%s/%u.o", scratch_folder(), i) : NULL;
+    if (object) add(command, "-c");
+    add(command, "-xc");
+    add(command, "%s", (char *)flags->c_files->pdata[i]);
+    int status = run_clang(command, object ? object : flags->output, activity);
+    if (status != 0) return status;
+    if (object) flags->words->pdata[position] = object;
+    else g_ptr_array_remove_index(flags->words, position);
+  }
+  return 0;
+}
+
+int build(const BuildOptions *options, DeviceKind device, Flags *flags, const char *activity) {
+  char *cure;
+  g_autoptr(GPtrArray) command = g_ptr_array_new();
+  g_ptr_array_add(command, required(find_clang(&cure), &cure));
+  const char *toolkit = required(find_toolkit(flags->toolkit, &cure), &cure);
+  if (flags->links_device_only) { // The final link does that, so an empty object will do.
+    add(command, "-c"), add(command, "-xc"), add(command, "/dev/null");
+    return run_clang(command, flags->output ? flags->output : "a_dlink.o", activity);
+  }
+  add(command, "-Qunused-arguments");
+  add(command, "-Wno-unknown-cuda-version");
+  add(command, "--cuda-path=%s", toolkit);
+  add(command, "-isystem%s/include/cccl", toolkit);
+  add(command, "-idirafter%s/include", toolkit);
+  if (!flags->has_optimisation) add(command, "-O2"); // As nvcc always optimises device code.
+  if (!flags->has_debug_info) add(command, "-gline-tables-only");
+  if (flags->relocatable) add(command, "--offload-new-driver");
+  if (options) add_plugin(command, options, device);
+  add_architectures(command, device, flags->architectures, options != NULL);
+
+  int status = compile_c_files(command, flags, activity);
+  if (status != 0 || (!flags->links && flags->c_files->len > 0 && flags->c_files->len == flags->inputs->len)) return status;
+  for (unsigned i = 0; i < flags->words->len; i++) {
+    char *word = flags->words->pdata[i];
+    if (device == DEVICE_GPU || !(g_str_has_prefix(word, "-lcudart") || !strcmp(word, "-lcuda") || !strcmp(word, "-lcudadevrt"))) g_ptr_array_add(command, word);
+  }
+  if (flags->links && flags->inputs->len > 0) add_libraries(command, device, flags, toolkit);
+  return run_clang(command, flags->output, activity);
+}

@@ -1,0 +1,143 @@
+// What the user asks for comes first, then what flopmeter was built with, then the usual places.
+#include "toolchain.h"
+#include <dlfcn.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char *existing(const char *folder, const char *path) {
+  g_autofree char *whole = folder ? g_build_filename(folder, path, NULL) : NULL;
+  return whole && g_file_test(whole, G_FILE_TEST_EXISTS) ? g_steal_pointer(&whole) : NULL;
+}
+
+static bool has(const char *folder, const char *path) {
+  g_autofree char *found = existing(folder, path);
+  return found != NULL;
+}
+
+// The folder above the one that a program is really in.
+static char *root_of(const char *program) {
+  g_autofree char *real = program ? realpath(program, NULL) : NULL;
+  return real ? g_canonicalize_filename("../..", real) : NULL;
+}
+
+char *find_clang(char **cure) {
+  const char *wanted = g_getenv("FLOPMETER_CLANG");
+  char *found = g_find_program_in_path(wanted ? wanted : BUILT_WITH_CLANG);
+  if (!found && !wanted) found = g_find_program_in_path("clang++-" LLVM_MAJOR);
+  *cure = wanted ? g_strdup_printf("FLOPMETER_CLANG is '%s', which is not a program; set it to clang++ " LLVM_MAJOR " or unset it", wanted)
+                 : g_strdup("clang++-" LLVM_MAJOR " was not found; install it (Debian: apt install clang-" LLVM_MAJOR ") or set FLOPMETER_CLANG");
+  return found;
+}
+
+static const char *toolkit_lacks(const char *folder) {
+  static const char *const parts[] = {"bin/ptxas", "bin/fatbinary", "include/cuda_runtime.h", "nvvm/libdevice/libdevice.10.bc"};
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    if (!has(folder, parts[i])) return parts[i];
+  return NULL;
+}
+
+char *find_toolkit(const char *wanted, char **cure) {
+  const char *source = wanted ? "--cuda-path" : "CUDA_PATH";
+  if (!wanted) wanted = g_getenv("CUDA_PATH");
+  if (wanted && *wanted) {
+    if (!toolkit_lacks(wanted)) return g_canonicalize_filename(wanted, NULL);
+    *cure = g_strdup_printf("%s is '%s', which is not a CUDA toolkit: it lacks %s. Set it to the toolkit's top folder, such as /usr/local/cuda", source, wanted, toolkit_lacks(wanted));
+    return NULL;
+  }
+  g_autofree char *ptxas = g_find_program_in_path("ptxas"), *on_path = root_of(ptxas);
+  const char *candidates[] = {BUILT_WITH_CUDA, g_getenv("CUDA_HOME"), on_path, "/usr/local/cuda"};
+  for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+    if (!toolkit_lacks(candidates[i])) return g_strdup(candidates[i]);
+  *cure = g_strdup("no CUDA toolkit was found; its headers and ptxas are needed even without a GPU. Set CUDA_PATH to one, or run ./setup in flopmeter's source folder");
+  return NULL;
+}
+
+char *find_own_file(const char *path, char **cure) {
+  g_autofree char *root = root_of("/proc/self/exe");
+  *cure = g_strdup_printf("%s/%s is missing; build or install flopmeter again", root, path);
+  return existing(root, path);
+}
+
+char *find_toolkit_library(const char *toolkit, const char *name) {
+  static const char *const folders[] = {"lib64", "lib", "extras/CUPTI/lib64"};
+  char *found = NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(folders) && !found; i++) {
+    g_autofree char *path = g_build_filename(folders[i], name, NULL);
+    found = existing(toolkit, path);
+  }
+  return found;
+}
+
+Gpu find_gpu(void) {
+  enum { MAJOR = 75, MINOR = 76 }; // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_*
+  Gpu gpu = {0};
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  if (!driver) return gpu;
+  int (*start)(unsigned) = dlsym(driver, "cuInit"), (*get_version)(int *) = dlsym(driver, "cuDriverGetVersion");
+  int (*get_attribute)(int *, int, int) = dlsym(driver, "cuDeviceGetAttribute"), (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
+  int major, minor;
+  if (get_version && get_version(&gpu.driver_version) == 0 && start(0) == 0 && get_attribute(&major, MAJOR, 0) == 0 &&
+      get_attribute(&minor, MINOR, 0) == 0 && get_name(gpu.name, sizeof gpu.name, 0) == 0)
+    gpu.architecture = 10 * major + minor;
+  return gpu;
+}
+
+static volatile sig_atomic_t running_child;
+
+static void pass_on_signal(int number) {
+  if (running_child) kill(running_child, number);
+}
+
+// The cursor goes back to the start of the line, so the child's own messages overwrite this.
+static int wait_showing_progress(pid_t child, const char *activity) {
+  enum { TICKS_A_SECOND = 50 };
+  int status = 0;
+  bool shows = activity && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+  for (unsigned ticks = 1; waitpid(child, &status, shows ? WNOHANG : 0) == 0; ticks++) {
+    if (ticks % TICKS_A_SECOND == 0) fprintf(stderr, "flopmeter: %s, %u s\r", activity, ticks / TICKS_A_SECOND);
+    g_usleep(G_USEC_PER_SEC / TICKS_A_SECOND);
+  }
+  if (shows) fputs("\033[K", stderr);
+  return status;
+}
+
+int run_program(char **words, const char *activity) {
+  pid_t child;
+  fflush(stdout);
+  int error = posix_spawnp(&child, words[0], NULL, NULL, words, environ);
+  if (error) die("cannot run %s: %s", words[0], g_strerror(error));
+  // A terminal's signals reach the child by themselves. This process stays to clean up.
+  running_child = child;
+  struct sigaction ignore = {.sa_handler = SIG_IGN}, pass_on = {.sa_handler = pass_on_signal, .sa_flags = SA_RESTART}, interrupt, terminate;
+  sigaction(SIGINT, &ignore, &interrupt);
+  sigaction(SIGTERM, &pass_on, &terminate);
+  int status = wait_showing_progress(child, activity);
+  sigaction(SIGINT, &interrupt, NULL);
+  sigaction(SIGTERM, &terminate, NULL);
+  if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE) tell("%s was killed: %s", words[0], g_strsignal(WTERMSIG(status)));
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static char *scratch;
+
+static void remove_scratch(void) {
+  g_autoptr(GDir) folder = g_dir_open(scratch, 0, NULL);
+  for (const char *name; folder && (name = g_dir_read_name(folder));) {
+    g_autofree char *path = g_build_filename(scratch, name, NULL);
+    g_unlink(path);
+  }
+  g_rmdir(scratch);
+}
+
+const char *scratch_folder(void) {
+  if (scratch) return scratch;
+  g_autoptr(GError) error = NULL;
+  if (!(scratch = g_dir_make_tmp("flopmeter-XXXXXX", &error))) die("%s; set TMPDIR to a folder that can be written", error->message);
+  atexit(remove_scratch);
+  return scratch;
+}

@@ -1,0 +1,30 @@
+// Finds the compiler, the CUDA toolkit, the GPU and flopmeter's own files, and runs programs.
+#ifndef FLOPMETER_TOOLCHAIN_H
+#define FLOPMETER_TOOLCHAIN_H
+
+#include "cli.h"
+
+// Each returns NULL if the thing is missing, and then sets *cure to what to do about it.
+char *find_clang(char **cure);
+// `wanted` is the folder that the user named, or NULL.
+char *find_toolkit(const char *wanted, char **cure);
+// A path relative to the installation, such as "lib/flopmeter-pass.so".
+char *find_own_file(const char *path, char **cure);
+// A library in the toolkit, or NULL.
+char *find_toolkit_library(const char *toolkit, const char *name);
+
+typedef struct {
+  int driver_version; // 13000 for CUDA 13.0; 0 without a driver.
+  int architecture;   // 90 for sm_90; 0 without a GPU.
+  char name[256];
+} Gpu;
+
+Gpu find_gpu(void);
+
+// Returns the exit status as a shell would give it. `activity`, unless NULL, is shown on a terminal
+// with the time taken so far.
+int run_program(char **words, const char *activity);
+// A folder that is removed, with the files in it, when the command exits.
+const char *scratch_folder(void);
+
+#endif

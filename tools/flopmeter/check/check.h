@@ -1,0 +1,25 @@
+// The two ways of checking a profile.
+#ifndef FLOPMETER_CHECK_H
+#define FLOPMETER_CHECK_H
+
+#include "formula.h"
+#include "profile/rows.h"
+#include "report/sheet.h"
+
+typedef struct {
+  Profile *profile;
+  GPtrArray *kernels; // Row
+  GHashTable *definitions; // A name from -D to its mpq_t.
+  Tolerance tolerance;
+  bool over_totals;
+  Format format;
+} Checking;
+
+// Each prints its results and returns whether all was as expected.
+bool check_expectation(const Checking *checking, const char *text);
+bool check_estimates(const Checking *checking, const char *path);
+
+// A column, or calls_NAME. Returns false if the name is neither; *problem is set if the row lacks it.
+bool read_count(const Row *row, const char *name, mpq_t value, char **problem);
+
+#endif

@@ -1,0 +1,45 @@
+// The flopmeter command: picks a subcommand. It is short-lived, so what lasts until it exits is
+// not freed.
+#include "cli.h"
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+  const char *name;
+  int (*run)(char **words);
+  const char *purpose;
+} commands[] = {
+    {"run", command_run, "Build a CUDA program, run it and count its kernels"},
+    {"c++", command_compile, "Compile and link with counters, in place of clang++ or nvcc"},
+    {"report", command_report, "Show a profile by kernel, launch, line, function, region or rank"},
+    {"check", command_check, "Compare a profile with formulas or with estimates"},
+    {"diff", command_diff, "Show what changed between two profiles"},
+    {"static", command_static, "Count from source or PTX without running anything"},
+    {"doctor", command_doctor, "Say what was found on this machine, and what is missing"},
+};
+
+static void print_usage(FILE *out) {
+  fputs("Usage: flopmeter COMMAND [ARGUMENTS]\n\nExact FLOP and byte counts for CUDA kernels.\n\n", out);
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].purpose);
+  fputs("\nStart with 'flopmeter run app.cu'. 'flopmeter COMMAND --help' gives a command's options.\n", out);
+}
+
+static int dispatch(char **words) {
+  if (!*words) return print_usage(stderr), EXIT_TROUBLE;
+  if (!strcmp(*words, "--version")) return puts("flopmeter " FLOPMETER_VERSION), 0;
+  if (!strcmp(*words, "help") && words[1]) return dispatch((char *[]){words[1], "--help", NULL});
+  if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, *words)) return print_usage(stdout), 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    if (!strcmp(*words, commands[i].name)) return commands[i].run(words);
+  die("there is no command '%s'; see 'flopmeter --help'", *words);
+}
+
+int main(int count G_GNUC_UNUSED, char **words) {
+  // Only for the widths of characters. Numbers are written the same way everywhere.
+  setlocale(LC_CTYPE, "C.UTF-8");
+  int status = dispatch(words + 1);
+  if (fflush(stdout) != 0 || ferror(stdout)) die("cannot write the output: %s", g_strerror(errno));
+  return status;
+}

@@ -1,0 +1,89 @@
+// A PTX function as a flow graph, for counting without running it.
+#ifndef FLOPMETER_ROUTINE_H
+#define FLOPMETER_ROUTINE_H
+
+#include "graph/graph.h"
+#include "ptx/cost.h"
+#include "runtime/columns.h"
+
+typedef struct Routine Routine;
+
+enum { NO_REGISTER = 0 };
+
+typedef struct {
+  const PtxStatement *statement;
+  unsigned *registers; // For each operand, or NO_REGISTER.
+  unsigned guard;
+  Routine *callee; // NULL unless it calls a function in the same file.
+} Instruction;
+
+// A vertex of the graph. One with two edges and a guard takes the first if the guard holds. An
+// instruction with a guard is a block of its own, after one that only tests the guard.
+typedef struct {
+  unsigned first, end; // Its instructions.
+  const Instruction *test;
+  unsigned join; // The first vertex that all ways from it reach; OUTSIDE if that is the end.
+} Block;
+
+struct Routine {
+  const PtxProgram *program;
+  const PtxStatement *header;
+  bool is_kernel, may_exit;
+  GArray *instructions;
+  GPtrArray *register_names; // By number.
+  GArray *blocks;
+  Graph graph;
+  GPtrArray *writers; // For each register, a GPtrArray of the instructions that set it.
+
+  // For one column at a time; see bounds.c.
+  const Column *costed;
+  bool is_being_costed;
+  struct Range *costs;
+};
+
+// All the functions that a program defines. Ends the command if their labels do not add up.
+GPtrArray *read_routines(const PtxProgram *program, const char *path);
+// The name of the function that an instruction calls, or NULL.
+const char *called_name(const PtxStatement *statement);
+static inline const char *routine_symbol(const Routine *routine) { return ptx_operand(routine->header, 0)->name; }
+static inline Block *block_at(const Routine *routine, unsigned vertex) { return AT(Block, routine->blocks, vertex); }
+static inline Instruction *instruction_at(const Routine *routine, unsigned index) { return AT(Instruction, routine->instructions, index); }
+
+// ---- bounds.c ----
+
+#define UNBOUNDED INT64_MAX
+
+typedef struct Range {
+  int64_t least, most;
+} Range;
+
+Range range_add(Range sum, Range term, int64_t times);
+// What one run of each block adds to a column.
+const Range *block_costs(Routine *routine, const Column *column);
+// Over all ways from the end of a block to its join.
+Range region_bounds(Routine *routine, const Column *column, unsigned vertex);
+// One iteration of a loop without its inner loops, or for NO_LOOP the code outside all loops.
+Range body_bounds(Routine *routine, const Column *column, unsigned loop);
+// The vertices between a block and its join, in order.
+GArray *region_of(const Routine *routine, unsigned vertex);
+
+// ---- follow.c ----
+
+typedef struct {
+  uint32_t blocks[3], threads[3];
+  bool has_geometry;
+  GHashTable *arguments; // A position to a pointer to its value.
+} Scenario;
+
+// How often threads run each block, and how often they go on from it by a way that is not known.
+typedef struct {
+  int64_t *runs, *unknown_turns;
+  int64_t threads;
+  GString *wanted; // The arguments that would settle more branches.
+  bool gave_up;    // It would have taken too long to follow every thread.
+} Course;
+
+Course follow_threads(const Routine *routine, const Scenario *scenario);
+Range course_bounds(Routine *routine, const Course *course, const Column *column);
+
+#endif
