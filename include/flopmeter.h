@@ -10,7 +10,8 @@ extern "C" {
 #endif
 
 /* Launches that the calling thread makes between these calls belong to the named region.
- * Regions nest: "step" begun inside "solve" is reported as "solve/step". Neither call waits. */
+ * Regions nest: "step" begun inside "solve" is reported as "solve/step". Neither call waits,
+ * except with FLOPMETER_TOTALS_ONLY, where regions take in the launches of all threads. */
 void flopmeter_region_begin(const char *name);
 void flopmeter_region_end(void);
 

@@ -116,7 +116,7 @@ bool detail_can_trace(const PtxCall *call, const PtxStatement *statement, const 
 
 static void probe_ptx(Probing *probing) {
   g_autoptr(PtxCall) call = ptx_call_read(probing->pass->spellings, probing->instruction);
-  if (!call->program || g_str_has_prefix(call->text, ADD_MARKER)) return;
+  if (!call->program) return;
   FOR_EACH(PtxStatement, statement, call->program->statements) {
     PtxCost cost = ptx_cost(call->program, statement);
     for (const PtxCharge *charge = cost.charges; charge < cost.charges + cost.count; charge++) {
@@ -155,6 +155,20 @@ static void probe_block_end(Probing *probing, unsigned size) {
   if (LLVMGetNumSuccessors(probing->instruction) < 2) return;
   book(probing, first + BLOCK_WARPS, METRIC_WARP_BRANCHES, 1);
   book(probing, first + BLOCK_DIVERGENT, METRIC_DIVERGENT_BRANCHES, 1);
+}
+
+static bool is_counter_add(LLVMValueRef instruction) {
+  size_t length;
+  LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
+  return callee && g_str_has_prefix(LLVMGetInlineAsmAsmString(callee, &length), ADD_MARKER);
+}
+
+static void audit_add(Probing *probing) {
+  const Ir *ir = &probing->pass->ir;
+  unsigned counter = add_counters(probing, 1);
+  LLVMValueRef address = build_counter_address(probing->pass, probing->unit, counter);
+  ir_call(ir, "flopmeter_audit_add", ir->nothing, VALUES(active_lanes(ir), address, LLVMGetOperand(probing->instruction, 1)));
+  PUSH(Cost, probing->unit->costs, {.index = counter}, METRIC_BLOCK_RUNS, 1, probing->place, table_string(probing->pass, "counter_adds"));
 }
 
 static void probe_instruction(Probing *probing, unsigned block_size) {
@@ -196,13 +210,14 @@ GHashTable *measure_blocks(Pass *pass) {
 static void probe_member(Probing *probing, GHashTable *sizes) {
   FOR_EACH_BLOCK(block, probing->member->function) {
     unsigned size = GPOINTER_TO_UINT(g_hash_table_lookup(sizes, block));
-    if (size == 0) continue; // One of ours.
     FOR_EACH_INSTRUCTION(instruction, block) {
       if (LLVMIsAPHINode(instruction)) continue;
       probing->instruction = instruction;
       probing->place = table_place(probing->pass, place_of(probing->pass, probing->member, instruction));
       LLVMPositionBuilderBefore(probing->pass->ir.builder, instruction);
-      probe_instruction(probing, size);
+      // Blocks without a size are our own.
+      if (!is_counter_add(instruction) && size > 0) probe_instruction(probing, size);
+      else if (is_counter_add(instruction) && probing->pass->options.audit) audit_add(probing);
     }
   }
 }

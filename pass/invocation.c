@@ -29,8 +29,23 @@ static bool bears_on_counts(const char *word) {
          g_str_has_prefix(word, "-fdenormal-fp-math-f32=");
 }
 
-static void read_driver(Invocation *invocation) {
-  g_auto(GStrv) words = command_line(getppid());
+// A driver with only one job runs the front end in its own process. It tells that job's command
+// line if it is asked again with -###.
+static char **front_end_of(char **driver) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  g_strv_builder_add(builder, program);
+  g_strv_builder_addv(builder, (const char **)driver);
+  g_strv_builder_add(builder, "-###");
+  g_auto(GStrv) command = g_strv_builder_end(builder);
+  g_autofree char *printed = NULL;
+  g_spawn_sync(NULL, command, NULL, G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &printed, NULL, NULL);
+  char *job = printed ? strstr(printed, "\"-cc1\"") : NULL, **words = NULL;
+  if (job) job[strcspn(job, "\n")] = '\0';
+  return job && g_shell_parse_argv(job, NULL, &words, NULL) ? words : g_new0(char *, 1);
+}
+
+static void read_driver(Invocation *invocation, char **words) {
   GPtrArray *ptxas = invocation->ptxas;
   for (char **word = words; *word && ptxas->len > 0; word++) {
     if (!strcmp(*word, "-Xcuda-ptxas") && word[1]) {
@@ -42,13 +57,16 @@ static void read_driver(Invocation *invocation) {
   }
 }
 
-Invocation invocation_read(void) {
+Invocation invocation_read(bool is_device) {
   Invocation invocation = {.fuses = true, .optimisation = '0', .system_folders = g_ptr_array_new_with_free_func(g_free),
                            .ptxas = g_ptr_array_new_with_free_func(g_free)};
-  g_auto(GStrv) words = command_line(getpid());
+  g_auto(GStrv) own = command_line(getpid());
+  bool is_driver = is_device && own[0] && strstr(own[0], "clang") && !g_strv_contains((const char *const *)own, "-cc1");
+  g_auto(GStrv) words = is_driver ? front_end_of(own) : g_strdupv(own);
+  g_auto(GStrv) driver = command_line(is_driver ? getpid() : getppid());
   g_autoptr(GString) flags = g_string_new(NULL);
   const char *const *all = (const char *const *)words;
-  bool is_clang = g_strv_contains(all, "-cc1") || g_strv_contains(all, "--cuda-device-only") || g_strv_contains(all, "--cuda-host-only");
+  bool is_clang = g_strv_contains(all, "-cc1");
   invocation.open_world = !is_clang || g_strv_contains(all, "-fgpu-rdc");
   invocation.relocatable_cuda = g_strv_contains(all, "-fgpu-rdc") && g_strv_contains(all, "-aux-triple");
   for (char **word = words; *word && is_clang; word++) {
@@ -72,7 +90,7 @@ Invocation invocation_read(void) {
     }
   }
   if (invocation.ptxas->len > 0) g_ptr_array_add(invocation.ptxas, g_strdup_printf("-O%c", invocation.optimisation));
-  read_driver(&invocation);
+  read_driver(&invocation, driver);
   invocation.flags = g_strdup(flags->str);
   return invocation;
 }

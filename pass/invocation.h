@@ -17,7 +17,7 @@ typedef struct {
   GPtrArray *ptxas;        // The program and the flags that the driver will give it; may be empty.
 } Invocation;
 
-Invocation invocation_read(void);
+Invocation invocation_read(bool is_device);
 void invocation_clear(Invocation *invocation);
 
 #endif

@@ -35,7 +35,7 @@ static char *read_options(Options *options, const char *text) {
     size_t offset;
   } known[] = {{"detail", offsetof(Options, detail)}, {"source", offsetof(Options, source_level)},
                {"cpu", offsetof(Options, cpu)}, {"oracle", offsetof(Options, oracle)},
-               {"blocks", offsetof(Options, blocks)}};
+               {"audit", offsetof(Options, audit)}, {"blocks", offsetof(Options, blocks)}, {"uncounted", offsetof(Options, uncounted)}};
   g_auto(GStrv) words = g_strsplit(text, ",", 0);
   for (char **word = words; *word; word++) {
     size_t i = 0;
@@ -94,7 +94,6 @@ static void instrument_units(Pass *pass) {
 static void instrument_device(Pass *pass) {
   g_autofree char *cpu = target_attribute(pass->ir.module, "target-cpu");
   pass->architecture = g_str_has_prefix(cpu, "sm_") ? (unsigned)g_ascii_strtoull(cpu + 3, NULL, 10) : 75;
-  llvm_mark_kernels(pass->ir.module);
   refuse_unsupported(pass);
   if (pass->failed || (!pass->invocation.open_world && !has_kernel(pass->ir.module))) return;
 
@@ -126,15 +125,16 @@ bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options) {
   bool is_device = g_str_has_prefix(LLVMGetTarget(module), "nvptx");
   // Host code goes first too, before its registration calls can be inlined or moved.
   bool early = !is_device || pass.options.source_level;
-  bool due = stage == STAGE_BY_NAME || (stage == STAGE_BEFORE_OPTIMISER) == early;
+  bool due = !(is_device && pass.options.uncounted) && (stage == STAGE_BY_NAME || (stage == STAGE_BEFORE_OPTIMISER) == early);
   bool embeds = is_device && pass.options.cpu && stage != STAGE_BEFORE_OPTIMISER;
   if (!due && !embeds) return false;
 
   pass.ir = ir_open(module);
-  pass.invocation = invocation_read();
+  pass.invocation = invocation_read(is_device);
   bool changed = is_device;
+  if (is_device) llvm_mark_kernels(module);
   if (bad_option)
-    pass_fail(&pass, "unknown option '%s'; the options are detail, source, cpu, oracle and blocks", bad_option);
+    pass_fail(&pass, "unknown option '%s'; the options are detail, source, cpu, oracle, audit, blocks and uncounted", bad_option);
   else if (!is_device) changed = instrument_host(&pass);
   else if (due && first_time(module, DONE_MARK)) instrument_device(&pass);
   if (embeds && !pass.failed && first_time(module, "flopmeter.embedded")) embed_for_cpu(&pass);

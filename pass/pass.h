@@ -11,6 +11,8 @@ typedef struct {
   bool detail, source_level;
   bool cpu;    // Embed the IR for the CPU device instead of compiling it.
   bool oracle; // One atomic counter in each block: slow, and plainly right.
+  bool uncounted; // Add no counters, so that the CPU device can run plain code.
+  bool audit; // With detail, also report how often warps add to counters.
   bool blocks; // Also report how often each block ran.
 } Options;
 

@@ -1,10 +1,11 @@
 # From counters to totals; the command shares this.
-add_library(flopmeter-totals STATIC bytes.c columns.c table.c tally.c)
+add_library(flopmeter-totals STATIC bytes.c columns.c table.c tally.c text.c)
 target_include_directories(flopmeter-totals INTERFACE ${PROJECT_SOURCE_DIR})
 
 add_library(flopmeter SHARED devices.c drains.c graphs.c groups.c hooks.c interface.c lifecycle.c
             process.c profile.c settle.c summary.c timing.c)
 target_link_libraries(flopmeter PRIVATE flopmeter-totals flopmeter-cuda Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(flopmeter INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_definitions(flopmeter PRIVATE CUPTI_LIBRARY="libcupti.so.${cuda_major}")
 # It stays loaded after a dlclose, to write the summary at exit.
 target_link_options(flopmeter PRIVATE LINKER:-z,nodelete)

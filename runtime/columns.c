@@ -1,7 +1,5 @@
 // The sums come first, then every metric under its own name.
 #include "columns.h"
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #define METRIC_NAME(ID, name) name,
@@ -40,15 +38,4 @@ int64_t column_value(const Column *column, const Totals *totals, bool *overflowe
   int64_t sum = 0;
   for (Metric metric = column->first; metric <= column->last; metric++) *overflowed |= __builtin_add_overflow(sum, totals->metrics[metric], &sum);
   return sum;
-}
-
-char *group_digits(char text[GROUPED_DIGITS_SIZE], int64_t value) {
-  char plain[GROUPED_DIGITS_SIZE], *out = text;
-  int length = snprintf(plain, sizeof plain, "%" PRId64, value);
-  for (int i = 0; i < length; i++) {
-    if (i > (value < 0) && (length - i) % 3 == 0) *out++ = ',';
-    *out++ = plain[i];
-  }
-  *out = '\0';
-  return text;
 }

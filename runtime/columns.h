@@ -23,8 +23,4 @@ bool column_is_measured(const Column *column, unsigned build);
 // Sets *overflowed if the sum does not fit.
 int64_t column_value(const Column *column, const Totals *totals, bool *overflowed);
 
-enum { GROUPED_DIGITS_SIZE = 32 };
-// Writes 1234567 as "1,234,567".
-char *group_digits(char text[GROUPED_DIGITS_SIZE], int64_t value);
-
 #endif

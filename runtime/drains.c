@@ -11,7 +11,7 @@ typedef enum { DRAIN_RESERVED, DRAIN_QUEUED, DRAIN_CANCELLED, DRAIN_FAILED } Dra
 struct Pending {
   Pending *next, *next_of_launch;
   const HostModule *host;
-  bool launches_early;
+  bool launches_early, is_due;
   DrainJob job;
   uint64_t *log;
   unsigned size_class;
@@ -74,6 +74,8 @@ Pending *expect_launch(Kernel *kernel, uint64_t stream, const Region *region, Pe
   return pending;
 }
 
+void mark_due(Pending *drain) { drain->is_due = !drain->next_of_launch; }
+
 static bool launch_drain(Pending *pending, cudaStream_t stream) {
   const HostModule *host = pending->host;
   Shape shape = pending->job.shape;
@@ -110,7 +112,7 @@ void collect_kernel(Kernel *kernel) {
   for (Pending *pending; (pending = kernel->oldest); retire_oldest(kernel)) {
     DrainState state = pending->state;
     if (state == DRAIN_RESERVED || (state == DRAIN_QUEUED && !is_done(pending))) return;
-    if (state == DRAIN_QUEUED) add_to_group(kernel, pending->log, pending->region, pending->sequence);
+    if (state == DRAIN_QUEUED) add_to_group(kernel, pending->log, pending->region, pending->sequence), kernel->group_due += pending->is_due;
     if (state == DRAIN_FAILED) kernel->held_open = kernel->image->device->has_undrained = true;
   }
 }
@@ -130,7 +132,7 @@ bool has_pending_drains(const Device *device) { return device->logs_in_use > dev
 // A group that lacks a drain may hold part of a launch, so it is dropped whole.
 static bool abandon_kernel(Kernel *kernel) {
   bool lost = kernel->oldest || kernel->held_open;
-  if (lost && kernel->group) tally_reset(kernel->group);
+  if (lost && kernel->group) tally_reset(kernel->group), kernel->group_due = 0;
   // Their logs are not reused, in case the device still writes to them.
   while (kernel->oldest && kernel->oldest->state != DRAIN_RESERVED) {
     Pending *pending = kernel->oldest;

@@ -101,7 +101,9 @@ void close_group(Kernel *kernel) {
     write_group(kernel);
     if (!book_group(kernel)) lose_memory();
   }
+  if (kernel->group && kernel->group->launches < kernel->group_due) profile_note(NOTE_NOT_COUNTED, "%s", kernel->unit->symbol);
   if (kernel->group) tally_reset(kernel->group);
+  kernel->group_due = 0;
   kernel->notes.size = 0;
   kernel->group_region = NULL;
   kernel->group_overlapped = false;

@@ -94,6 +94,7 @@ static void *before_launch(const HostModule *host, HookKind kind, const void *su
     for (size_t i = 0; i < BUFFER_COUNT(void *, *kernels); i++) drains = expect_kernel(device, BUFFER_ITEMS(void *, *kernels)[i], stream_id, drains);
   } else if (device) {
     drains = expect_kernel(device, subject, stream_id, NULL);
+    if (drains) mark_due(drains);
   }
   pthread_mutex_unlock(&runtime.lock);
   return drains ? (void *)drains : &without_drains;

@@ -49,12 +49,18 @@ static Region *find_or_add_region(Region *parent, const char *name) {
   return region;
 }
 
+// Without a drain after each launch, a sweep is the only way to tell regions apart.
+static void sweep_before_leaving(void) {
+  if (runtime.totals_only && runtime.launched) settle(0);
+}
+
 EXPORT void flopmeter_region_begin(const char *name) {
   enum { MAX_PATH_BYTES = 4096 };
   if (runtime.disabled) return;
   Region *parent = innermost ? innermost : &runtime.root, *region = NULL;
   if (!name || !*name) name = "(unnamed)";
   pthread_mutex_lock(&runtime.lock);
+  sweep_before_leaving();
   if (unnamed_depth == 0 && strlen(parent->path) + strlen(name) < MAX_PATH_BYTES) region = find_or_add_region(parent, name);
   pthread_mutex_unlock(&runtime.lock);
   if (!region && unnamed_depth++ == 0) warn("a region's path exceeds %d bytes, so it is part of the region around it; is a flopmeter_region_end missing?", MAX_PATH_BYTES);
@@ -64,8 +70,12 @@ EXPORT void flopmeter_region_begin(const char *name) {
 EXPORT void flopmeter_region_end(void) {
   if (runtime.disabled) return;
   if (unnamed_depth > 0) unnamed_depth--;
-  else if (innermost && innermost->parent) innermost = innermost->parent;
-  else warn("flopmeter_region_end was called with no region open on this thread");
+  else if (innermost && innermost->parent) {
+    pthread_mutex_lock(&runtime.lock);
+    sweep_before_leaving();
+    pthread_mutex_unlock(&runtime.lock);
+    innermost = innermost->parent;
+  } else warn("flopmeter_region_end was called with no region open on this thread");
 }
 
 static void set_paused(bool paused) {

@@ -50,6 +50,7 @@ typedef struct Kernel {
   Buffer notes;
   const Region *group_region;
   uint64_t group_start;
+  uint64_t group_due; // Launches that it must have, unless an uncounted copy of the kernel ran them.
   bool group_overlapped;
 } Kernel;
 
@@ -135,6 +136,8 @@ Kernel *find_guest(const Kernel *host, uint64_t id);
 Pending *expect_launch(Kernel *kernel, uint64_t stream, const Region *region, Pending *others);
 // Queues, or cancels, a list of drains. The lock need not be held.
 void submit_drains(Pending *drains, cudaStream_t stream, bool launched);
+// For a direct launch: if it has just this one drain, that must find it.
+void mark_due(Pending *drain);
 void collect_kernel(Kernel *kernel);
 void collect_finished(void);
 bool has_pending_drains(const Device *device);

@@ -52,6 +52,7 @@ typedef struct {
   Device *device;
   Module *module; // Where the sweep has got to.
   unsigned unit;
+  const Region *region;
 } Sweep;
 
 // Queues drains until all kernels have one, or the log is full.
@@ -65,7 +66,7 @@ static void *queue_drains(void *argument) {
     for (; sweep->unit < image->table->unit_count; sweep->unit++) {
       Kernel *kernel = &image->kernels[sweep->unit];
       if (kernel->unit->flags & UNIT_GUEST) continue;
-      Pending *drain = expect_launch(kernel, 0, &runtime.root, NULL);
+      Pending *drain = expect_launch(kernel, 0, sweep->region, NULL);
       if (!drain) return NULL;
       kernel->held_open = false;
       submit_drains(drain, device->stream, true);
@@ -76,7 +77,7 @@ static void *queue_drains(void *argument) {
 }
 
 static const char *sweep_device(const HostModule *host, Device *device, unsigned long seconds) {
-  for (Sweep sweep = {device, runtime.modules, 0}; sweep.module;) {
+  for (Sweep sweep = {device, runtime.modules, 0, runtime.totals_only ? current_region() : &runtime.root}; sweep.module;) {
     collect_finished();
     if (!run_aside(queue_drains, &sweep, 0) || (sweep.module && !has_pending_drains(device))) return "out of memory";
     const char *problem = wait_for(host, device->ordinal, device->stream, seconds);

@@ -1,6 +1,7 @@
 // The short table that a program prints as it exits. 'flopmeter report' gives the rest.
 #include "columns.h"
 #include "runtime.h"
+#include "text.h"
 #include "timing.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -158,7 +159,7 @@ void print_summary(const char *profile) {
     print_table(&summary);
   }
   print_caveats(&summary);
-  if (in_full && profile) fprintf(summary.out, "flopmeter: profile written to %s\n", profile);
+  if (in_full && profile) fprintf(summary.out, "flopmeter: profile written to %s\n", relative_path(profile));
   if (fclose(summary.out) == 0) dprintf(STDERR_FILENO, "%s", text);
   free(text);
   buffer_clear(&summary.rows);

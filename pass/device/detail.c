@@ -104,3 +104,7 @@ void flopmeter_block_end(uint32_t lanes, uint64_t counters, uint64_t target) {
   add(counters, BLOCK_IDLE_LANES, 32 - count(lanes));
   add(counters, BLOCK_DIVERGENT, diverges);
 }
+
+void flopmeter_audit_add(uint32_t lanes, uint64_t counter, uint64_t amount) {
+  if (vote(lanes, amount != 0) && is_first(lanes)) add(counter, 0, 1);
+}

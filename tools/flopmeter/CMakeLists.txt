@@ -26,4 +26,6 @@ set_target_properties(flopmeter-command PROPERTIES OUTPUT_NAME flopmeter)
 target_link_libraries(flopmeter-command PRIVATE flopmeter-commands)
 
 # The build folder has the same layout as an installation.
-configure_file(${PROJECT_SOURCE_DIR}/include/flopmeter.h ${PROJECT_BINARY_DIR}/include/flopmeter.h COPYONLY)
+foreach(header flopmeter.h flopmeter-nvcc.h)
+  configure_file(${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header} COPYONLY)
+endforeach()

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <time.h>
 
-static bool is_source(const char *word) { return word[0] != '-' && g_regex_match_simple("\\.(cu|cpp|cc|cxx|c)$", word, G_REGEX_RAW, 0); }
-
 static char *stem_of(const char *path) {
   char *name = g_path_get_basename(path);
   if (is_source(name)) *strrchr(name, '.') = '\0';

@@ -22,7 +22,8 @@ enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024, MAX_OPERANDS = 48 };
   X(LANEID, "laneid") X(WARPID, "warpid") X(NWARPID, "nwarpid") X(WARPSIZE, "warpsize") \
   X(LANEMASK_EQ, "lanemask_eq") X(LANEMASK_LT, "lanemask_lt") X(LANEMASK_LE, "lanemask_le") \
   X(LANEMASK_GT, "lanemask_gt") X(LANEMASK_GE, "lanemask_ge") \
-  X(CLOCK, "clock") X(CLOCK64, "clock64") X(GLOBALTIMER, "globaltimer")
+  X(CLOCK, "clock") X(CLOCK64, "clock64") X(GLOBALTIMER, "globaltimer") \
+  X(RESERVED_0, "reserved_smem_offset_0") X(RESERVED_1, "reserved_smem_offset_1")
 
 // The modifiers that change what an instruction does.
 #define MODIFIERS(X) \

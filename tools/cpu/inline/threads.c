@@ -39,6 +39,9 @@ uint64_t cpu_special_register(const Registers *self, SpecialRegister which) {
   case SPECIAL_LANEMASK_GT: return ~(own | (own - 1));
   case SPECIAL_LANEMASK_GE: return ~(own - 1);
   case SPECIAL_CLOCK: case SPECIAL_CLOCK64: case SPECIAL_GLOBALTIMER: return cpu_clock();
+  // Cooperative groups keep scratch space here. Dynamic shared memory never reaches so far.
+  case SPECIAL_RESERVED_0: return self->shared + DYNAMIC_SHARED_BYTES - 2048;
+  case SPECIAL_RESERVED_1: return self->shared + DYNAMIC_SHARED_BYTES - 1024;
   default: return self->special[which];
   }
 }

@@ -1,12 +1,13 @@
 // Texture fetches, as the CUDA programming guide defines them, and surface accesses. There are no
 // mipmaps, so levels and gradients make no difference.
 #include "texture.h"
+#include "ptx/execute/values.h"
 #include "run.h"
 #include <math.h>
 #include <string.h>
 
 enum { CHANNELS = 4, CUBE_FACES = 6, WEIGHT_STEPS = 256 };
-static const PtxType single = {TYPE_FLOAT, 32, 1, 8, 23}, half = {TYPE_FLOAT, 16, 1, 5, 10};
+static const PtxType half = {TYPE_FLOAT, 16, 1, 5, 10};
 
 static bool is_layered(const Operation *op) { return HAS(op, a1d) || HAS(op, a2d) || HAS(op, acube); }
 static unsigned dimensions(const Operation *op) { return HAS(op, 1d) || HAS(op, a1d) ? 1 : HAS(op, 3d) ? 3 : 2; }
@@ -28,13 +29,13 @@ static int64_t address(const Texture *texture, unsigned axis, int64_t index, boo
   return folded < size ? folded : period - 1 - folded;
 }
 
-static double read_channel(const Texture *texture, const int64_t at[3], unsigned channel) {
+static double read_channel(const Texture *texture, const char *texel, unsigned channel) {
   struct cudaChannelFormatDesc format = texture->array.format;
-  if (at[0] < 0 || at[1] < 0 || at[2] < 0) return texture->sampling.borderColor[channel];
+  if (!texel) return texture->sampling.borderColor[channel];
   if (channel * format.x / 8 >= texel_bytes(format)) return channel == CHANNELS - 1;
   uint64_t bits = 0;
-  memcpy(&bits, texel_at(&texture->array, at) + channel * format.x / 8, format.x / 8);
-  if (format.f == cudaChannelFormatKindFloat) return ptx_decode(format.x == 16 ? half : single, bits);
+  memcpy(&bits, texel + channel * format.x / 8, format.x / 8);
+  if (format.f == cudaChannelFormatKindFloat) return format.x == 16 ? ptx_decode(half, bits) : (Single){bits}.real;
   bool is_signed = format.f == cudaChannelFormatKindSigned;
   double value = (double)integer_of((PtxType){is_signed ? TYPE_SIGNED : TYPE_UNSIGNED, format.x, 1, 0, 0}, bits);
   return gives_reals(texture) ? MAX(value / (double)low_bits(~0ull, format.x - is_signed), -1) : value;
@@ -63,7 +64,7 @@ static Sample locate(const Operation *op, const uint64_t *in, bool between_texel
   bool is_cube = HAS(op, cube) || HAS(op, acube);
   const uint64_t *coordinates = in + 1 + is_layered(op);
   double at[3] = {0};
-  for (unsigned axis = 0; axis < (is_cube ? 3 : sample.dimensions); axis++) at[axis] = sample.is_fetch ? (int32_t)coordinates[axis] : ptx_decode(single, coordinates[axis]);
+  for (unsigned axis = 0; axis < (is_cube ? 3 : sample.dimensions); axis++) at[axis] = sample.is_fetch ? (int32_t)coordinates[axis] : (double)(Single){coordinates[axis]}.real;
   uint64_t layer = is_layered(op) ? (uint32_t)in[1] : 0;
   if (is_cube) layer = layer * CUBE_FACES + cube_face(at);
   sample.first[2] = (int64_t)MIN(layer, sample.texture->array.size[2] - 1);
@@ -76,36 +77,36 @@ static Sample locate(const Operation *op, const uint64_t *in, bool between_texel
   return sample;
 }
 
-// A corner has a bit for each axis along which it is the second texel.
-static double read_corner(const Sample *sample, unsigned corner, unsigned channel) {
+// A corner has a bit for each axis along which it is the second texel. NULL stands for the border.
+static const char *find_corner(const Sample *sample, unsigned corner) {
   int64_t at[3] = {0, 0, sample->first[2]};
   for (unsigned axis = 0; axis < sample->dimensions; axis++) at[axis] = address(sample->texture, axis, sample->first[axis] + (corner >> axis & 1), sample->is_fetch);
-  return read_channel(sample->texture, at, channel);
+  return at[0] < 0 || at[1] < 0 || at[2] < 0 ? NULL : texel_at(&sample->texture->array, at);
 }
 
 static uint64_t result_word(const Texture *texture, double value) {
-  return gives_reals(texture) ? ptx_encode(single, value, ROUND_NEAREST, false) : (uint64_t)(int64_t)value;
+  return gives_reals(texture) ? (Single){.real = (float)value}.bits : (uint64_t)(int64_t)value;
 }
 
 void native_tex(const Operation *op, uint64_t *out) {
   const uint64_t *in = out + op->results;
   Sample sample = locate(op, in, ((const Texture *)in[0])->sampling.filterMode == cudaFilterModeLinear);
-  for (unsigned channel = 0; channel < CHANNELS; channel++) {
-    double value = -0.0;
-    for (unsigned corner = 0; corner < 1u << sample.dimensions; corner++) {
-      double weight = 1;
-      for (unsigned axis = 0; axis < sample.dimensions; axis++) weight *= corner >> axis & 1 ? sample.weight[axis] : 1 - sample.weight[axis];
-      if (weight != 0) value += weight * read_corner(&sample, corner, channel);
-    }
-    out[channel] = result_word(sample.texture, value);
+  double sums[CHANNELS] = {-0.0, -0.0, -0.0, -0.0};
+  for (unsigned corner = 0; corner < 1u << sample.dimensions; corner++) {
+    double weight = 1;
+    for (unsigned axis = 0; axis < sample.dimensions; axis++) weight *= corner >> axis & 1 ? sample.weight[axis] : 1 - sample.weight[axis];
+    if (weight == 0) continue;
+    const char *texel = find_corner(&sample, corner);
+    for (unsigned channel = 0; channel < CHANNELS; channel++) sums[channel] += weight * read_channel(sample.texture, texel, channel);
   }
+  for (unsigned channel = 0; channel < CHANNELS; channel++) out[channel] = result_word(sample.texture, sums[channel]);
   if (op->results > CHANNELS) out[CHANNELS] = true; // It is resident.
 }
 
 void native_tld4(const Operation *op, uint64_t *out) {
   static const unsigned corners[CHANNELS] = {2, 3, 1, 0};
   Sample sample = locate(op, out + op->results, true);
-  for (unsigned i = 0; i < CHANNELS; i++) out[i] = result_word(sample.texture, read_corner(&sample, corners[i], HAS(op, g) ? 1 : HAS(op, b) ? 2 : HAS(op, a) ? 3 : 0));
+  for (unsigned i = 0; i < CHANNELS; i++) out[i] = result_word(sample.texture, read_channel(sample.texture, find_corner(&sample, corners[i]), HAS(op, g) ? 1 : HAS(op, b) ? 2 : HAS(op, a) ? 3 : 0));
 }
 
 // NULL if the access is out of range and so does nothing. A surface's x is in bytes.

@@ -35,6 +35,10 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
   add(command, "-Xclang=-mllvm");
   add(command, "-Xclang=-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "", options->detail ? "detail," : "", as_written ? "source," : "",
       options->plugin_options ? options->plugin_options : "");
+  if (device == DEVICE_CPU) { // The CPU device looks for its IR in the fat binary, where -G would compress it.
+    add(command, "-Xcuda-fatbinary"), add(command, "--compress=false");
+    add(command, "-Xcuda-ptxas"), add(command, "--disable-warnings");
+  }
   add(command, "-fno-discard-value-names"); // For the names of kernels' arguments.
   add(command, "-isystem%s", g_path_get_dirname(own_file("include/flopmeter.h")));
   add(command, "-DFLOPMETER=1");
@@ -75,21 +79,24 @@ static int run_clang(GPtrArray *command, const char *output, const char *activit
   return run_program((char **)command->pdata, activity);
 }
 
-// clang++ would take C for C++, and refuses a C++ standard for it. So each C file has a run of its
-// own, and its object takes its place.
-static int compile_c_files(const GPtrArray *start, Flags *flags, const char *activity) {
-  for (unsigned i = 0; i < flags->c_files->len; i++) {
+// Next to a CUDA file, clang++ would give C++ files the wrong headers and take C for C++. So each of
+// them has a run of its own, and its object takes its place.
+static int compile_host_files(const GPtrArray *start, Flags *flags, const char *activity) {
+  for (unsigned i = 0; i < flags->host_files->len; i++) {
     g_autoptr(GPtrArray) command = g_ptr_array_copy((GPtrArray *)start, NULL, NULL);
+    char *file = flags->host_files->pdata[i];
+    bool is_c = g_str_has_suffix(file, ".c");
     unsigned position = 0;
     for (unsigned j = 0; j < flags->words->len; j++) {
       char *word = flags->words->pdata[j];
-      if (word == flags->c_files->pdata[i]) position = j;
-      if (!g_ptr_array_find(flags->inputs, word, NULL) && !(g_str_has_prefix(word, "-std=") && strstr(word, "++"))) g_ptr_array_add(command, word);
+      if (word == file) position = j;
+      bool is_for_cxx = g_str_has_prefix(word, "-std=") && strstr(word, "++");
+      if (!g_ptr_array_find(flags->inputs, word, NULL) && !(is_c && is_for_cxx)) g_ptr_array_add(command, word);
     }
     char *object = flags->links ? g_strdup_printf("%s/%u.o", scratch_folder(), i) : NULL;
     if (object) add(command, "-c");
-    add(command, "-xc");
-    add(command, "%s", (char *)flags->c_files->pdata[i]);
+    add(command, is_c ? "-xc" : "-xc++");
+    add(command, "%s", file);
     int status = run_clang(command, object ? object : flags->output, activity);
     if (status != 0) return status;
     if (object) flags->words->pdata[position] = object;
@@ -112,14 +119,15 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   add(command, "--cuda-path=%s", toolkit);
   add(command, "-isystem%s/include/cccl", toolkit);
   add(command, "-idirafter%s/include", toolkit);
+  add(command, "-include%s", own_file("include/flopmeter-nvcc.h"));
   if (!flags->has_optimisation) add(command, "-O2"); // As nvcc always optimises device code.
   if (!flags->has_debug_info) add(command, "-gline-tables-only");
   if (flags->relocatable) add(command, "--offload-new-driver");
   if (options) add_plugin(command, options, device);
   add_architectures(command, device, flags->architectures, options != NULL);
 
-  int status = compile_c_files(command, flags, activity);
-  if (status != 0 || (!flags->links && flags->c_files->len > 0 && flags->c_files->len == flags->inputs->len)) return status;
+  int status = compile_host_files(command, flags, activity);
+  if (status != 0 || (!flags->links && flags->host_files->len > 0 && flags->host_files->len == flags->inputs->len)) return status;
   for (unsigned i = 0; i < flags->words->len; i++) {
     char *word = flags->words->pdata[i];
     if (device == DEVICE_GPU || !(g_str_has_prefix(word, "-lcudart") || !strcmp(word, "-lcuda") || !strcmp(word, "-lcudadevrt"))) g_ptr_array_add(command, word);

@@ -78,6 +78,8 @@ static const char *const takes_next[] = {
     "-Xcuda-ptxas", "-Xpreprocessor", "-idirafter", "-include", "-iquote", "-l", "-mllvm", "-z", NULL};
 // clang-format on
 
+bool is_source(const char *word) { return word[0] != '-' && g_regex_match_simple("\\.(cu|cpp|cc|cxx|c)$", word, G_REGEX_RAW, 0); }
+
 static void read_words(Flags *flags, char **words, unsigned depth);
 
 static void add_word(Flags *flags, const char *word) {
@@ -94,7 +96,7 @@ static void add_word(Flags *flags, const char *word) {
   flags->forces_language |= g_str_has_prefix(word, "-x");
   if (g_str_has_prefix(word, "--cuda-path=")) flags->toolkit = strchr(copy, '=') + 1;
   if (word[0] != '-' || !word[1]) g_ptr_array_add(flags->inputs, copy);
-  if (word[0] != '-' && g_str_has_suffix(word, ".c") && !flags->forces_language) g_ptr_array_add(flags->c_files, copy);
+  if (is_source(word) && !g_str_has_suffix(word, ".cu") && !flags->forces_language) g_ptr_array_add(flags->host_files, copy);
 }
 
 static void add_words(Flags *flags, const char *spaced) {
@@ -196,7 +198,7 @@ static void read_words(Flags *flags, char **words, unsigned depth) {
 }
 
 Flags read_flags(char **words) {
-  Flags flags = {.words = g_ptr_array_new(), .architectures = g_ptr_array_new(), .inputs = g_ptr_array_new(), .c_files = g_ptr_array_new(), .links = true};
+  Flags flags = {.words = g_ptr_array_new(), .architectures = g_ptr_array_new(), .inputs = g_ptr_array_new(), .host_files = g_ptr_array_new(), .links = true};
   read_words(&flags, words, 0);
   return flags;
 }

@@ -40,23 +40,31 @@ bool row_has_build(const Row *row, unsigned flag) {
   return false;
 }
 
-static NamedCount *find_named(const Row *row, Metric metric, const char *label) {
-  if (row->named)
-    FOR_EACH(NamedCount, named, row->named)
-      if (named->metric == metric && !strcmp(named->label, label)) return named;
+// They are kept in order; *position is where a missing one would go.
+static NamedCount *find_named(const Row *row, Metric metric, const char *label, unsigned *position) {
+  *position = 0;
+  for (unsigned end = row->named ? row->named->len : 0; *position < end;) {
+    unsigned middle = (*position + end) / 2;
+    NamedCount *named = AT(NamedCount, row->named, middle);
+    int order = metric != named->metric ? (int)metric - (int)named->metric : strcmp(label, named->label);
+    if (order == 0) return named;
+    if (order < 0) end = middle;
+    else *position = middle + 1;
+  }
   return NULL;
 }
 
 int64_t row_named_count(const Row *row, Metric metric, const char *label) {
-  const NamedCount *named = find_named(row, metric, label);
+  const NamedCount *named = find_named(row, metric, label, &(unsigned){0});
   return named ? named->count : 0;
 }
 
 static void add_named(Row *row, Metric metric, const char *label, int64_t count) {
-  NamedCount *named = find_named(row, metric, label);
+  unsigned position;
+  NamedCount *named = find_named(row, metric, label, &position);
   if (!row->named) row->named = NEW_ARRAY(NamedCount);
   if (named) row->totals.overflowed |= __builtin_add_overflow(named->count, count, &named->count);
-  else PUSH(NamedCount, row->named, metric, label, count);
+  else g_array_insert_vals(row->named, position, &(NamedCount){metric, label, count}, 1);
 }
 
 static void add_cost(void *context, const TableCost *cost, int64_t total) {

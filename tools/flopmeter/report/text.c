@@ -1,6 +1,7 @@
 // The report for a terminal: a few narrow tables, then what limits the busiest kernels.
 #include "cli.h"
 #include "report.h"
+#include "runtime/text.h"
 #include <stdio.h>
 
 enum { EXPLAINED_KERNELS = 5 };
@@ -27,7 +28,7 @@ static void write_each_kernel(const Report *report) {
       if (row->kernel != start->kernel || !g_str_equal(row->place.file, start->place.file)) break;
       g_ptr_array_add(part, row);
     }
-    g_autofree char *title = g_strconcat(start->kernel->label, *start->place.file ? " in " : NULL, start->place.file, NULL);
+    g_autofree char *title = g_strconcat(start->kernel->label, *start->place.file ? " in " : NULL, relative_path(start->place.file), NULL);
     if (first > 0) putchar('\n');
     write_title(title);
     write_part(report, part, *start->place.file ? "line" : "function", COUNTS ",?int_ops,?branches,?math_calls," DETAIL ",?unknown_ops,?via,?source", true);

@@ -1,0 +1,37 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+find_program(FLOPMETER_PYTHON python3 HINTS /usr/bin)
+find_file(FLOPMETER_LIT NAMES lit lit.py HINTS ${llvm_bindir} ${llvm_bindir}/../build/utils/lit)
+if(NOT CMOCKA_FOUND OR NOT FLOPMETER_PYTHON OR NOT FLOPMETER_LIT)
+  message(WARNING "The tests need cmocka, python3 and LLVM's lit, so they are left out. Run ./setup test.")
+  return()
+endif()
+
+foreach(name flow formula intrinsics ptx rounding)
+  add_executable(test-${name} unit/${name}.c)
+  target_link_libraries(test-${name} PRIVATE flopmeter-commands PkgConfig::CMOCKA)
+  set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME unit-${name} COMMAND test-${name})
+endforeach()
+target_compile_definitions(test-intrinsics PRIVATE INTRINSIC_LIST="${llvm_includedir}/llvm/IR/IntrinsicsNVPTX.h")
+
+# Ordinary builds only compile the fuzzers. test/fuzz/run builds and runs them.
+foreach(name estimates formula profile ptx)
+  add_library(fuzz-${name}-object OBJECT fuzz/${name}.c)
+  target_link_libraries(fuzz-${name}-object PUBLIC flopmeter-commands)
+  if(FLOPMETER_FUZZERS)
+    add_executable(fuzz-${name})
+    target_link_libraries(fuzz-${name} PRIVATE fuzz-${name}-object -fsanitize=fuzzer)
+  endif()
+endforeach()
+
+add_library(mock-cupti MODULE support/mock_cupti.c)
+add_library(mock-driver MODULE support/mock_driver.c)
+target_link_libraries(mock-cupti PRIVATE flopmeter-cuda)
+set_target_properties(mock-cupti mock-driver PROPERTIES C_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+foreach(suite reference pass count cpu runtime command build docs)
+  add_test(NAME ${suite} COMMAND ${FLOPMETER_PYTHON} ${FLOPMETER_LIT} -v ${CMAKE_CURRENT_BINARY_DIR}/${suite})
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 1800)
+endforeach()

@@ -1,0 +1,44 @@
+"""Each test runs in an empty folder of its own, with flopmeter and LLVM's tools on the path.
+
+Programs run on the GPU if there is one. Tests of the CPU device itself say --device cpu.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import lit.formats
+
+config.name = "flopmeter"
+config.test_format = lit.formats.ShTest(execute_external=True, preamble_commands=["rm -rf %t && mkdir -p %t && cd %t"])
+config.suffixes = [".cu", ".ll", ".test"]
+config.excludes = ["Inputs", "bench", "support"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.build, "test")
+
+config.environment["PATH"] = os.pathsep.join([f"{config.build}/bin", config.llvm_bin, os.environ["PATH"]])
+config.environment["CPATH"] = f"{config.test_source_root}/support"
+config.environment["HOME"] = config.test_exec_root
+config.environment["OMPI_ALLOW_RUN_AS_ROOT"] = config.environment["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
+
+doctor = subprocess.run([f"{config.build}/bin/flopmeter", "doctor"], capture_output=True, text=True, check=False)
+has_gpu = "counted correctly on the GPU" in doctor.stdout
+config.environment["FLOPMETER_DEVICE"] = "gpu" if has_gpu else "cpu"
+config.available_features.add("gpu" if has_gpu else "no-gpu")
+config.available_features.add(f"llvm{config.llvm_major}")
+config.available_features.update(tool for tool in ["chromium", "clang-19", "clang-22", "mpirun", "pdflatex"] if shutil.which(tool))
+
+plugin = f"{config.build}/lib/flopmeter-pass.so"
+config.substitutions += [
+    ("%build", config.build),
+    ("%source", os.path.dirname(config.test_source_root)),
+    ("%cuda", config.cuda),
+    ("%clang", f"clang++ --cuda-path={config.cuda} -Wno-unknown-cuda-version"),
+    ("%plugin", plugin),
+    ("%opt", f"opt -load-pass-plugin={plugin} -passes=flopmeter -S"),
+    ("%python", sys.executable),
+    ("%expect", f"{sys.executable} {config.test_source_root}/support/expect.py"),
+    ("%oldest_gpu", "-arch=sm_75"),
+    ("%llvm_major", config.llvm_major),
+]

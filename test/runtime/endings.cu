@@ -1,0 +1,76 @@
+// However a program ends, it ends as it would have, and its profile opens and tells the truth.
+// RUN: flopmeter c++ %s -o endings
+// DEFINE: %{flops} = flopmeter report --format csv --columns flops,status
+
+// RUN: env FLOPMETER_OUTPUT=forks ./endings fork 2> log
+// RUN: %{flops} forks* | grep -x 128,complete
+// RUN: test $(grep -c 'profile written' log) = 1
+
+// RUN: env FLOPMETER_OUTPUT=late ./endings atexit
+// RUN: %{flops} late | grep -x 128,complete
+// RUN: env FLOPMETER_OUTPUT=descriptors ./endings descriptors
+// RUN: %{flops} descriptors | grep -x 128,complete && test ! -s own-file
+
+// RUN: not --crash env FLOPMETER_OUTPUT=aborted ./endings abort
+// RUN: not --crash env FLOPMETER_OUTPUT=killed ./endings kill
+// RUN: %{flops} aborted | grep -x 64,incomplete
+// RUN: for format in table csv json markdown latex html svg; do flopmeter report killed --format $format | grep -i incomplete; done
+// RUN: not flopmeter check killed --expect 'first: flops = 64'
+
+// RUN: env FLOPMETER_OUTPUT=stuck FLOPMETER_WAIT_SECONDS=1 ./endings stuck 2>&1 | FileCheck %s --check-prefix=STUCK
+// RUN: %{flops} stuck | grep -x 64,incomplete
+// STUCK: INCOMPLETE: launches of for_ever are missing: the device was still busy
+
+// An earlier profile gives way only to a run that succeeds.
+// RUN: cp late kept
+// RUN: not env FLOPMETER_OUTPUT=kept ./endings fail 2>&1 | grep 'written to .*kept.1'
+// RUN: not --crash env FLOPMETER_OUTPUT=kept ./endings abort
+// RUN: cmp late kept && rm kept.*
+// RUN: env FLOPMETER_OUTPUT=kept ./endings plain
+// RUN: %{flops} kept* | grep -x 64,complete
+
+// RUN: env FLOPMETER_OUTPUT=no/such/folder ./endings plain 2>&1 | FileCheck %s --check-prefix=UNWRITABLE
+// RUN: env FLOPMETER_OUTPUT=/dev/full ./endings plain 2>&1 | FileCheck %s --check-prefix=UNWRITABLE
+// UNWRITABLE: cannot write the profile {{.*}}: {{No such file or directory|No space left on device}}
+// UNWRITABLE: first 1 64
+// UNWRITABLE-NOT: profile written
+// RUN: (ulimit -f 8; FLOPMETER_OUTPUT=limited ./endings many) 2>&1 | grep 'File too large'
+// RUN: %{flops} limited | grep -E '^[1-9][0-9]+,incomplete'
+#include "work.h"
+#include <csignal>
+#include <fcntl.h>
+#include <string>
+#include <sys/wait.h>
+#include <unistd.h>
+
+WORKER(first)
+KERNEL for_ever(volatile float *x) {
+  while (x[0] != -1) {}
+}
+
+static float *x;
+static void launch() { first<<<1, 32>>>(1, x); }
+
+// The profile is written in the background, and must catch up without any further CUDA call.
+static void await_profile() {
+  std::string report = std::string("flopmeter report --format csv ") + getenv("FLOPMETER_OUTPUT") + " 2>&1 | grep -q ^first";
+  while (system(report.c_str()) != 0) usleep(10000);
+}
+
+int main(int, char **words) {
+  std::string how = words[1];
+  x = filled(32, 0.f);
+  if (how == "atexit") atexit(launch);
+  launch();
+  CHECK(cudaDeviceSynchronize());
+  if (how == "fork" && fork() == 0) exit(0);
+  if (how == "descriptors") {
+    for (int descriptor = 3; getenv("FLOPMETER_DEVICE")[0] == 'c' && descriptor < 64; descriptor++) close(descriptor);
+    open("own-file", O_CREAT | O_WRONLY, 0600);
+  }
+  if (how == "fork" || how == "descriptors") wait(nullptr), launch();
+  if (how == "abort" || how == "kill") await_profile(), raise(how == "kill" ? SIGKILL : SIGABRT);
+  if (how == "stuck") for_ever<<<1, 1>>>(x);
+  for (int i = 0; how == "many" && i < 2000; i++) launch();
+  return how == "fail" ? 3 : 0;
+}

@@ -1,0 +1,53 @@
+# flopmeter_instrument(<target>... [DEVICE gpu|cpu] [DETAIL] [LEVEL source])
+#
+# Compiles the targets' CUDA files with 'flopmeter c++' in place of the project's CUDA compiler, and
+# links the runtime. DEVICE defaults to the variable FLOPMETER_DEVICE, and then to gpu.
+function(flopmeter_instrument)
+  cmake_parse_arguments(PARSE_ARGV 0 option "DETAIL" "DEVICE;LEVEL" "")
+  if(NOT CMAKE_GENERATOR MATCHES "Make|Ninja")
+    message(FATAL_ERROR "flopmeter_instrument needs a Makefile or Ninja generator")
+  endif()
+  if(NOT option_DEVICE)
+    set(option_DEVICE ${FLOPMETER_DEVICE})
+  endif()
+  if(NOT option_DEVICE)
+    set(option_DEVICE gpu)
+  endif()
+
+  get_property(command GLOBAL PROPERTY FLOPMETER_COMMAND)
+  set(launcher ${command} c++ --device ${option_DEVICE})
+  set(libraries flopmeter::flopmeter)
+  if(option_DETAIL)
+    list(APPEND launcher --detail)
+  endif()
+  if(option_LEVEL)
+    list(APPEND launcher --level ${option_LEVEL})
+  endif()
+  if(option_DEVICE STREQUAL cpu)
+    list(APPEND libraries flopmeter::cpu)
+  endif()
+
+  foreach(target IN LISTS option_UNPARSED_ARGUMENTS)
+    set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER ${launcher})
+    # In front, so that the CPU device wins over a cudart that the project names itself.
+    foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+      get_property(present TARGET ${target} PROPERTY ${property})
+      set_property(TARGET ${target} PROPERTY ${property} "$<BUILD_INTERFACE:${libraries}>" ${present})
+    endforeach()
+    if(option_DEVICE STREQUAL cpu)
+      set_property(TARGET ${target} PROPERTY CUDA_RUNTIME_LIBRARY None)
+    endif()
+    # Clang links relocatable device code in the final link, not in a step before it.
+    get_property(is_separable TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION)
+    if(is_separable)
+      if(NOT CMAKE_CXX_COMPILER_LOADED)
+        message(FATAL_ERROR "To count ${target}, which has separable compilation, add CXX to the project's languages")
+      endif()
+      set_target_properties(${target} PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS OFF LINKER_LANGUAGE CXX
+                                                 CXX_LINKER_LAUNCHER "${launcher}")
+    endif()
+    if(TARGET flopmeter-command) # Built as part of this project.
+      add_dependencies(${target} flopmeter-command flopmeter-pass flopmeter flopmeter-cpu)
+    endif()
+  endforeach()
+endfunction()
