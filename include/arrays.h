@@ -7,7 +7,8 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): Type and item are a type and a declarator.
 // Visits each element of a GArray by pointer. The array must not grow meanwhile.
 #define FOR_EACH(Type, item, array)                                                                \
-  for (Type *item = (Type *)(array)->data; item && item < (Type *)(array)->data + (array)->len; item++)
+  for (Type *item = (Type *)(array)->data; item && item < (Type *)(array)->data + (array)->len;    \
+       item++)
 
 #define NEW_ARRAY(Type) g_array_new(FALSE, TRUE, sizeof(Type))
 #define AT(Type, array, index) (&g_array_index(array, Type, index))

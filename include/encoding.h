@@ -16,7 +16,9 @@ static inline size_t encode_varint(uint8_t out[MAX_VARINT_BYTES], uint64_t value
 }
 
 // Zigzag coding keeps numbers short on both sides of zero.
-static inline uint64_t zigzag(int64_t value) { return ((uint64_t)value << 1) ^ -(uint64_t)(value < 0); }
+static inline uint64_t zigzag(int64_t value) {
+  return ((uint64_t)value << 1) ^ -(uint64_t)(value < 0);
+}
 static inline int64_t unzigzag(uint64_t value) { return (int64_t)((value >> 1) ^ -(value & 1)); }
 
 #define HASH_SEED 0xcbf29ce484222325ull

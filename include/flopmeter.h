@@ -24,8 +24,8 @@ typedef enum {
   FLOPMETER_OK,
   FLOPMETER_UNKNOWN_COLUMN, /* No such column, or one that this build does not measure. */
   FLOPMETER_NO_MATCH,       /* No counted launch has that kernel and region. */
-  FLOPMETER_INCOMPLETE,     /* Counts are missing or have unknown operations; *total has the rest. */
-  FLOPMETER_OVERFLOW        /* The total exceeds 2^63 - 1. */
+  FLOPMETER_INCOMPLETE, /* Counts are missing or have unknown operations; *total has the rest. */
+  FLOPMETER_OVERFLOW    /* The total exceeds 2^63 - 1. */
 } flopmeter_status;
 
 /* Waits for the launches made so far and sums a column of the report, such as "flops", over them.

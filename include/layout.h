@@ -15,7 +15,10 @@ enum { ABI_VERSION = 1 };
 // How a module was built.
 enum { BUILD_DETAIL = 1, BUILD_SOURCE_LEVEL = 2, BUILD_OPEN_WORLD = 4 };
 // What a unit is.
-enum { UNIT_GUEST = 1, UNIT_SHARED_DEFINITION = 2 }; // The latter: a template, the same in any file.
+enum {
+  UNIT_GUEST = 1,
+  UNIT_SHARED_DEFINITION = 2
+}; // The latter: a template, the same in any file.
 typedef enum { ARGUMENT_INTEGER, ARGUMENT_DOUBLE } ArgumentKind;
 
 // ---- Device memory, in 64-bit words ----
@@ -23,9 +26,10 @@ typedef enum { ARGUMENT_INTEGER, ARGUMENT_DOUBLE } ArgumentKind;
 // The one device symbol of a module that the runtime looks up.
 typedef struct {
   uint64_t abi_version;
-  uint64_t table, table_bytes;       // The cost table; docs/profile-format.md has its encoding.
-  uint64_t states;                   // Every kernel's state, at the offsets that the table gives.
-  uint64_t footprint, footprint_mask; // Set by the runtime for --detail: slots, and their count - 1.
+  uint64_t table, table_bytes; // The cost table; docs/profile-format.md has its encoding.
+  uint64_t states;             // Every kernel's state, at the offsets that the table gives.
+  uint64_t footprint,
+      footprint_mask; // Set by the runtime for --detail: slots, and their count - 1.
 } ModuleHeader;
 
 typedef struct {
@@ -64,7 +68,11 @@ typedef struct {
 
 // Guests find their kernel by grid id, in two tables of prime size. Launches would have to collide
 // in both to lose counts, and the report would show that as unknown operations.
-enum { RUNNING_FIRST = 4093, RUNNING_SECOND = 4091, RUNNING_WORDS = RUNNING_FIRST + RUNNING_SECOND };
+enum {
+  RUNNING_FIRST = 4093,
+  RUNNING_SECOND = 4091,
+  RUNNING_WORDS = RUNNING_FIRST + RUNNING_SECOND
+};
 
 static inline uint32_t round_to_line(uint32_t words) {
   return (words + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS;

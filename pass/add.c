@@ -6,7 +6,8 @@
 
 static const char add_constant[] = ADD_MARKER RED " [$0], $1;";
 
-static const char add_unless_zero[] = ADD_MARKER "{ .reg .pred any; setp.ne.u64 any, $1, 0; @any " RED " [$0], $1; }";
+static const char add_unless_zero[] =
+    ADD_MARKER "{ .reg .pred any; setp.ne.u64 any, $1, 0; @any " RED " [$0], $1; }";
 
 // redux.sync is 32 bits wide, so the rare lanes with large amounts add for themselves.
 static const char add_warp_sum[] = ADD_MARKER
@@ -26,12 +27,17 @@ static const char add_warp_groups[] = ADD_MARKER
     "popc.b32 lanes, lanes; cvt.u64.u32 sum, lanes; mul.lo.u64 sum, sum, $1;\n"
     "setp.ne.and.u64 first, sum, 0, first; @first " RED " [$0], sum; }";
 
-LLVMValueRef build_side_effect(const Ir *ir, const char *text, const char *constraints, LLVMValueRef *arguments, unsigned count) {
-  enum { INACCESSIBLE_MEMORY_ONLY = 3 << 2 }; // How LLVM encodes memory(inaccessiblemem: readwrite).
+LLVMValueRef build_side_effect(const Ir *ir, const char *text, const char *constraints,
+                               LLVMValueRef *arguments, unsigned count) {
+  enum {
+    INACCESSIBLE_MEMORY_ONLY = 3 << 2
+  }; // How LLVM encodes memory(inaccessiblemem: readwrite).
   LLVMTypeRef types[count + 1];
   for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
   LLVMTypeRef type = LLVMFunctionType(ir->nothing, types, count, false);
-  LLVMValueRef assembly = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true, false, LLVMInlineAsmDialectATT, false);
+  LLVMValueRef assembly =
+      LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true, false,
+                       LLVMInlineAsmDialectATT, false);
   LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, count, "");
   ir_add_attribute(ir, call, "nounwind", 0);
   ir_add_attribute(ir, call, "willreturn", 0);
@@ -42,18 +48,25 @@ LLVMValueRef build_side_effect(const Ir *ir, const char *text, const char *const
 LLVMValueRef build_counter_address(Pass *pass, const Unit *unit, unsigned counter) {
   const Ir *ir = &pass->ir;
   LLVMBuilderRef builder = ir->builder;
-  LLVMValueRef shard = LLVMBuildAnd(builder, ir_special_register(ir, "smid"), LLVMConstPtrToInt(unit->shard_mask, ir->i64), "");
-  LLVMValueRef offset = LLVMBuildMul(builder, shard, LLVMConstPtrToInt(unit->shard_bytes, ir->i64), "");
-  LLVMValueRef shards = unit->is_guest ? unit->guest_shards : LLVMConstPtrToInt(unit->shards, ir->i64);
-  return LLVMBuildAdd(builder, LLVMBuildAdd(builder, shards, offset, ""), ir_i64(ir, counter * sizeof(uint64_t)), "counter");
+  LLVMValueRef shard = LLVMBuildAnd(builder, ir_special_register(ir, "smid"),
+                                    LLVMConstPtrToInt(unit->shard_mask, ir->i64), "");
+  LLVMValueRef offset =
+      LLVMBuildMul(builder, shard, LLVMConstPtrToInt(unit->shard_bytes, ir->i64), "");
+  LLVMValueRef shards =
+      unit->is_guest ? unit->guest_shards : LLVMConstPtrToInt(unit->shards, ir->i64);
+  return LLVMBuildAdd(builder, LLVMBuildAdd(builder, shards, offset, ""),
+                      ir_i64(ir, counter * sizeof(uint64_t)), "counter");
 }
 
-void build_add(Pass *pass, const Unit *unit, unsigned counter, LLVMValueRef amount, AddStyle style) {
+void build_add(Pass *pass, const Unit *unit, unsigned counter, LLVMValueRef amount,
+               AddStyle style) {
   const Ir *ir = &pass->ir;
   amount = LLVMBuildZExtOrBitCast(ir->builder, amount, ir->i64, "");
   const char *text = add_unless_zero;
-  if (LLVMIsAConstantInt(amount)) text = add_constant;
-  else if (style == ADD_WARP_SUM) text = pass->architecture >= 80 ? add_warp_sum : add_warp_groups;
+  if (LLVMIsAConstantInt(amount))
+    text = add_constant;
+  else if (style == ADD_WARP_SUM)
+    text = pass->architecture >= 80 ? add_warp_sum : add_warp_groups;
   if (LLVMIsNull(amount)) return;
   LLVMValueRef address = build_counter_address(pass, unit, counter);
   build_side_effect(ir, text, text == add_constant ? "l,n" : "l,l", VALUES(address, amount));

@@ -13,6 +13,7 @@ typedef enum {
 LLVMValueRef build_counter_address(Pass *pass, const Unit *unit, unsigned counter);
 void build_add(Pass *pass, const Unit *unit, unsigned counter, LLVMValueRef amount, AddStyle style);
 // Calls inline PTX that has effects, but none on memory that the program can see.
-LLVMValueRef build_side_effect(const Ir *ir, const char *text, const char *constraints, LLVMValueRef *arguments, unsigned count);
+LLVMValueRef build_side_effect(const Ir *ir, const char *text, const char *constraints,
+                               LLVMValueRef *arguments, unsigned count);
 
 #endif

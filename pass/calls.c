@@ -24,7 +24,8 @@ char *math_function_name(LLVMValueRef callee) {
   if (!stem) stem = after_prefix(symbol, "llvm.");
   if (!stem) return NULL;
   g_autofree char *name = g_strndup(stem, strcspn(stem, "."));
-  if (!g_strv_contains(math_functions, name) && g_str_has_suffix(name, "f")) name[strlen(name) - 1] = '\0';
+  if (!g_strv_contains(math_functions, name) && g_str_has_suffix(name, "f"))
+    name[strlen(name) - 1] = '\0';
   return g_strv_contains(math_functions, name) ? g_steal_pointer(&name) : NULL;
 }
 
@@ -35,14 +36,18 @@ CallKind call_kind(const Pass *pass, LLVMValueRef instruction) {
   if (!callee) return CALL_OPEN;
   g_autofree char *math = pass->options.source_level ? math_function_name(callee) : NULL;
   if (math) return CALL_MATH;
-  if (LLVMGetIntrinsicID(callee) || g_str_has_prefix(ir_name(callee), "__nvvm_reflect")) return CALL_INTRINSIC;
-  if (LLVMIsDeclaration(callee)) return ptx_is_system_call(ir_name(callee)) ? CALL_SYSTEM : CALL_OPEN;
+  if (LLVMGetIntrinsicID(callee) || g_str_has_prefix(ir_name(callee), "__nvvm_reflect"))
+    return CALL_INTRINSIC;
+  if (LLVMIsDeclaration(callee))
+    return ptx_is_system_call(ir_name(callee)) ? CALL_SYSTEM : CALL_OPEN;
   LLVMLinkage linkage = LLVMGetLinkage(callee);
   bool replaceable = linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage;
   return replaceable && pass->invocation.open_world ? CALL_OPEN : CALL_DIRECT;
 }
 
-bool statement_exits(const PtxStatement *statement) { return ptx_is(statement, "exit") || ptx_is(statement, "ret"); }
+bool statement_exits(const PtxStatement *statement) {
+  return ptx_is(statement, "exit") || ptx_is(statement, "ret");
+}
 
 static bool ptx_may_exit(Pass *pass, LLVMValueRef instruction) {
   if (ir_callee(instruction)) return !strcmp(ir_name(ir_callee(instruction)), "llvm.nvvm.exit");
@@ -51,7 +56,7 @@ static bool ptx_may_exit(Pass *pass, LLVMValueRef instruction) {
   if (!strstr(text, "exit") && !strstr(text, "ret") && !strstr(text, "call")) return false;
   g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, instruction);
   if (!call->program) return true;
-  FOR_EACH(PtxStatement, statement, call->program->statements)
+  FOR_EACH (PtxStatement, statement, call->program->statements)
     if (statement_exits(statement) || ptx_is(statement, "call")) return true;
   return false;
 }
@@ -60,7 +65,9 @@ bool call_may_exit(Pass *pass, const Unit *unit, LLVMValueRef instruction) {
   switch (call_kind(pass, instruction)) {
   case CALL_PTX: return ptx_may_exit(pass, instruction);
   case CALL_OPEN: return true;
-  case CALL_DIRECT: return unit->is_guest || ((Member *)g_hash_table_lookup(pass->members, ir_callee(instruction)))->may_exit;
+  case CALL_DIRECT:
+    return unit->is_guest ||
+           ((Member *)g_hash_table_lookup(pass->members, ir_callee(instruction)))->may_exit;
   default: return false;
   }
 }

@@ -25,11 +25,13 @@ static unsigned start_of(Builder *builder, LLVMBasicBlockRef block) {
 static void add_block(Pass *pass, const Unit *unit, Builder *builder, LLVMBasicBlockRef block) {
   Cfg *cfg = &builder->cfg;
   unsigned at = start_of(builder, block);
-  LLVMValueRef first = LLVMGetFirstInstruction(block), terminator = LLVMGetBasicBlockTerminator(block);
-  FOR_EACH_INSTRUCTION(instruction, block) {
+  LLVMValueRef first = LLVMGetFirstInstruction(block),
+               terminator = LLVMGetBasicBlockTerminator(block);
+  FOR_EACH_INSTRUCTION (instruction, block) {
     if (instruction != terminator && !call_may_exit(pass, unit, instruction)) continue;
     unsigned end = graph_add_vertex(&cfg->graph);
-    add_arc(cfg, at, end, (Arc){.kind = ARC_SEGMENT, .block = block, .first = first, .last = instruction});
+    add_arc(cfg, at, end,
+            (Arc){.kind = ARC_SEGMENT, .block = block, .first = first, .last = instruction});
     if (instruction != terminator || LLVMGetNumSuccessors(terminator) == 0)
       add_arc(cfg, end, OUTSIDE, (Arc){.kind = ARC_LEAVE, .block = block, .last = instruction});
     at = end;
@@ -41,7 +43,8 @@ static void add_block(Pass *pass, const Unit *unit, Builder *builder, LLVMBasicB
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
     LLVMBasicBlockRef target = LLVMGetSuccessor(terminator, i);
     if (g_hash_table_add(targets, target))
-      add_arc(cfg, at, start_of(builder, target), (Arc){.kind = ARC_BRANCH, .block = block, .target = target, .last = terminator});
+      add_arc(cfg, at, start_of(builder, target),
+              (Arc){.kind = ARC_BRANCH, .block = block, .target = target, .last = terminator});
   }
 }
 
@@ -49,7 +52,8 @@ Cfg cfg_build(Pass *pass, const Unit *unit, LLVMBasicBlockRef entry) {
   g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) blocks = g_ptr_array_new();
   Builder builder = {{graph_new(), NEW_ARRAY(Arc)}, starts, blocks};
-  add_arc(&builder.cfg, OUTSIDE, start_of(&builder, entry), (Arc){.kind = ARC_ENTRY, .block = entry});
+  add_arc(&builder.cfg, OUTSIDE, start_of(&builder, entry),
+          (Arc){.kind = ARC_ENTRY, .block = entry});
   for (unsigned i = 0; i < blocks->len; i++) add_block(pass, unit, &builder, blocks->pdata[i]);
   graph_analyse(&builder.cfg.graph);
   estimate_frequencies(&builder.cfg);
@@ -69,7 +73,9 @@ unsigned cfg_nest(const Cfg *cfg, unsigned edge) {
 
 LLVMValueRef cfg_condition(const Cfg *cfg, unsigned edge, bool *when) {
   const Arc *arc = cfg_arc(cfg, edge);
-  if (arc->kind != ARC_BRANCH || !LLVMIsABranchInst(arc->last) || cfg_source(cfg, edge)->out_count != 2) return NULL;
+  if (arc->kind != ARC_BRANCH || !LLVMIsABranchInst(arc->last) ||
+      cfg_source(cfg, edge)->out_count != 2)
+    return NULL;
   *when = cfg_source(cfg, edge)->out[0] == edge;
   return LLVMGetCondition(arc->last);
 }

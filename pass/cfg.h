@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
   ArcKind kind;
   LLVMBasicBlockRef block, target;
-  LLVMValueRef first, last; // A segment's instructions; a branch's terminator is `last`.
+  LLVMValueRef first, last;      // A segment's instructions; a branch's terminator is `last`.
   double probability, frequency; // Estimates: of leaving its vertex this way, and for each entry.
 } Arc;
 

@@ -6,7 +6,9 @@
 #include "table.h"
 
 static void add_charge(Bill *bill, Charge added) {
-  if (added.amount == 0 || (bill->pass->options.source_level && !metric_is_source_level(added.metric))) return;
+  if (added.amount == 0 ||
+      (bill->pass->options.source_level && !metric_is_source_level(added.metric)))
+    return;
   if (added.times && LLVMIsAConstantInt(added.times)) {
     added.amount *= (int64_t)LLVMConstIntGetZExtValue(added.times);
     added.times = NULL;
@@ -21,7 +23,10 @@ void charge(Bill *bill, Metric metric, int64_t amount, LLVMValueRef times) {
 }
 
 void charge_named(Bill *bill, Metric metric, const char *label, LLVMValueRef times) {
-  add_charge(bill, (Charge){.metric = metric, .amount = 1, .label = table_string(bill->pass, label), .times = times});
+  add_charge(bill, (Charge){.metric = metric,
+                            .amount = 1,
+                            .label = table_string(bill->pass, label),
+                            .times = times});
 }
 
 LLVMValueRef multiply_times(const Bill *bill, LLVMValueRef left, LLVMValueRef right) {
@@ -29,7 +34,8 @@ LLVMValueRef multiply_times(const Bill *bill, LLVMValueRef left, LLVMValueRef ri
   const Ir *ir = &bill->pass->ir;
   LLVMPositionBuilderBefore(ir->builder, bill->end);
   left = LLVMBuildZExtOrBitCast(ir->builder, left, ir->i64, "");
-  return LLVMBuildMul(ir->builder, left, LLVMBuildZExtOrBitCast(ir->builder, right, ir->i64, ""), "");
+  return LLVMBuildMul(ir->builder, left, LLVMBuildZExtOrBitCast(ir->builder, right, ir->i64, ""),
+                      "");
 }
 
 // Accesses at offsets from one pointer share a test. It is made on an address that is really
@@ -37,13 +43,16 @@ LLVMValueRef multiply_times(const Bill *bill, LLVMValueRef left, LLVMValueRef ri
 static LLVMValueRef space_test(Bill *bill, LLVMValueRef address, Space space, bool always_used) {
   LLVMValueRef key = always_used ? pointer_base(address) : address;
   LLVMValueRef *tests = g_hash_table_lookup(bill->space_tests, key);
-  if (!tests) g_hash_table_insert(bill->space_tests, key, (void *)(tests = g_new0(LLVMValueRef, SPACE_PARAMETER)));
+  if (!tests)
+    g_hash_table_insert(bill->space_tests, key,
+                        (void *)(tests = g_new0(LLVMValueRef, SPACE_PARAMETER)));
   LLVMPositionBuilderBefore(bill->pass->ir.builder, bill->end);
   if (!tests[space]) tests[space] = build_space_test(&bill->pass->ir, address, space);
   return tests[space];
 }
 
-void charge_access(Bill *bill, AccessKind kind, LLVMValueRef address, int64_t bytes, LLVMValueRef times) {
+void charge_access(Bill *bill, AccessKind kind, LLVMValueRef address, int64_t bytes,
+                   LLVMValueRef times) {
   if (bill->pass->options.source_level) return;
   unsigned spaces = spaces_of_access(bill->pass, bill->unit, address, kind);
   Space usual = g_bit_nth_lsf(spaces, -1);

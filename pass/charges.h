@@ -26,7 +26,8 @@ typedef struct {
 void charge(Bill *bill, Metric metric, int64_t amount, LLVMValueRef times);
 void charge_named(Bill *bill, Metric metric, const char *label, LLVMValueRef times);
 // Books bytes under the space that `address` reaches, testing it at run time if need be.
-void charge_access(Bill *bill, AccessKind kind, LLVMValueRef address, int64_t bytes, LLVMValueRef times);
+void charge_access(Bill *bill, AccessKind kind, LLVMValueRef address, int64_t bytes,
+                   LLVMValueRef times);
 // Either may be NULL for 1.
 LLVMValueRef multiply_times(const Bill *bill, LLVMValueRef left, LLVMValueRef right);
 

@@ -27,20 +27,25 @@ static Count add_counter(Counting *counting, Site site) {
 
 static void count_every_segment(Counting *counting) {
   for (unsigned edge = 0; edge < counting->cfg.arcs->len; edge++)
-    if (cfg_arc(&counting->cfg, edge)->kind == ARC_SEGMENT) counting->counts[edge] = add_counter(counting, (Site){.edge = edge});
+    if (cfg_arc(&counting->cfg, edge)->kind == ARC_SEGMENT)
+      counting->counts[edge] = add_counter(counting, (Site){.edge = edge});
 }
 
 static void count_chords(Counting *counting, Planner *planner) {
   const Graph *graph = &counting->cfg.graph;
   Unit *unit = counting->unit;
   // A callee is entered as often as it is called, unless some of those calls are its own.
-  bool is_root = counting->member->function == unit->root, entry_is_known = is_root || !counting->member->is_recursive;
+  bool is_root = counting->member->function == unit->root,
+       entry_is_known = is_root || !counting->member->is_recursive;
   g_autofree double *prices = g_new(double, graph->edges->len);
-  for (unsigned edge = 0; edge < graph->edges->len; edge++) prices[edge] = plan_price(planner, edge);
+  for (unsigned edge = 0; edge < graph->edges->len; edge++)
+    prices[edge] = plan_price(planner, edge);
   prices[ENTRY_ARC] = entry_is_known ? -1 : INFINITY;
 
   g_auto(FlowTree) tree = flow_tree(graph, prices);
-  if (entry_is_known) counting->counts[ENTRY_ARC] = is_root ? (Count){.index = ENTRY_COUNTER} : table_sum(unit, counting->member->calls);
+  if (entry_is_known)
+    counting->counts[ENTRY_ARC] =
+        is_root ? (Count){.index = ENTRY_COUNTER} : table_sum(unit, counting->member->calls);
   for (unsigned edge = ENTRY_ARC + 1; edge < graph->edges->len; edge++) {
     if (!tree.is_chord[edge]) continue;
     counting->counts[edge] = table_counter(unit);
@@ -49,10 +54,11 @@ static void count_chords(Counting *counting, Planner *planner) {
 
   g_autoptr(GArray) edges = NEW_ARRAY(FlowTerm);
   g_autoptr(GArray) terms = NEW_ARRAY(Term);
-  FOR_EACH(FlowStep, step, tree.steps) {
+  FOR_EACH (FlowStep, step, tree.steps) {
     flow_terms(graph, *step, edges);
     g_array_set_size(terms, 0);
-    FOR_EACH(FlowTerm, term, edges) PUSH(Term, terms, counting->counts[term->edge], term->negative);
+    FOR_EACH (FlowTerm, term, edges)
+      PUSH(Term, terms, counting->counts[term->edge], term->negative);
     counting->counts[step->edge] = table_sum(unit, terms);
   }
 }
@@ -62,14 +68,16 @@ static void cost_segment(Counting *counting, Bill *bill, unsigned edge, unsigned
   Pass *pass = counting->pass;
   Arc *arc = cfg_arc(&counting->cfg, edge);
   g_autoptr(GPtrArray) instructions = g_ptr_array_new();
-  for (LLVMValueRef at = arc->first; at != arc->last; at = LLVMGetNextInstruction(at)) g_ptr_array_add(instructions, at);
+  for (LLVMValueRef at = arc->first; at != arc->last; at = LLVMGetNextInstruction(at))
+    g_ptr_array_add(instructions, at);
   g_ptr_array_add(instructions, arc->last);
 
   bill->edge = edge;
   bill->end = bill->instruction = arc->last;
   g_hash_table_remove_all(bill->space_tests);
   if (pass->options.blocks) {
-    g_autofree char *label = g_strdup_printf("%s#%u", (char *)pass->strings->pdata[counting->member->name], number);
+    g_autofree char *label =
+        g_strdup_printf("%s#%u", (char *)pass->strings->pdata[counting->member->name], number);
     charge_named(bill, METRIC_BLOCK_RUNS, label, NULL);
   }
   if (counting->unit->is_guest && number == 0) charge(bill, METRIC_OPEN_CALLS, -1, NULL);
@@ -82,10 +90,14 @@ static void cost_segment(Counting *counting, Bill *bill, unsigned edge, unsigned
 
 static GArray *cost_segments(Counting *counting) {
   g_autoptr(GHashTable) space_tests = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  Bill bill = {.pass = counting->pass, .unit = counting->unit, .member = counting->member,
-               .charges = NEW_ARRAY(Charge), .space_tests = space_tests};
+  Bill bill = {.pass = counting->pass,
+               .unit = counting->unit,
+               .member = counting->member,
+               .charges = NEW_ARRAY(Charge),
+               .space_tests = space_tests};
   for (unsigned edge = 0, number = 0; edge < counting->cfg.arcs->len; edge++)
-    if (cfg_arc(&counting->cfg, edge)->kind == ARC_SEGMENT) cost_segment(counting, &bill, edge, number++);
+    if (cfg_arc(&counting->cfg, edge)->kind == ARC_SEGMENT)
+      cost_segment(counting, &bill, edge, number++);
   return bill.charges;
 }
 
@@ -93,16 +105,18 @@ static GArray *cost_segments(Counting *counting) {
 static void book_charges(Counting *counting, const GArray *charges) {
   g_autoptr(GHashTable) counters = g_hash_table_new(NULL, NULL);
   unsigned segment = 0;
-  FOR_EACH(Charge, charge, charges) {
+  FOR_EACH (Charge, charge, charges) {
     if (charge->edge != segment) g_hash_table_remove_all(counters);
     segment = charge->edge;
     Count count = counting->counts[segment];
     if (charge->times) {
       count = (Count){.index = GPOINTER_TO_UINT(g_hash_table_lookup(counters, charge->times))};
-      if (!count.index) count = add_counter(counting, (Site){.edge = segment, .amount = charge->times});
+      if (!count.index)
+        count = add_counter(counting, (Site){.edge = segment, .amount = charge->times});
       g_hash_table_insert(counters, charge->times, GUINT_TO_POINTER(count.index));
     }
-    PUSH(Cost, counting->unit->costs, count, charge->metric, charge->amount, charge->place, charge->label);
+    PUSH(Cost, counting->unit->costs, count, charge->metric, charge->amount, charge->place,
+         charge->label);
   }
 }
 
@@ -112,10 +126,12 @@ static void visit_calls(Counting *counting) {
   for (unsigned edge = 0; edge < counting->cfg.arcs->len; edge++) {
     const Arc *arc = cfg_arc(&counting->cfg, edge);
     if (arc->kind != ARC_SEGMENT) continue;
-    for (LLVMValueRef at = arc->first; at; at = at == arc->last ? NULL : LLVMGetNextInstruction(at)) {
+    for (LLVMValueRef at = arc->first; at;
+         at = at == arc->last ? NULL : LLVMGetNextInstruction(at)) {
       if (calls_guest(pass, counting->unit, at)) {
         LLVMPositionBuilderBefore(pass->ir.builder, at);
-        ir_call(&pass->ir, "flopmeter_announce_host", pass->ir.nothing, VALUES(pass->running, host_state(pass, counting->unit)));
+        ir_call(&pass->ir, "flopmeter_announce_host", pass->ir.nothing,
+                VALUES(pass->running, host_state(pass, counting->unit)));
       } else if (call_kind(pass, at) == CALL_DIRECT) {
         Member *callee = g_hash_table_lookup(pass->members, ir_callee(at));
         PUSH(Term, callee->calls, counting->counts[edge], false);
@@ -125,14 +141,18 @@ static void visit_calls(Counting *counting) {
 }
 
 void count_member(Pass *pass, Unit *unit, Member *member) {
-  Counting counting = {pass, unit, member, cfg_build(pass, unit, body_of(unit, member)), NULL, NEW_ARRAY(Site)};
+  Counting counting = {pass, unit,           member, cfg_build(pass, unit, body_of(unit, member)),
+                       NULL, NEW_ARRAY(Site)};
   counting.counts = g_new0(Count, counting.cfg.arcs->len);
-  if (member->function == unit->root) PUSH(Site, counting.sites, .counter = ENTRY_COUNTER, .edge = ENTRY_ARC);
+  if (member->function == unit->root)
+    PUSH(Site, counting.sites, .counter = ENTRY_COUNTER, .edge = ENTRY_ARC);
 
   g_autoptr(GArray) charges = cost_segments(&counting);
   g_autoptr(Planner) planner = planner_new(&counting.cfg, ir_is_kernel(member->function));
-  if (pass->options.oracle) count_every_segment(&counting);
-  else count_chords(&counting, planner);
+  if (pass->options.oracle)
+    count_every_segment(&counting);
+  else
+    count_chords(&counting, planner);
   book_charges(&counting, charges);
   visit_calls(&counting);
   emit_sites(pass, unit, &counting.cfg, counting.sites);

@@ -44,19 +44,23 @@ static LLVMValueRef active_lanes(const Ir *ir) {
 }
 
 static LLVMValueRef as_integer(const Ir *ir, LLVMValueRef value) {
-  if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind) return LLVMBuildPtrToInt(ir->builder, value, ir->i64, "");
+  if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
+    return LLVMBuildPtrToInt(ir->builder, value, ir->i64, "");
   return LLVMBuildZExtOrBitCast(ir->builder, value, ir->i64, "");
 }
 
 // An atomic reads and writes its sector, but is neither a load request nor a store request.
-static void probe_global(Probing *probing, const Access *access, LLVMValueRef address, LLVMValueRef bytes) {
+static void probe_global(Probing *probing, const Access *access, LLVMValueRef address,
+                         LLVMValueRef bytes) {
   const Ir *ir = &probing->pass->ir;
   for (AccessKind way = ACCESS_LOAD; way <= ACCESS_STORE; way++) {
     if (access->kind != way && access->kind != ACCESS_ATOMIC) continue;
     unsigned first = add_counters(probing, GLOBAL_COUNTERS);
-    LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first), lanes = active_lanes(ir);
+    LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first),
+                 lanes = active_lanes(ir);
     ir_call(ir, "flopmeter_global_access", ir->nothing,
-            VALUES(lanes, counters, address, bytes, ir_i32(ir, access->width), ir_i32(ir, way), host_state(probing->pass, probing->unit)));
+            VALUES(lanes, counters, address, bytes, ir_i32(ir, access->width), ir_i32(ir, way),
+                   host_state(probing->pass, probing->unit)));
     book(probing, first + GLOBAL_NEW_SECTORS, METRIC_FOOTPRINT, SECTOR_BYTES);
     book(probing, first + GLOBAL_UNTRACED, METRIC_UNTRACED_ACCESSES, 1);
     if (access->kind == ACCESS_ATOMIC) continue;
@@ -65,65 +69,87 @@ static void probe_global(Probing *probing, const Access *access, LLVMValueRef ad
   }
 }
 
-static void probe_shared(Probing *probing, const Access *access, LLVMValueRef address, LLVMValueRef bytes) {
+static void probe_shared(Probing *probing, const Access *access, LLVMValueRef address,
+                         LLVMValueRef bytes) {
   const Ir *ir = &probing->pass->ir;
   unsigned first = add_counters(probing, SHARED_COUNTERS);
-  LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first), lanes = active_lanes(ir);
-  ir_call(ir, "flopmeter_shared_access", ir->nothing, VALUES(lanes, counters, address, bytes, ir_i32(ir, access->width)));
+  LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first),
+               lanes = active_lanes(ir);
+  ir_call(ir, "flopmeter_shared_access", ir->nothing,
+          VALUES(lanes, counters, address, bytes, ir_i32(ir, access->width)));
   book(probing, first + SHARED_IDEAL_PASSES, METRIC_SHARED_PASSES, 1);
   book(probing, first + SHARED_CONFLICTS, METRIC_BANK_CONFLICTS, 1);
 }
 
 static void probe_access(Probing *probing, Access access) {
   const Ir *ir = &probing->pass->ir;
-  unsigned spaces = access.space == SPACE_GENERIC ? spaces_of_access(probing->pass, probing->unit, access.address, access.kind) : space_bit(access.space);
+  unsigned spaces = access.space == SPACE_GENERIC ? spaces_of_access(probing->pass, probing->unit,
+                                                                     access.address, access.kind)
+                                                  : space_bit(access.space);
   for (Space space = SPACE_GLOBAL; space <= SPACE_SHARED; space++) {
     if (!(spaces & space_bit(space))) continue;
     LLVMValueRef bytes = as_integer(ir, access.bytes);
-    LLVMValueRef address = LLVMBuildAdd(ir->builder, as_integer(ir, access.address), ir_i64(ir, access.offset), "");
-    if (spaces != space_bit(space)) bytes = LLVMBuildSelect(ir->builder, build_space_test(ir, access.address, space), bytes, ir_i64(ir, 0), "");
+    LLVMValueRef address =
+        LLVMBuildAdd(ir->builder, as_integer(ir, access.address), ir_i64(ir, access.offset), "");
+    if (spaces != space_bit(space))
+      bytes = LLVMBuildSelect(ir->builder, build_space_test(ir, access.address, space), bytes,
+                              ir_i64(ir, 0), "");
     (space == SPACE_GLOBAL ? probe_global : probe_shared)(probing, &access, address, bytes);
   }
 }
 
 static unsigned argument_alignment(LLVMValueRef call, unsigned index) {
-  LLVMAttributeRef alignment = LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("align"));
+  LLVMAttributeRef alignment =
+      LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("align"));
   return alignment ? MIN(LLVMGetEnumAttributeValue(alignment), WIDEST_REQUEST) : 1;
 }
 
 // The backend splits what is wider than its alignment.
-static void probe_typed(Probing *probing, AccessKind kind, unsigned address_operand, LLVMValueRef value) {
+static void probe_typed(Probing *probing, AccessKind kind, unsigned address_operand,
+                        LLVMValueRef value) {
   const Ir *ir = &probing->pass->ir;
   uint64_t bytes = LLVMStoreSizeOfType(ir->layout, LLVMTypeOf(value));
-  unsigned alignment = LLVMIsACallInst(probing->instruction) ? argument_alignment(probing->instruction, address_operand) : LLVMGetAlignment(probing->instruction);
+  unsigned alignment = LLVMIsACallInst(probing->instruction)
+                           ? argument_alignment(probing->instruction, address_operand)
+                           : LLVMGetAlignment(probing->instruction);
   unsigned width = MIN(MIN(alignment, WIDEST_REQUEST), 1u << (g_bit_storage(bytes) - 1));
-  probe_access(probing, (Access){kind, SPACE_GENERIC, LLVMGetOperand(probing->instruction, address_operand), ir_i64(ir, bytes), 0, width});
+  probe_access(probing,
+               (Access){kind, SPACE_GENERIC, LLVMGetOperand(probing->instruction, address_operand),
+                        ir_i64(ir, bytes), 0, width});
 }
 
 static void probe_copy(Probing *probing, bool has_source) {
   LLVMValueRef call = probing->instruction, length = LLVMGetOperand(call, 2);
   unsigned width = MIN(argument_alignment(call, 0), argument_alignment(call, has_source));
-  if (has_source) probe_access(probing, (Access){ACCESS_LOAD, SPACE_GENERIC, LLVMGetOperand(call, 1), length, 0, width});
-  probe_access(probing, (Access){ACCESS_STORE, SPACE_GENERIC, LLVMGetOperand(call, 0), length, 0, width});
+  if (has_source)
+    probe_access(probing,
+                 (Access){ACCESS_LOAD, SPACE_GENERIC, LLVMGetOperand(call, 1), length, 0, width});
+  probe_access(probing,
+               (Access){ACCESS_STORE, SPACE_GENERIC, LLVMGetOperand(call, 0), length, 0, width});
 }
 
 bool detail_can_trace(const PtxCall *call, const PtxStatement *statement, const PtxCharge *charge) {
-  FOR_EACH(PtxStatement, other, call->program->statements)
+  FOR_EACH (PtxStatement, other, call->program->statements)
     if (other->kind == PTX_LABEL || statement_exits(other)) return false;
-  bool has_size = !charge->scale_by || (charge->scale == SCALE_VALUE && ptx_call_argument(call, charge->scale_by));
-  return charge->per_thread && !statement->guarded && has_size && ptx_call_argument(call, charge->address);
+  bool has_size = !charge->scale_by ||
+                  (charge->scale == SCALE_VALUE && ptx_call_argument(call, charge->scale_by));
+  return charge->per_thread && !statement->guarded && has_size &&
+         ptx_call_argument(call, charge->address);
 }
 
 static void probe_ptx(Probing *probing) {
   g_autoptr(PtxCall) call = ptx_call_read(probing->pass->spellings, probing->instruction);
   if (!call->program) return;
-  FOR_EACH(PtxStatement, statement, call->program->statements) {
+  FOR_EACH (PtxStatement, statement, call->program->statements) {
     PtxCost cost = ptx_cost(call->program, statement);
     for (const PtxCharge *charge = cost.charges; charge < cost.charges + cost.count; charge++) {
       if (!charge->is_access || !detail_can_trace(call, statement, charge)) continue;
-      LLVMValueRef bytes = charge->scale_by ? ptx_call_argument(call, charge->scale_by) : ir_i64(&probing->pass->ir, charge->amount);
-      probe_access(probing, (Access){charge->access, charge->space, ptx_call_argument(call, charge->address), bytes, charge->address->value,
-                                     CLAMP(cost.charges[0].amount, 1, WIDEST_REQUEST)});
+      LLVMValueRef bytes = charge->scale_by ? ptx_call_argument(call, charge->scale_by)
+                                            : ir_i64(&probing->pass->ir, charge->amount);
+      probe_access(probing,
+                   (Access){charge->access, charge->space, ptx_call_argument(call, charge->address),
+                            bytes, charge->address->value,
+                            CLAMP(cost.charges[0].amount, 1, WIDEST_REQUEST)});
     }
   }
 }
@@ -136,10 +162,14 @@ static LLVMValueRef branch_target(const Ir *ir, LLVMValueRef terminator) {
   LLVMValueRef target = ir_i64(ir, 1);
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
     LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
-    if (!g_hash_table_contains(numbers, successor)) g_hash_table_insert(numbers, successor, GUINT_TO_POINTER(i + 1));
+    if (!g_hash_table_contains(numbers, successor))
+      g_hash_table_insert(numbers, successor, GUINT_TO_POINTER(i + 1));
     if (i == 0) continue;
-    LLVMValueRef matches = LLVMBuildICmp(ir->builder, LLVMIntEQ, LLVMGetOperand(terminator, 0), llvm_switch_case(terminator, i), "");
-    target = LLVMBuildSelect(ir->builder, matches, ir_i64(ir, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, successor))), target, "");
+    LLVMValueRef matches = LLVMBuildICmp(ir->builder, LLVMIntEQ, LLVMGetOperand(terminator, 0),
+                                         llvm_switch_case(terminator, i), "");
+    target = LLVMBuildSelect(ir->builder, matches,
+                             ir_i64(ir, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, successor))),
+                             target, "");
   }
   return target;
 }
@@ -147,7 +177,8 @@ static LLVMValueRef branch_target(const Ir *ir, LLVMValueRef terminator) {
 static void probe_block_end(Probing *probing, unsigned size) {
   const Ir *ir = &probing->pass->ir;
   unsigned first = add_counters(probing, BLOCK_COUNTERS);
-  LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first), target = branch_target(ir, probing->instruction);
+  LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first),
+               target = branch_target(ir, probing->instruction);
   ir_call(ir, "flopmeter_block_end", ir->nothing, VALUES(active_lanes(ir), counters, target));
   book(probing, first + BLOCK_WARPS, METRIC_WARP_OPERATIONS, size);
   book(probing, first + BLOCK_WARPS, METRIC_LANE_OPERATIONS, (int64_t)size * WARP);
@@ -159,7 +190,8 @@ static void probe_block_end(Probing *probing, unsigned size) {
 
 static bool is_counter_add(LLVMValueRef instruction) {
   size_t length;
-  LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
+  LLVMValueRef callee =
+      LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
   return callee && g_str_has_prefix(LLVMGetInlineAsmAsmString(callee, &length), ADD_MARKER);
 }
 
@@ -167,36 +199,49 @@ static void audit_add(Probing *probing) {
   const Ir *ir = &probing->pass->ir;
   unsigned counter = add_counters(probing, 1);
   LLVMValueRef address = build_counter_address(probing->pass, probing->unit, counter);
-  ir_call(ir, "flopmeter_audit_add", ir->nothing, VALUES(active_lanes(ir), address, LLVMGetOperand(probing->instruction, 1)));
-  PUSH(Cost, probing->unit->costs, {.index = counter}, METRIC_BLOCK_RUNS, 1, probing->place, table_string(probing->pass, "counter_adds"));
+  ir_call(ir, "flopmeter_audit_add", ir->nothing,
+          VALUES(active_lanes(ir), address, LLVMGetOperand(probing->instruction, 1)));
+  PUSH(Cost, probing->unit->costs, {.index = counter}, METRIC_BLOCK_RUNS, 1, probing->place,
+       table_string(probing->pass, "counter_adds"));
 }
 
 static void probe_instruction(Probing *probing, unsigned block_size) {
   LLVMValueRef instruction = probing->instruction;
   CallKind call = call_kind(probing->pass, instruction);
-  if (LLVMIsALoadInst(instruction)) probe_typed(probing, ACCESS_LOAD, 0, instruction);
-  else if (LLVMIsAStoreInst(instruction)) probe_typed(probing, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0));
-  else if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) probe_typed(probing, ACCESS_ATOMIC, 0, LLVMGetOperand(instruction, 1));
-  else if (LLVMIsAMemIntrinsic(instruction)) probe_copy(probing, !LLVMIsAMemSetInst(instruction));
-  else if (ir_calls(instruction, "llvm.masked.load")) probe_typed(probing, ACCESS_LOAD, 0, instruction);
-  else if (ir_calls(instruction, "llvm.masked.store")) probe_typed(probing, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0));
-  else if (call == CALL_PTX) probe_ptx(probing);
-  else if (LLVMIsATerminatorInst(instruction) && !LLVMIsAUnreachableInst(instruction)) probe_block_end(probing, block_size);
+  if (LLVMIsALoadInst(instruction))
+    probe_typed(probing, ACCESS_LOAD, 0, instruction);
+  else if (LLVMIsAStoreInst(instruction))
+    probe_typed(probing, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0));
+  else if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction))
+    probe_typed(probing, ACCESS_ATOMIC, 0, LLVMGetOperand(instruction, 1));
+  else if (LLVMIsAMemIntrinsic(instruction))
+    probe_copy(probing, !LLVMIsAMemSetInst(instruction));
+  else if (ir_calls(instruction, "llvm.masked.load"))
+    probe_typed(probing, ACCESS_LOAD, 0, instruction);
+  else if (ir_calls(instruction, "llvm.masked.store"))
+    probe_typed(probing, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0));
+  else if (call == CALL_PTX)
+    probe_ptx(probing);
+  else if (LLVMIsATerminatorInst(instruction) && !LLVMIsAUnreachableInst(instruction))
+    probe_block_end(probing, block_size);
   // The CPU device brings lanes together at activemask, which it must do before they enter a callee.
-  else if ((call == CALL_DIRECT || call == CALL_OPEN) && probing->pass->options.cpu && !ir_calls(instruction, "flopmeter_")) active_lanes(&probing->pass->ir);
+  else if ((call == CALL_DIRECT || call == CALL_OPEN) && probing->pass->options.cpu &&
+           !ir_calls(instruction, "flopmeter_"))
+    active_lanes(&probing->pass->ir);
 }
 
 static void for_each_member(Pass *pass, void (*visit)(Probing *, GHashTable *), GHashTable *sizes) {
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
-    for (unsigned j = 0; j < unit->members->len; j++) visit(&(Probing){pass, unit, unit->members->pdata[j]}, sizes);
+    for (unsigned j = 0; j < unit->members->len; j++)
+      visit(&(Probing){pass, unit, unit->members->pdata[j]}, sizes);
   }
 }
 
 static void measure_member(Probing *probing, GHashTable *sizes) {
-  FOR_EACH_BLOCK(block, probing->member->function) {
+  FOR_EACH_BLOCK (block, probing->member->function) {
     unsigned size = 0;
-    FOR_EACH_INSTRUCTION(instruction, block) size += !LLVMIsAPHINode(instruction);
+    FOR_EACH_INSTRUCTION (instruction, block) size += !LLVMIsAPHINode(instruction);
     g_hash_table_insert(sizes, block, GUINT_TO_POINTER(size));
   }
 }
@@ -208,16 +253,19 @@ GHashTable *measure_blocks(Pass *pass) {
 }
 
 static void probe_member(Probing *probing, GHashTable *sizes) {
-  FOR_EACH_BLOCK(block, probing->member->function) {
+  FOR_EACH_BLOCK (block, probing->member->function) {
     unsigned size = GPOINTER_TO_UINT(g_hash_table_lookup(sizes, block));
-    FOR_EACH_INSTRUCTION(instruction, block) {
+    FOR_EACH_INSTRUCTION (instruction, block) {
       if (LLVMIsAPHINode(instruction)) continue;
       probing->instruction = instruction;
-      probing->place = table_place(probing->pass, place_of(probing->pass, probing->member, instruction));
+      probing->place =
+          table_place(probing->pass, place_of(probing->pass, probing->member, instruction));
       LLVMPositionBuilderBefore(probing->pass->ir.builder, instruction);
       // Blocks without a size are our own.
-      if (!is_counter_add(instruction) && size > 0) probe_instruction(probing, size);
-      else if (is_counter_add(instruction) && probing->pass->options.audit) audit_add(probing);
+      if (!is_counter_add(instruction) && size > 0)
+        probe_instruction(probing, size);
+      else if (is_counter_add(instruction) && probing->pass->options.audit)
+        audit_add(probing);
     }
   }
 }
@@ -225,7 +273,10 @@ static void probe_member(Probing *probing, GHashTable *sizes) {
 // A request is an access as the backend will merge it, so its merging is done here first.
 void add_detail_probes(Pass *pass, GHashTable *block_sizes) {
   LLVMTargetMachineRef machine = target_machine(pass);
-  g_autofree char *problem = ir_run_passes(pass->ir.module, "function(infer-address-spaces,separate-const-offset-from-gep,early-cse,load-store-vectorizer)", machine);
+  g_autofree char *problem = ir_run_passes(pass->ir.module,
+                                           "function(infer-address-spaces,separate-const-offset-"
+                                           "from-gep,early-cse,load-store-vectorizer)",
+                                           machine);
   LLVMDisposeTargetMachine(machine);
   if (problem) pass_fail(pass, "cannot prepare for --detail: %s", problem);
   g_hash_table_remove_all(pass->pointer_spaces);

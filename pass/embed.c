@@ -9,7 +9,8 @@
 static void empty_module(const Ir *ir) {
   static const char *const lists[] = {"llvm.used", "llvm.compiler.used"};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-    if (LLVMGetNamedGlobal(ir->module, lists[i])) LLVMDeleteGlobal(LLVMGetNamedGlobal(ir->module, lists[i]));
+    if (LLVMGetNamedGlobal(ir->module, lists[i]))
+      LLVMDeleteGlobal(LLVMGetNamedGlobal(ir->module, lists[i]));
   g_free(ir_run_passes(ir->module, "internalize,globaldce", NULL));
 }
 
@@ -26,11 +27,13 @@ void embed_for_cpu(Pass *pass) {
 
   // A kernel refers to the data, so that no linker drops it.
   g_autofree char *name = pass_symbol(pass, "keep");
-  LLVMValueRef keeper = LLVMAddFunction(ir->module, name, LLVMFunctionType(ir->nothing, NULL, 0, false));
+  LLVMValueRef keeper =
+      LLVMAddFunction(ir->module, name, LLVMFunctionType(ir->nothing, NULL, 0, false));
   LLVMSetFunctionCallConv(keeper, LLVMPTXKernelCallConv);
   LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, keeper, ""));
   LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-  LLVMValueRef address = LLVMConstPtrToInt(add_bytes(ir, "flopmeter_bitcode", data->str, data->len), ir->i64);
+  LLVMValueRef address =
+      LLVMConstPtrToInt(add_bytes(ir, "flopmeter_bitcode", data->str, data->len), ir->i64);
   build_side_effect(ir, "st.global.u64 [$0], $0;", "l", VALUES(address));
   LLVMBuildRetVoid(ir->builder);
 }

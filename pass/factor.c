@@ -4,11 +4,17 @@
 
 enum { MAX_EXPRESSION_SIZE = 32 };
 
-static bool is_safe_divisor(LLVMValueRef value) { return LLVMIsAConstantInt(value) && LLVMConstIntGetSExtValue(value) > 0; }
+static bool is_safe_divisor(LLVMValueRef value) {
+  return LLVMIsAConstantInt(value) && LLVMConstIntGetSExtValue(value) > 0;
+}
 
 static bool is_pure_call(LLVMValueRef call) {
-  static const char *const prefixes[] = {"llvm.nvvm.read.ptx.sreg.ntid.", "llvm.nvvm.read.ptx.sreg.nctaid.",
-                                         "llvm.smin.", "llvm.smax.", "llvm.umin.", "llvm.umax."};
+  static const char *const prefixes[] = {"llvm.nvvm.read.ptx.sreg.ntid.",
+                                         "llvm.nvvm.read.ptx.sreg.nctaid.",
+                                         "llvm.smin.",
+                                         "llvm.smax.",
+                                         "llvm.umin.",
+                                         "llvm.umax."};
   for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
     if (ir_calls(call, prefixes[i])) return true;
   return false;
@@ -22,29 +28,50 @@ static bool loads_parameter(LLVMValueRef load) {
       if (!LLVMIsAConstantInt(LLVMGetOperand(address, i))) return false;
     address = LLVMGetOperand(address, 0);
   }
-  return !LLVMGetVolatile(load) && LLVMIsAArgument(address) && ir_is_kernel(LLVMGetParamParent(address)) &&
-         ir_parameter_attribute(address, "byval") && ir_parameter_attribute(address, "readonly");
+  return !LLVMGetVolatile(load) && LLVMIsAArgument(address) &&
+         ir_is_kernel(LLVMGetParamParent(address)) && ir_parameter_attribute(address, "byval") &&
+         ir_parameter_attribute(address, "readonly");
 }
 
 static int value_operand_count(LLVMValueRef instruction) {
-  return LLVMIsACallInst(instruction) ? (int)LLVMGetNumArgOperands(instruction) : LLVMGetNumOperands(instruction);
+  return LLVMIsACallInst(instruction) ? (int)LLVMGetNumArgOperands(instruction)
+                                      : LLVMGetNumOperands(instruction);
 }
 
 static bool fits_and_is_uniform(LLVMValueRef value, unsigned *size) {
   if (LLVMIsAArgument(value)) return !ir_parameter_attribute(value, "byval");
-  if (!LLVMIsAInstruction(value)) return LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value) || LLVMIsAConstantPointerNull(value);
+  if (!LLVMIsAInstruction(value))
+    return LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value) ||
+           LLVMIsAConstantPointerNull(value);
   if (++*size > MAX_EXPRESSION_SIZE || ir_lane_count(LLVMTypeOf(value)) > 1) return false;
   switch (ir_opcode(value)) {
   case LLVMLoad: return loads_parameter(value);
   case LLVMCall:
     if (!is_pure_call(value)) return false;
     break;
-  case LLVMUDiv: case LLVMSDiv: case LLVMURem: case LLVMSRem:
-  case LLVMShl: case LLVMLShr: case LLVMAShr:
-    if (LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64 || !is_safe_divisor(LLVMGetOperand(value, 1))) return false;
+  case LLVMUDiv:
+  case LLVMSDiv:
+  case LLVMURem:
+  case LLVMSRem:
+  case LLVMShl:
+  case LLVMLShr:
+  case LLVMAShr:
+    if (LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64 || !is_safe_divisor(LLVMGetOperand(value, 1)))
+      return false;
     break;
-  case LLVMAdd: case LLVMSub: case LLVMMul: case LLVMAnd: case LLVMOr: case LLVMXor:
-  case LLVMICmp: case LLVMFCmp: case LLVMSelect: case LLVMTrunc: case LLVMZExt: case LLVMSExt: case LLVMFreeze: break;
+  case LLVMAdd:
+  case LLVMSub:
+  case LLVMMul:
+  case LLVMAnd:
+  case LLVMOr:
+  case LLVMXor:
+  case LLVMICmp:
+  case LLVMFCmp:
+  case LLVMSelect:
+  case LLVMTrunc:
+  case LLVMZExt:
+  case LLVMSExt:
+  case LLVMFreeze: break;
   default: return false;
   }
   for (int i = 0; i < value_operand_count(value); i++)
@@ -60,7 +87,8 @@ bool is_uniform(LLVMValueRef value) {
 static LLVMValueRef recompute(const Ir *ir, LLVMValueRef value) {
   if (!LLVMIsAInstruction(value)) return value;
   LLVMValueRef copy = LLVMInstructionClone(value);
-  for (int i = 0; i < value_operand_count(value); i++) LLVMSetOperand(copy, i, recompute(ir, LLVMGetOperand(value, i)));
+  for (int i = 0; i < value_operand_count(value); i++)
+    LLVMSetOperand(copy, i, recompute(ir, LLVMGetOperand(value, i)));
   llvm_drop_poison_flags(copy);
   LLVMInsertIntoBuilder(ir->builder, copy);
   return copy;
@@ -71,7 +99,8 @@ LLVMValueRef build_factor(const Ir *ir, const Factor *factor) {
   LLVMBuilderRef builder = ir->builder;
   if (factor->kind == FACTOR_CONDITION) {
     LLVMValueRef condition = recompute(ir, factor->condition);
-    return LLVMBuildZExt(builder, factor->when ? condition : LLVMBuildNot(builder, condition, ""), ir->i64, "");
+    return LLVMBuildZExt(builder, factor->when ? condition : LLVMBuildNot(builder, condition, ""),
+                         ir->i64, "");
   }
   if (factor->kind == FACTOR_TRIPS) {
     LLVMValueRef start = factor->induction.start, bound = factor->induction.bound;

@@ -14,7 +14,9 @@ static double odds_of(LLVMValueRef condition) {
   if (predicate == LLVMIntEQ) return UNLIKELY;
   if (predicate == LLVMIntNE) return 1 / UNLIKELY;
   // The first few threads of a block, as in a reduction.
-  if (!ir_calls(LLVMGetOperand(condition, 0), "llvm.nvvm.read.ptx.sreg.tid.") || LLVMIsAArgument(LLVMGetOperand(condition, 1))) return 0;
+  if (!ir_calls(LLVMGetOperand(condition, 0), "llvm.nvvm.read.ptx.sreg.tid.") ||
+      LLVMIsAArgument(LLVMGetOperand(condition, 1)))
+    return 0;
   return predicate == LLVMIntULT || predicate == LLVMIntSLT ? 0.5 : 2;
 }
 
@@ -27,10 +29,12 @@ static double weight_of(const Cfg *cfg, unsigned edge) {
 
   const Vertex *source = cfg_source(cfg, edge);
   unsigned loop = source->loop;
-  if (!graph_loop_contains(graph, loop, ends.to)) return 1 / (LOOP_TRIPS * graph->vertices[loop].exits);
+  if (!graph_loop_contains(graph, loop, ends.to))
+    return 1 / (LOOP_TRIPS * graph->vertices[loop].exits);
   bool when;
   LLVMValueRef condition = cfg_condition(cfg, edge, &when);
-  if (!condition || !graph_loop_contains(graph, loop, graph_edge(graph, source->out[when]).to)) return 1;
+  if (!condition || !graph_loop_contains(graph, loop, graph_edge(graph, source->out[when]).to))
+    return 1;
   if (is_uniform(condition)) return 1; // All threads or none, so no guess is worth betting on.
   double odds = odds_of(condition);
   if (odds > 0) return when ? odds : 1;
@@ -41,12 +45,15 @@ static double weight_of(const Cfg *cfg, unsigned edge) {
 
 void estimate_frequencies(Cfg *cfg) {
   const Graph *graph = &cfg->graph;
-  FOR_EACH(unsigned, at, graph->order) {
+  FOR_EACH (unsigned, at, graph->order) {
     const Vertex *vertex = &graph->vertices[*at];
     double frequency = *at == OUTSIDE, total_weight = 0;
-    for (unsigned i = 0; i < vertex->in_count; i++) frequency += cfg_arc(cfg, vertex->in[i])->frequency;
-    if (*at != OUTSIDE && vertex->loop == *at) frequency = MIN(frequency * LOOP_TRIPS, MAX_FREQUENCY);
-    for (unsigned i = 0; i < vertex->out_count; i++) total_weight += cfg_arc(cfg, vertex->out[i])->probability = weight_of(cfg, vertex->out[i]);
+    for (unsigned i = 0; i < vertex->in_count; i++)
+      frequency += cfg_arc(cfg, vertex->in[i])->frequency;
+    if (*at != OUTSIDE && vertex->loop == *at)
+      frequency = MIN(frequency * LOOP_TRIPS, MAX_FREQUENCY);
+    for (unsigned i = 0; i < vertex->out_count; i++)
+      total_weight += cfg_arc(cfg, vertex->out[i])->probability = weight_of(cfg, vertex->out[i]);
     for (unsigned i = 0; i < vertex->out_count; i++) {
       Arc *arc = cfg_arc(cfg, vertex->out[i]);
       arc->probability /= total_weight;

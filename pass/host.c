@@ -42,7 +42,10 @@ typedef struct {
 static LLVMValueRef module_global(Host *host) {
   const Ir *ir = host->ir;
   LLVMTypeRef fields[] = {ir->i64, ir->pointer, ir->pointer, ir->pointer, ir->pointer, ir->i64};
-  if (!host->module) host->module = LLVMAddGlobal(ir->module, LLVMStructTypeInContext(ir->context, fields, G_N_ELEMENTS(fields), false), MODULE_NAME);
+  if (!host->module)
+    host->module = LLVMAddGlobal(
+        ir->module, LLVMStructTypeInContext(ir->context, fields, G_N_ELEMENTS(fields), false),
+        MODULE_NAME);
   return host->module;
 }
 
@@ -54,7 +57,9 @@ static LLVMValueRef begin_function(const Ir *ir, const char *name, LLVMTypeRef t
   return function;
 }
 
-static LLVMValueRef begin_procedure(const Ir *ir, const char *name) { return begin_function(ir, name, LLVMFunctionType(ir->nothing, NULL, 0, false)); }
+static LLVMValueRef begin_procedure(const Ir *ir, const char *name) {
+  return begin_function(ir, name, LLVMFunctionType(ir->nothing, NULL, 0, false));
+}
 
 static void wrap_function(Host *host, LLVMValueRef real, unsigned kind, const int positions[2]) {
   const Ir *ir = host->ir;
@@ -65,11 +70,15 @@ static void wrap_function(Host *host, LLVMValueRef real, unsigned kind, const in
   int count = (int)LLVMCountParams(wrapper);
   LLVMValueRef parameters[count + 1], chosen[2];
   LLVMGetParams(wrapper, parameters);
-  for (int i = 0; i < 2; i++) chosen[i] = positions[i] >= count ? LLVMConstNull(ir->pointer) : parameters[(positions[i] + count) % count];
+  for (int i = 0; i < 2; i++)
+    chosen[i] = positions[i] >= count ? LLVMConstNull(ir->pointer)
+                                      : parameters[(positions[i] + count) % count];
 
-  LLVMValueRef token = ir_call(ir, "flopmeter_before", ir->pointer, VALUES(module_global(host), ir_i32(ir, kind), chosen[0], chosen[1]));
+  LLVMValueRef token = ir_call(ir, "flopmeter_before", ir->pointer,
+                               VALUES(module_global(host), ir_i32(ir, kind), chosen[0], chosen[1]));
   LLVMValueRef status = LLVMBuildCall2(ir->builder, type, real, parameters, count, "");
-  ir_call(ir, "flopmeter_after", ir->nothing, VALUES(module_global(host), ir_i32(ir, kind), chosen[0], chosen[1], token, status));
+  ir_call(ir, "flopmeter_after", ir->nothing,
+          VALUES(module_global(host), ir_i32(ir, kind), chosen[0], chosen[1], token, status));
   LLVMBuildRet(ir->builder, status);
 }
 
@@ -77,20 +86,25 @@ static void wrap_calls(Host *host) {
   for (size_t i = 0; i < G_N_ELEMENTS(hooks) * 2; i++) {
     g_autofree char *name = g_strconcat(hooks[i / 2].name, i % 2 ? "_ptsz" : "", NULL);
     LLVMValueRef real = LLVMGetNamedFunction(host->ir->module, name);
-    if (real && LLVMIsDeclaration(real) && LLVMGetFirstUse(real) && LLVMGetReturnType(LLVMGlobalGetValueType(real)) == host->ir->i32)
-      wrap_function(host, real, hooks[i / 2].kind | (i % 2 ? HOOK_PER_THREAD_STREAM : 0), (int[]){hooks[i / 2].subject, hooks[i / 2].detail});
+    if (real && LLVMIsDeclaration(real) && LLVMGetFirstUse(real) &&
+        LLVMGetReturnType(LLVMGlobalGetValueType(real)) == host->ir->i32)
+      wrap_function(host, real, hooks[i / 2].kind | (i % 2 ? HOOK_PER_THREAD_STREAM : 0),
+                    (int[]){hooks[i / 2].subject, hooks[i / 2].detail});
   }
 }
 
 static void add_kernel(Host *host, LLVMValueRef stub, LLVMValueRef symbol) {
-  g_ptr_array_add(host->kernels, LLVMConstStructInContext(host->ir->context, VALUES(stub, symbol), false));
+  g_ptr_array_add(host->kernels,
+                  LLVMConstStructInContext(host->ir->context, VALUES(stub, symbol), false));
 }
 
 // cudart knows device symbols by host addresses, which need only be distinct.
 static void add_handles(Host *host) {
   LLVMValueRef *handles[] = {&host->header, &host->drain};
   for (size_t i = 0; i < G_N_ELEMENTS(handles); i++) {
-    *handles[i] = ir_constant_global(host->ir, "flopmeter.handle", LLVMConstNull(LLVMArrayType2(host->ir->i8, sizeof(ModuleHeader))), ADDRESS_GENERIC);
+    *handles[i] = ir_constant_global(
+        host->ir, "flopmeter.handle",
+        LLVMConstNull(LLVMArrayType2(host->ir->i8, sizeof(ModuleHeader))), ADDRESS_GENERIC);
     LLVMSetGlobalConstant(*handles[i], false);
   }
 }
@@ -104,7 +118,7 @@ static GPtrArray *calls_of(const Ir *ir, const char *name) {
   GPtrArray *calls = g_ptr_array_new();
   LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
   if (function)
-    FOR_EACH_USE(use, function)
+    FOR_EACH_USE (use, function)
       if (ir_callee(LLVMGetUser(use)) == function) g_ptr_array_add(calls, LLVMGetUser(use));
   return calls;
 }
@@ -116,14 +130,19 @@ static void extend_constructor(Host *host) {
   g_autoptr(GPtrArray) starts = calls_of(ir, "__cudaRegisterFatBinaryEnd");
   g_autoptr(GPtrArray) ends = calls_of(ir, "__cudaUnregisterFatBinary");
   if (kernels->len == 0 || starts->len != 1) return;
-  for (unsigned i = 0; i < kernels->len; i++) add_kernel(host, LLVMGetOperand(kernels->pdata[i], 1), LLVMGetOperand(kernels->pdata[i], 3));
+  for (unsigned i = 0; i < kernels->len; i++)
+    add_kernel(host, LLVMGetOperand(kernels->pdata[i], 1), LLVMGetOperand(kernels->pdata[i], 3));
   add_handles(host);
 
-  LLVMValueRef start = starts->pdata[0], binary = LLVMGetOperand(start, 0), null = LLVMConstNull(ir->pointer), zero = ir_i32(ir, 0);
+  LLVMValueRef start = starts->pdata[0], binary = LLVMGetOperand(start, 0),
+               null = LLVMConstNull(ir->pointer), zero = ir_i32(ir, 0);
   LLVMValueRef drain = symbol_name(host, "drain"), header = symbol_name(host, "header");
   LLVMPositionBuilderBefore(ir->builder, start);
-  ir_call(ir, "__cudaRegisterFunction", ir->i32, VALUES(binary, host->drain, drain, drain, ir_i32(ir, -1), null, null, null, null, null));
-  ir_call(ir, "__cudaRegisterVar", ir->nothing, VALUES(binary, host->header, header, header, zero, ir_i64(ir, sizeof(ModuleHeader)), zero, zero));
+  ir_call(ir, "__cudaRegisterFunction", ir->i32,
+          VALUES(binary, host->drain, drain, drain, ir_i32(ir, -1), null, null, null, null, null));
+  ir_call(ir, "__cudaRegisterVar", ir->nothing,
+          VALUES(binary, host->header, header, header, zero, ir_i64(ir, sizeof(ModuleHeader)), zero,
+                 zero));
   LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(start));
   ir_call(ir, "flopmeter_register", ir->nothing, VALUES(module_global(host)));
   for (unsigned i = 0; i < ends->len; i++) {
@@ -142,19 +161,23 @@ static EntryFields entry_fields(LLVMValueRef entry) {
   return is_old ? (EntryFields){0, 1, 2, 3} : (EntryFields){4, 5, 6, 3};
 }
 
-static void add_entry(Host *host, LLVMValueRef model, LLVMValueRef handle, const char *role, uint64_t size) {
+static void add_entry(Host *host, LLVMValueRef model, LLVMValueRef handle, const char *role,
+                      uint64_t size) {
   LLVMTypeRef type = LLVMGlobalGetValueType(model);
   unsigned count = LLVMCountStructElementTypes(type);
   LLVMValueRef values[count];
-  for (unsigned i = 0; i < count; i++) values[i] = LLVMGetAggregateElement(LLVMGetInitializer(model), i);
+  for (unsigned i = 0; i < count; i++)
+    values[i] = LLVMGetAggregateElement(LLVMGetInitializer(model), i);
   EntryFields fields = entry_fields(model);
   values[fields.address] = handle;
   values[fields.name] = symbol_name(host, role);
   values[fields.size] = ir_i64(host->ir, size);
   values[fields.flags] = ir_i32(host->ir, 0);
   values[count - 1] = LLVMConstNull(LLVMTypeOf(values[count - 1]));
-  LLVMValueRef entry = ir_constant_global(host->ir, "flopmeter.entry", LLVMConstNamedStruct(type, values, count), ADDRESS_GENERIC);
-  g_autofree char *name = pass_symbol(host->pass, role), *unique = g_strconcat(".offloading.entry.", name, NULL);
+  LLVMValueRef entry = ir_constant_global(
+      host->ir, "flopmeter.entry", LLVMConstNamedStruct(type, values, count), ADDRESS_GENERIC);
+  g_autofree char *name = pass_symbol(host->pass, role),
+                  *unique = g_strconcat(".offloading.entry.", name, NULL);
   LLVMSetValueName2(entry, unique, strlen(unique));
   LLVMSetLinkage(entry, LLVMWeakAnyLinkage);
   LLVMSetSection(entry, LLVMGetSection(model));
@@ -165,8 +188,14 @@ static LLVMValueRef model_entry(const Ir *ir) {
   LLVMTypeRef i16 = LLVMInt16TypeInContext(ir->context);
   enum { ENTRY_VERSION = 1, OFFLOAD_CUDA = 2 };
   LLVMValueRef zero = ir_i64(ir, 0), null = LLVMConstNull(ir->pointer);
-  LLVMValueRef model = ir_constant_global(ir, "flopmeter.model", LLVMConstStructInContext(ir->context,
-      VALUES(zero, LLVMConstInt(i16, ENTRY_VERSION, false), LLVMConstInt(i16, OFFLOAD_CUDA, false), ir_i32(ir, 0), null, null, zero, zero, null), false), ADDRESS_GENERIC);
+  LLVMValueRef model = ir_constant_global(
+      ir, "flopmeter.model",
+      LLVMConstStructInContext(ir->context,
+                               VALUES(zero, LLVMConstInt(i16, ENTRY_VERSION, false),
+                                      LLVMConstInt(i16, OFFLOAD_CUDA, false), ir_i32(ir, 0), null,
+                                      null, zero, zero, null),
+                               false),
+      ADDRESS_GENERIC);
   LLVMSetSection(model, "llvm_offload_entries");
   LLVMSetAlignment(model, sizeof(uint64_t));
   return model;
@@ -177,12 +206,17 @@ static LLVMValueRef model_entry(const Ir *ir) {
 static void extend_offload_entries(Host *host) {
   const Ir *ir = host->ir;
   LLVMValueRef model = NULL;
-  FOR_EACH_GLOBAL(global, ir->module) {
+  FOR_EACH_GLOBAL (global, ir->module) {
     const char *section = LLVMGetSection(global);
-    if (!section || !g_str_has_suffix(section, "_entries") || !strstr(ir_name(global), "offloading.entry")) continue;
+    if (!section || !g_str_has_suffix(section, "_entries") ||
+        !strstr(ir_name(global), "offloading.entry"))
+      continue;
     model = global;
-    LLVMValueRef address = LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields(global).address);
-    if (LLVMIsAFunction(address)) add_kernel(host, address, LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields(global).name));
+    LLVMValueRef address =
+        LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields(global).address);
+    if (LLVMIsAFunction(address))
+      add_kernel(host, address,
+                 LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields(global).name));
   }
   LLVMValueRef invented = model ? NULL : model_entry(ir);
   add_handles(host);
@@ -199,9 +233,11 @@ static void extend_offload_entries(Host *host) {
   LLVMBuildRetVoid(ir->builder);
 }
 
-static LLVMValueRef pointer_list(const Ir *ir, const char *name, LLVMValueRef *items, unsigned count) {
+static LLVMValueRef pointer_list(const Ir *ir, const char *name, LLVMValueRef *items,
+                                 unsigned count) {
   if (count == 0) return LLVMConstNull(ir->pointer);
-  return ir_constant_global(ir, name, LLVMConstArray2(LLVMTypeOf(items[0]), items, count), ADDRESS_GENERIC);
+  return ir_constant_global(ir, name, LLVMConstArray2(LLVMTypeOf(items[0]), items, count),
+                            ADDRESS_GENERIC);
 }
 
 static void define_module(Host *host) {
@@ -211,13 +247,19 @@ static void define_module(Host *host) {
   LLVMValueRef functions[CUDART_FUNCTION_COUNT], null = LLVMConstNull(ir->pointer);
   for (unsigned i = 0; i < CUDART_FUNCTION_COUNT; i++) {
     functions[i] = LLVMGetNamedFunction(ir->module, names[i]);
-    if (!functions[i]) functions[i] = LLVMAddFunction(ir->module, names[i], LLVMFunctionType(ir->i32, NULL, 0, true));
+    if (!functions[i])
+      functions[i] =
+          LLVMAddFunction(ir->module, names[i], LLVMFunctionType(ir->i32, NULL, 0, true));
   }
-  LLVMValueRef fields[] = {ir_i64(ir, ABI_VERSION), pointer_list(ir, "flopmeter.cudart", functions, CUDART_FUNCTION_COUNT),
-                           host->header ? host->header : null, host->drain ? host->drain : null,
-                           pointer_list(ir, "flopmeter.kernels", (LLVMValueRef *)host->kernels->pdata, host->kernels->len),
+  LLVMValueRef fields[] = {ir_i64(ir, ABI_VERSION),
+                           pointer_list(ir, "flopmeter.cudart", functions, CUDART_FUNCTION_COUNT),
+                           host->header ? host->header : null,
+                           host->drain ? host->drain : null,
+                           pointer_list(ir, "flopmeter.kernels",
+                                        (LLVMValueRef *)host->kernels->pdata, host->kernels->len),
                            ir_i64(ir, host->kernels->len)};
-  LLVMSetInitializer(host->module, LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false));
+  LLVMSetInitializer(host->module,
+                     LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false));
   LLVMSetLinkage(host->module, LLVMInternalLinkage);
 }
 
@@ -226,8 +268,10 @@ bool instrument_host(Pass *pass) {
   g_autoptr(GPtrArray) kernels = g_ptr_array_new();
   Host host = {.pass = pass, .ir = &pass->ir, .kernels = kernels};
   wrap_calls(&host);
-  if (pass->invocation.relocatable_cuda) extend_offload_entries(&host);
-  else extend_constructor(&host);
+  if (pass->invocation.relocatable_cuda)
+    extend_offload_entries(&host);
+  else
+    extend_constructor(&host);
   if (host.module) define_module(&host);
   return host.module != NULL;
 }

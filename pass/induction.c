@@ -47,46 +47,60 @@ Induction find_induction(const Cfg *cfg, GHashTable *starts, unsigned loop) {
 
   bool swapped = is_invariant(cfg, starts, loop, LLVMGetOperand(test, 0));
   LLVMValueRef variable = LLVMGetOperand(test, swapped);
-  Induction induction = {.bound = LLVMGetOperand(test, !swapped), .predicate = LLVMGetICmpPredicate(test),
+  Induction induction = {.bound = LLVMGetOperand(test, !swapped),
+                         .predicate = LLVMGetICmpPredicate(test),
                          .tests_next = LLVMIsABinaryOperator(variable) != NULL};
   if (swapped) induction.predicate = relations[induction.predicate - LLVMIntEQ].swapped;
   if (!when) induction.predicate = relations[induction.predicate - LLVMIntEQ].negated;
 
   const Arc *back = cfg_arc(cfg, header->back_edge);
-  unsigned side = induction.tests_next && is_invariant(cfg, starts, loop, LLVMGetOperand(variable, 0));
+  unsigned side =
+      induction.tests_next && is_invariant(cfg, starts, loop, LLVMGetOperand(variable, 0));
   LLVMValueRef phi = induction.tests_next ? LLVMGetOperand(variable, side) : variable;
   if (!LLVMIsAPHINode(phi) || LLVMGetInstructionParent(phi) != back->target ||
-      LLVMGetTypeKind(LLVMTypeOf(phi)) != LLVMIntegerTypeKind || !is_invariant(cfg, starts, loop, induction.bound))
+      LLVMGetTypeKind(LLVMTypeOf(phi)) != LLVMIntegerTypeKind ||
+      !is_invariant(cfg, starts, loop, induction.bound))
     return (Induction){0};
   LLVMValueRef next = incoming(phi, back->block);
-  if (!LLVMIsABinaryOperator(next) || (induction.tests_next && next != variable)) return (Induction){0};
+  if (!LLVMIsABinaryOperator(next) || (induction.tests_next && next != variable))
+    return (Induction){0};
   side = LLVMGetOperand(next, 1) == phi;
   LLVMValueRef step = LLVMGetOperand(next, !side);
-  if (LLVMGetOperand(next, side) != phi || !is_invariant(cfg, starts, loop, step)) return (Induction){0};
+  if (LLVMGetOperand(next, side) != phi || !is_invariant(cfg, starts, loop, step))
+    return (Induction){0};
 
   // The variable is all the state that the test has, so a value that repeats does so for ever.
   unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(phi));
   induction.fits_32_bits = bits <= 32;
   induction.start = incoming(phi, cfg_arc(cfg, header->entry)->block);
-  if (bits > 64 || bits == 1 || ir_opcode(next) != LLVMAdd || !LLVMIsAConstantInt(step) || LLVMIsUndef(induction.start)) return induction;
+  if (bits > 64 || bits == 1 || ir_opcode(next) != LLVMAdd || !LLVMIsAConstantInt(step) ||
+      LLVMIsUndef(induction.start))
+    return induction;
   induction.step = LLVMConstIntGetSExtValue(step);
   induction.has_trip_count = meets_bound(&induction, next);
   return induction;
 }
 
-LLVMValueRef build_trip_count(const Ir *ir, const Induction *induction, LLVMValueRef start, LLVMValueRef bound) {
+LLVMValueRef build_trip_count(const Ir *ir, const Induction *induction, LLVMValueRef start,
+                              LLVMValueRef bound) {
   LLVMBuilderRef builder = ir->builder;
   LLVMTypeRef type = LLVMTypeOf(start);
   bool rises = induction->step > 0;
   LLVMValueRef step = LLVMConstInt(type, induction->step, true), one = LLVMConstInt(type, 1, false);
   LLVMValueRef stride = rises ? step : LLVMConstNeg(step);
   LLVMValueRef first = induction->tests_next ? LLVMBuildAdd(builder, start, step, "") : start;
-  LLVMValueRef distance = LLVMBuildSub(builder, rises ? bound : first, rises ? first : bound, ""), repeats;
+  LLVMValueRef distance = LLVMBuildSub(builder, rises ? bound : first, rises ? first : bound, ""),
+               repeats;
   if (induction->predicate == LLVMIntNE) {
     repeats = LLVMBuildUDiv(builder, distance, stride, "");
   } else {
-    LLVMValueRef rounded_up = LLVMBuildAdd(builder, LLVMBuildUDiv(builder, LLVMBuildSub(builder, distance, one, ""), stride, ""), one, "");
-    repeats = LLVMBuildSelect(builder, LLVMBuildICmp(builder, induction->predicate, first, bound, ""), rounded_up, LLVMConstNull(type), "");
+    LLVMValueRef rounded_up = LLVMBuildAdd(
+        builder, LLVMBuildUDiv(builder, LLVMBuildSub(builder, distance, one, ""), stride, ""), one,
+        "");
+    repeats =
+        LLVMBuildSelect(builder, LLVMBuildICmp(builder, induction->predicate, first, bound, ""),
+                        rounded_up, LLVMConstNull(type), "");
   }
-  return LLVMBuildAdd(builder, LLVMBuildZExtOrBitCast(builder, repeats, ir->i64, ""), ir_i64(ir, 1), "trips");
+  return LLVMBuildAdd(builder, LLVMBuildZExtOrBitCast(builder, repeats, ir->i64, ""), ir_i64(ir, 1),
+                      "trips");
 }

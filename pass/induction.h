@@ -17,6 +17,7 @@ typedef struct {
 // `starts` maps blocks to their vertices.
 Induction find_induction(const Cfg *cfg, GHashTable *starts, unsigned loop);
 // How often the body runs, as an i64, given values of the loop's start and bound.
-LLVMValueRef build_trip_count(const Ir *ir, const Induction *induction, LLVMValueRef start, LLVMValueRef bound);
+LLVMValueRef build_trip_count(const Ir *ir, const Induction *induction, LLVMValueRef start,
+                              LLVMValueRef bound);
 
 #endif

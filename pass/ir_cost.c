@@ -38,7 +38,8 @@ static void charge_unknown(Bill *bill) {
   LLVMValueRef callee = ir_callee(bill->instruction);
   char *text = LLVMPrintValueToString(bill->instruction);
   const char *operation = strstr(text, "= ") ? strstr(text, "= ") + 2 : text;
-  g_autofree char *label = callee ? g_strdup(ir_name(callee)) : g_strstrip(g_strndup(operation, strcspn(operation, "%,")));
+  g_autofree char *label = callee ? g_strdup(ir_name(callee))
+                                  : g_strstrip(g_strndup(operation, strcspn(operation, "%,")));
   LLVMDisposeMessage(text);
   charge_named(bill, METRIC_UNKNOWN_OPS, label, NULL);
 }
@@ -78,14 +79,17 @@ static void cost_reduction(Bill *bill, const char *operation) {
 static void cost_intrinsic(Bill *bill) {
   LLVMValueRef call = bill->instruction;
   const char *name = ir_name(ir_callee(call));
-  if (!g_str_has_prefix(name, "llvm.") || g_str_has_prefix(name, "llvm.experimental.noalias.")) return;
+  if (!g_str_has_prefix(name, "llvm.") || g_str_has_prefix(name, "llvm.experimental.noalias."))
+    return;
   name += strlen("llvm.");
   if (g_str_has_prefix(name, "vector.reduce.")) {
     cost_reduction(bill, name + strlen("vector.reduce."));
     return;
   }
   size_t length = strcspn(name, "."), row = 0;
-  while (row < G_N_ELEMENTS(intrinsics) && (strncmp(intrinsics[row].name, name, length) != 0 || intrinsics[row].name[length])) row++;
+  while (row < G_N_ELEMENTS(intrinsics) &&
+         (strncmp(intrinsics[row].name, name, length) != 0 || intrinsics[row].name[length]))
+    row++;
   if (row == G_N_ELEMENTS(intrinsics)) {
     charge_unknown(bill);
     return;
@@ -97,7 +101,9 @@ static void cost_intrinsic(Bill *bill) {
   case FLOP: charge_flops(bill, type, intrinsics[row].operation, ir_lane_count(type)); break;
   case INTEGER: charge_integer(bill, type, ir_lane_count(type)); break;
   case CONVERT: charge(bill, METRIC_CONVERSIONS, ir_lane_count(type), NULL); break;
-  case COPY: charge_access(bill, ACCESS_LOAD, LLVMGetOperand(call, 1), 1, LLVMGetOperand(call, 2)); G_GNUC_FALLTHROUGH;
+  case COPY:
+    charge_access(bill, ACCESS_LOAD, LLVMGetOperand(call, 1), 1, LLVMGetOperand(call, 2));
+    G_GNUC_FALLTHROUGH;
   default: charge_access(bill, ACCESS_STORE, first, 1, LLVMGetOperand(call, 2));
   }
 }
@@ -134,29 +140,63 @@ void cost_instruction(Bill *bill) {
   LLVMTypeRef type = LLVMTypeOf(instruction);
   unsigned lanes = ir_lane_count(type);
   switch (ir_opcode(instruction)) {
-  case LLVMFAdd: case LLVMFSub: charge_flops(bill, type, FLOP_ADD, lanes); break;
+  case LLVMFAdd:
+  case LLVMFSub: charge_flops(bill, type, FLOP_ADD, lanes); break;
   case LLVMFMul: charge_flops(bill, type, FLOP_MUL, lanes); break;
-  case LLVMFDiv: charge_flops(bill, type, is_one(LLVMGetOperand(instruction, 0)) ? FLOP_RCP : FLOP_DIV, lanes); break;
+  case LLVMFDiv:
+    charge_flops(bill, type, is_one(LLVMGetOperand(instruction, 0)) ? FLOP_RCP : FLOP_DIV, lanes);
+    break;
   case LLVMFRem: charge_flops(bill, type, FLOP_REM, lanes); break;
-  case LLVMAdd: case LLVMSub: case LLVMMul: case LLVMUDiv: case LLVMSDiv: case LLVMURem: case LLVMSRem:
-  case LLVMShl: case LLVMLShr: case LLVMAShr: case LLVMAnd: case LLVMOr: case LLVMXor:
-    charge_integer(bill, type, lanes);
+  case LLVMAdd:
+  case LLVMSub:
+  case LLVMMul:
+  case LLVMUDiv:
+  case LLVMSDiv:
+  case LLVMURem:
+  case LLVMSRem:
+  case LLVMShl:
+  case LLVMLShr:
+  case LLVMAShr:
+  case LLVMAnd:
+  case LLVMOr:
+  case LLVMXor: charge_integer(bill, type, lanes); break;
+  case LLVMFPToUI:
+  case LLVMFPToSI:
+  case LLVMUIToFP:
+  case LLVMSIToFP:
+  case LLVMFPTrunc:
+  case LLVMFPExt: charge(bill, METRIC_CONVERSIONS, lanes, NULL); break;
+  case LLVMBr:
+  case LLVMSwitch:
+    charge(bill, METRIC_BRANCHES, LLVMGetNumSuccessors(instruction) > 1, NULL);
     break;
-  case LLVMFPToUI: case LLVMFPToSI: case LLVMUIToFP: case LLVMSIToFP: case LLVMFPTrunc: case LLVMFPExt:
-    charge(bill, METRIC_CONVERSIONS, lanes, NULL);
-    break;
-  case LLVMBr: case LLVMSwitch: charge(bill, METRIC_BRANCHES, LLVMGetNumSuccessors(instruction) > 1, NULL); break;
   case LLVMLoad: cost_memory(bill, ACCESS_LOAD, 0, instruction); break;
   case LLVMStore: cost_memory(bill, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0)); break;
   case LLVMAtomicRMW:
-    if (LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd || LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFSub)
+    if (LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd ||
+        LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFSub)
       charge_flops(bill, type, FLOP_ATOMIC, lanes);
     G_GNUC_FALLTHROUGH;
-  case LLVMAtomicCmpXchg: cost_memory(bill, ACCESS_ATOMIC, 0, LLVMGetOperand(instruction, 1)); break;
+  case LLVMAtomicCmpXchg:
+    cost_memory(bill, ACCESS_ATOMIC, 0, LLVMGetOperand(instruction, 1));
+    break;
   case LLVMCall: cost_call(bill); break;
-  case LLVMRet: case LLVMUnreachable: case LLVMFNeg: case LLVMAlloca: case LLVMGetElementPtr:
-  case LLVMICmp: case LLVMFCmp: case LLVMPHI: case LLVMSelect: case LLVMFreeze: case LLVMFence:
-  case LLVMExtractElement: case LLVMInsertElement: case LLVMShuffleVector: case LLVMExtractValue: case LLVMInsertValue: break;
+  case LLVMRet:
+  case LLVMUnreachable:
+  case LLVMFNeg:
+  case LLVMAlloca:
+  case LLVMGetElementPtr:
+  case LLVMICmp:
+  case LLVMFCmp:
+  case LLVMPHI:
+  case LLVMSelect:
+  case LLVMFreeze:
+  case LLVMFence:
+  case LLVMExtractElement:
+  case LLVMInsertElement:
+  case LLVMShuffleVector:
+  case LLVMExtractValue:
+  case LLVMInsertValue: break;
   default:
     if (!LLVMIsACastInst(instruction)) charge_unknown(bill);
   }

@@ -29,19 +29,24 @@ cl::opt<std::string> Options("flopmeter", cl::desc("flopmeter's options, joined 
 struct Flopmeter : PassInfoMixin<Flopmeter> {
   explicit Flopmeter(Stage When) : When(When) {}
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
-    return flopmeter_run(wrap(&M), When, Options.c_str()) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    return flopmeter_run(wrap(&M), When, Options.c_str()) ? PreservedAnalyses::none()
+                                                          : PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
   Stage When;
 };
 
 void registerCallbacks(PassBuilder &Builder) {
-  Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, auto...) { Passes.addPass(Flopmeter(STAGE_BEFORE_OPTIMISER)); });
-  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes, auto...) { Passes.addPass(Flopmeter(STAGE_AFTER_OPTIMISER)); });
-  Builder.registerPipelineParsingCallback([](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-    if (Name == "flopmeter") Passes.addPass(Flopmeter(STAGE_BY_NAME));
-    return Name == "flopmeter";
+  Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, auto...) {
+    Passes.addPass(Flopmeter(STAGE_BEFORE_OPTIMISER));
   });
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, auto...) { Passes.addPass(Flopmeter(STAGE_AFTER_OPTIMISER)); });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == "flopmeter") Passes.addPass(Flopmeter(STAGE_BY_NAME));
+        return Name == "flopmeter";
+      });
 }
 
 } // namespace
@@ -50,7 +55,9 @@ extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetP
   return {LLVM_PLUGIN_API_VERSION, "flopmeter", FLOPMETER_VERSION, registerCallbacks};
 }
 
-void llvm_report_error(LLVMContextRef context, const char *message) { unwrap(context)->emitError(message); }
+void llvm_report_error(LLVMContextRef context, const char *message) {
+  unwrap(context)->emitError(message);
+}
 
 char *llvm_demangle(const char *symbol) { return strdup(demangle(symbol).c_str()); }
 
@@ -68,7 +75,8 @@ LLVMValueRef llvm_clone_function(LLVMValueRef function) {
 }
 
 LLVMBasicBlockRef llvm_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
-  return wrap(SplitBlockPredecessors(unwrap(to), {unwrap(from)}, ".counted", static_cast<DomTreeUpdater *>(nullptr)));
+  return wrap(SplitBlockPredecessors(unwrap(to), {unwrap(from)}, ".counted",
+                                     static_cast<DomTreeUpdater *>(nullptr)));
 }
 
 void llvm_promote_to_registers(LLVMValueRef *allocas, unsigned count) {
@@ -76,10 +84,13 @@ void llvm_promote_to_registers(LLVMValueRef *allocas, unsigned count) {
   PromoteMemToReg({unwrap<AllocaInst>(allocas, count), count}, Dominators);
 }
 
-void llvm_drop_poison_flags(LLVMValueRef instruction) { unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations(); }
+void llvm_drop_poison_flags(LLVMValueRef instruction) {
+  unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
+}
 
 LLVMValueRef llvm_switch_case(LLVMValueRef instruction, unsigned successor) {
-  return wrap(SwitchInst::CaseIt::fromSuccessorIndex(unwrap<SwitchInst>(instruction), successor)->getCaseValue());
+  return wrap(SwitchInst::CaseIt::fromSuccessorIndex(unwrap<SwitchInst>(instruction), successor)
+                  ->getCaseValue());
 }
 
 const char *llvm_function_name_at(LLVMMetadataRef location) {
@@ -87,7 +98,8 @@ const char *llvm_function_name_at(LLVMMetadataRef location) {
 }
 
 void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed) {
-  reinterpret_cast<TargetMachine *>(machine)->Options.AllowFPOpFusion = allowed ? FPOpFusion::Fast : FPOpFusion::Standard;
+  reinterpret_cast<TargetMachine *>(machine)->Options.AllowFPOpFusion =
+      allowed ? FPOpFusion::Fast : FPOpFusion::Standard;
 }
 
 #if LLVM_VERSION_MAJOR >= 21
@@ -110,9 +122,11 @@ void llvm_mark_kernels(LLVMModuleRef module) {
 void llvm_limit_registers(LLVMValueRef kernel, unsigned registers) {
   Function *Kernel = unwrap<Function>(kernel);
   LLVMContext &Context = Kernel->getContext();
-  Kernel->getParent()->getOrInsertNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(
-      Context, {ValueAsMetadata::get(Kernel), MDString::get(Context, "maxnreg"),
-                ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), registers))}));
+  Kernel->getParent()
+      ->getOrInsertNamedMetadata("nvvm.annotations")
+      ->addOperand(MDNode::get(
+          Context, {ValueAsMetadata::get(Kernel), MDString::get(Context, "maxnreg"),
+                    ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), registers))}));
 }
 
 #endif

@@ -1,8 +1,8 @@
 // The module's own device code and data: the helpers and the drain kernel from pass/device/, the
 // counters, and the cost table behind the header that the runtime looks up.
+#include "module.h"
 #include "add.h"
 #include "embed.h"
-#include "module.h"
 #include "table.h"
 #include "units.h"
 #include <string.h>
@@ -12,14 +12,19 @@ EMBED_FILE(device_bitcode, DEVICE_BITCODE);
 // Counters of all kernels together stay within this, by having fewer shards.
 enum { MODULE_BUDGET_WORDS = 48 << 17, CPU_SHARDS = 16 };
 
-static LLVMValueRef generic(const Pass *pass, LLVMValueRef global) { return LLVMConstAddrSpaceCast(global, pass->ir.pointer); }
+static LLVMValueRef generic(const Pass *pass, LLVMValueRef global) {
+  return LLVMConstAddrSpaceCast(global, pass->ir.pointer);
+}
 
-static LLVMValueRef add_words(const Pass *pass, const char *name, uint64_t words, bool shared_between_objects) {
+static LLVMValueRef add_words(const Pass *pass, const char *name, uint64_t words,
+                              bool shared_between_objects) {
   LLVMTypeRef type = LLVMArrayType2(pass->ir.i64, MAX(words, 1));
   LLVMValueRef global = LLVMAddGlobalInAddressSpace(pass->ir.module, type, name, ADDRESS_GLOBAL);
   LLVMSetInitializer(global, LLVMConstNull(type));
   LLVMSetAlignment(global, LINE_WORDS * sizeof(uint64_t));
-  LLVMSetLinkage(global, shared_between_objects && pass->invocation.open_world ? LLVMWeakAnyLinkage : LLVMInternalLinkage);
+  LLVMSetLinkage(global, shared_between_objects && pass->invocation.open_world
+                             ? LLVMWeakAnyLinkage
+                             : LLVMInternalLinkage);
   LLVMSetExternallyInitialized(global, true);
   return global;
 }
@@ -33,29 +38,35 @@ LLVMValueRef add_bytes(const Ir *ir, const char *name, const void *bytes, size_t
     memcpy(&word, (const char *)bytes + i * sizeof word, MIN(sizeof word, size - i * sizeof word));
     words[i] = ir_i64(ir, word);
   }
-  LLVMValueRef global = ir_constant_global(ir, name, LLVMConstArray2(ir->i64, words, count), ADDRESS_GLOBAL);
+  LLVMValueRef global =
+      ir_constant_global(ir, name, LLVMConstArray2(ir->i64, words, count), ADDRESS_GLOBAL);
   LLVMSetGlobalConstant(global, false);
   return global;
 }
 
-LLVMValueRef add_stand_in(const Ir *ir) { return LLVMAddGlobalInAddressSpace(ir->module, ir->i64, "flopmeter.stand_in", ADDRESS_GLOBAL); }
+LLVMValueRef add_stand_in(const Ir *ir) {
+  return LLVMAddGlobalInAddressSpace(ir->module, ir->i64, "flopmeter.stand_in", ADDRESS_GLOBAL);
+}
 
 static void resolve(LLVMValueRef stand_in, LLVMValueRef value) {
   if (!stand_in) return;
   bool is_number = LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind;
-  LLVMReplaceAllUsesWith(stand_in, is_number ? LLVMConstIntToPtr(value, LLVMTypeOf(stand_in)) : value);
+  LLVMReplaceAllUsesWith(stand_in,
+                         is_number ? LLVMConstIntToPtr(value, LLVMTypeOf(stand_in)) : value);
   LLVMDeleteGlobal(stand_in);
 }
 
 void link_device_code(Pass *pass) {
   const Ir *ir = &pass->ir;
   LLVMValueRef last = LLVMGetLastFunction(ir->module);
-  g_autofree char *cpu = target_attribute(ir->module, "target-cpu"), *features = target_attribute(ir->module, "target-features");
+  g_autofree char *cpu = target_attribute(ir->module, "target-cpu"),
+                  *features = target_attribute(ir->module, "target-features");
   if (!ir_link_bitcode(ir, device_bitcode, device_bitcode_end - device_bitcode)) {
     pass_fail(pass, "cannot link its device code; names that start with flopmeter_ are reserved");
     return;
   }
-  for (LLVMValueRef added = last ? LLVMGetNextFunction(last) : LLVMGetFirstFunction(ir->module); added; added = LLVMGetNextFunction(added)) {
+  for (LLVMValueRef added = last ? LLVMGetNextFunction(last) : LLVMGetFirstFunction(ir->module);
+       added; added = LLVMGetNextFunction(added)) {
     if (LLVMIsDeclaration(added)) continue;
     LLVMSetLinkage(added, LLVMInternalLinkage);
     if (*cpu) LLVMAddTargetDependentFunctionAttr(added, "target-cpu", cpu);
@@ -119,12 +130,17 @@ static void add_guest_memory(Pass *pass) {
     all_guests += words;
     largest_guest = MAX(largest_guest, words);
   }
-  uint64_t words = pass->invocation.open_world ? ARENA_WORDS : MIN(ARENA_WORDS, LINE_WORDS + hosts * all_guests);
-  LLVMValueRef parts[] = {generic(pass, add_words(pass, "flopmeter_arena", words, true)), ir_i64(&pass->ir, words),
-                          generic(pass, add_words(pass, "flopmeter_discard", largest_guest, false))};
-  LLVMValueRef arena = LLVMConstStructInContext(pass->ir.context, parts, G_N_ELEMENTS(parts), false);
-  resolve(LLVMGetOperand(pass->arena, 0), ir_constant_global(&pass->ir, "flopmeter_guest_memory", arena, ADDRESS_GLOBAL));
-  resolve(LLVMGetOperand(pass->running, 0), add_words(pass, "flopmeter_running", RUNNING_WORDS, true));
+  uint64_t words =
+      pass->invocation.open_world ? ARENA_WORDS : MIN(ARENA_WORDS, LINE_WORDS + hosts * all_guests);
+  LLVMValueRef parts[] = {
+      generic(pass, add_words(pass, "flopmeter_arena", words, true)), ir_i64(&pass->ir, words),
+      generic(pass, add_words(pass, "flopmeter_discard", largest_guest, false))};
+  LLVMValueRef arena =
+      LLVMConstStructInContext(pass->ir.context, parts, G_N_ELEMENTS(parts), false);
+  resolve(LLVMGetOperand(pass->arena, 0),
+          ir_constant_global(&pass->ir, "flopmeter_guest_memory", arena, ADDRESS_GLOBAL));
+  resolve(LLVMGetOperand(pass->running, 0),
+          add_words(pass, "flopmeter_running", RUNNING_WORDS, true));
 }
 
 void finish_module(Pass *pass) {
@@ -132,11 +148,17 @@ void finish_module(Pass *pass) {
   LLVMValueRef states = add_states(pass);
   add_guest_memory(pass);
   g_autoptr(GByteArray) table = table_encode(pass);
-  LLVMValueRef fields[] = {ir_i64(ir, ABI_VERSION), generic(pass, add_bytes(ir, "flopmeter_table", table->data, table->len)),
-                           ir_i64(ir, table->len), generic(pass, states), ir_i64(ir, 0), ir_i64(ir, 0)};
+  LLVMValueRef fields[] = {ir_i64(ir, ABI_VERSION),
+                           generic(pass, add_bytes(ir, "flopmeter_table", table->data, table->len)),
+                           ir_i64(ir, table->len),
+                           generic(pass, states),
+                           ir_i64(ir, 0),
+                           ir_i64(ir, 0)};
   G_STATIC_ASSERT(G_N_ELEMENTS(fields) == sizeof(ModuleHeader) / sizeof(uint64_t));
   g_autofree char *name = pass_symbol(pass, "header");
-  LLVMValueRef header = ir_constant_global(ir, name, LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false), ADDRESS_GLOBAL);
+  LLVMValueRef header = ir_constant_global(
+      ir, name, LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false),
+      ADDRESS_GLOBAL);
   LLVMSetLinkage(header, LLVMExternalLinkage);
   LLVMSetGlobalConstant(header, false);
   LLVMSetExternallyInitialized(header, true);

@@ -23,7 +23,8 @@ void pass_fail(Pass *pass, const char *format, ...) {
 char *pass_symbol(const Pass *pass, const char *role) {
   if (!pass->invocation.open_world) return g_strconcat("flopmeter_", role, NULL);
   size_t length;
-  const char *file = LLVMGetSourceFileName(pass->ir.module, &length), *id = pass->invocation.unit_id;
+  const char *file = LLVMGetSourceFileName(pass->ir.module, &length),
+             *id = pass->invocation.unit_id;
   uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, file, length), id, id ? strlen(id) : 0);
   return g_strdup_printf("flopmeter_%s_%016" G_GINT64_MODIFIER "x", role, hash);
 }
@@ -33,15 +34,21 @@ static char *read_options(Options *options, const char *text) {
   static const struct {
     const char *name;
     size_t offset;
-  } known[] = {{"detail", offsetof(Options, detail)}, {"source", offsetof(Options, source_level)},
-               {"cpu", offsetof(Options, cpu)}, {"oracle", offsetof(Options, oracle)},
-               {"audit", offsetof(Options, audit)}, {"blocks", offsetof(Options, blocks)}, {"uncounted", offsetof(Options, uncounted)}};
+  } known[] = {{"detail", offsetof(Options, detail)},
+               {"source", offsetof(Options, source_level)},
+               {"cpu", offsetof(Options, cpu)},
+               {"oracle", offsetof(Options, oracle)},
+               {"audit", offsetof(Options, audit)},
+               {"blocks", offsetof(Options, blocks)},
+               {"uncounted", offsetof(Options, uncounted)}};
   g_auto(GStrv) words = g_strsplit(text, ",", 0);
   for (char **word = words; *word; word++) {
     size_t i = 0;
     while (i < G_N_ELEMENTS(known) && strcmp(known[i].name, *word) != 0) i++;
-    if (i < G_N_ELEMENTS(known)) *(bool *)((char *)options + known[i].offset) = true;
-    else if (**word) return g_strdup(*word);
+    if (i < G_N_ELEMENTS(known))
+      *(bool *)((char *)options + known[i].offset) = true;
+    else if (**word)
+      return g_strdup(*word);
   }
   return NULL;
 }
@@ -51,27 +58,32 @@ static void refuse_unsupported(Pass *pass) {
   if (pass->invocation.link_time_optimised)
     pass_fail(pass, "-foffload-lto optimises device code again at link time, where the plugin does "
                     "not run, so the counts would be wrong; build without it");
-  if (LLVMPointerSize(pass->ir.layout) != 8) pass_fail(pass, "only 64-bit device code can be counted");
+  if (LLVMPointerSize(pass->ir.layout) != 8)
+    pass_fail(pass, "only 64-bit device code can be counted");
   if (pass->options.cpu && LLVMPointerSizeForAS(pass->ir.layout, ADDRESS_SHARED) != 8)
     pass_fail(pass, "the CPU device cannot run code built with -fcuda-short-ptr");
   if (pass->architecture < 75)
-    pass_fail(pass, "sm_%u is too old; build with --cuda-gpu-arch=sm_75 or later", pass->architecture);
+    pass_fail(pass, "sm_%u is too old; build with --cuda-gpu-arch=sm_75 or later",
+              pass->architecture);
   if (pass->options.detail && pass->options.source_level)
-    pass_fail(pass, "--detail describes optimised code, so it cannot be combined with --level source");
-  FOR_EACH_FUNCTION(function, module)
-    if (strstr(ir_name(function), "cudaLaunchDevice") || strstr(ir_name(function), "cudaCDP2LaunchDevice") ||
+    pass_fail(pass,
+              "--detail describes optimised code, so it cannot be combined with --level source");
+  FOR_EACH_FUNCTION (function, module)
+    if (strstr(ir_name(function), "cudaLaunchDevice") ||
+        strstr(ir_name(function), "cudaCDP2LaunchDevice") ||
         (LLVMIsDeclaration(function) && !strcmp(ir_name(function), "cudaGraphLaunch")))
-      pass_fail(pass, "device-side launches (%s) cannot be counted; build this file without the plugin", ir_name(function));
+      pass_fail(pass,
+                "device-side launches (%s) cannot be counted; build this file without the plugin",
+                ir_name(function));
 }
 
 static bool has_kernel(LLVMModuleRef module) {
-  FOR_EACH_FUNCTION(function, module)
+  FOR_EACH_FUNCTION (function, module)
     if (ir_is_kernel(function) && !LLVMIsDeclaration(function)) return true;
   return false;
 }
 
 static void instrument_units(Pass *pass) {
-  g_autoptr(GHashTable) plain_registers = measure_plain_registers(pass);
   form_units(pass);
   link_device_code(pass);
   if (pass->failed) return;
@@ -79,11 +91,11 @@ static void instrument_units(Pass *pass) {
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
     emit_prologue(pass, unit);
-    for (unsigned j = 0; j < unit->members->len; j++) count_member(pass, unit, unit->members->pdata[j]);
+    for (unsigned j = 0; j < unit->members->len; j++)
+      count_member(pass, unit, unit->members->pdata[j]);
   }
   if (block_sizes) add_detail_probes(pass, block_sizes);
   finish_module(pass);
-  keep_occupancy(pass, plain_registers);
 
   char *problem = NULL;
   if (LLVMVerifyModule(pass->ir.module, LLVMReturnStatusAction, &problem))
@@ -93,7 +105,8 @@ static void instrument_units(Pass *pass) {
 
 static void instrument_device(Pass *pass) {
   g_autofree char *cpu = target_attribute(pass->ir.module, "target-cpu");
-  pass->architecture = g_str_has_prefix(cpu, "sm_") ? (unsigned)g_ascii_strtoull(cpu + 3, NULL, 10) : 75;
+  pass->architecture =
+      g_str_has_prefix(cpu, "sm_") ? (unsigned)g_ascii_strtoull(cpu + 3, NULL, 10) : 75;
   refuse_unsupported(pass);
   if (pass->failed || (!pass->invocation.open_world && !has_kernel(pass->ir.module))) return;
 
@@ -103,7 +116,10 @@ static void instrument_device(Pass *pass) {
   pass->pointer_spaces = g_hash_table_new(NULL, NULL);
   pass->source_files = g_hash_table_new(NULL, NULL);
   table_open(pass);
+  LLVMModuleRef plain = copy_plain_module(pass);
   instrument_units(pass);
+  if (plain && !pass->failed) keep_occupancy(pass, plain);
+  if (plain) LLVMDisposeModule(plain);
   table_close(pass);
   g_hash_table_unref(pass->source_files);
   g_hash_table_unref(pass->pointer_spaces);
@@ -125,7 +141,8 @@ bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options) {
   bool is_device = g_str_has_prefix(LLVMGetTarget(module), "nvptx");
   // Host code goes first too, before its registration calls can be inlined or moved.
   bool early = !is_device || pass.options.source_level;
-  bool due = !(is_device && pass.options.uncounted) && (stage == STAGE_BY_NAME || (stage == STAGE_BEFORE_OPTIMISER) == early);
+  bool due = !(is_device && pass.options.uncounted) &&
+             (stage == STAGE_BY_NAME || (stage == STAGE_BEFORE_OPTIMISER) == early);
   bool embeds = is_device && pass.options.cpu && stage != STAGE_BEFORE_OPTIMISER;
   if (!due && !embeds) return false;
 
@@ -134,9 +151,14 @@ bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options) {
   bool changed = is_device;
   if (is_device) llvm_mark_kernels(module);
   if (bad_option)
-    pass_fail(&pass, "unknown option '%s'; the options are detail, source, cpu, oracle, audit, blocks and uncounted", bad_option);
-  else if (!is_device) changed = instrument_host(&pass);
-  else if (due && first_time(module, DONE_MARK)) instrument_device(&pass);
+    pass_fail(&pass,
+              "unknown option '%s'; the options are detail, source, cpu, oracle, audit, blocks and "
+              "uncounted",
+              bad_option);
+  else if (!is_device)
+    changed = instrument_host(&pass);
+  else if (due && first_time(module, DONE_MARK))
+    instrument_device(&pass);
   if (embeds && !pass.failed && first_time(module, "flopmeter.embedded")) embed_for_cpu(&pass);
   invocation_clear(&pass.invocation);
   ir_close(&pass.ir);

@@ -9,11 +9,11 @@
 
 typedef struct {
   bool detail, source_level;
-  bool cpu;    // Embed the IR for the CPU device instead of compiling it.
-  bool oracle; // One atomic counter in each block: slow, and plainly right.
+  bool cpu;       // Embed the IR for the CPU device instead of compiling it.
+  bool oracle;    // One atomic counter in each block: slow, and plainly right.
   bool uncounted; // Add no counters, so that the CPU device can run plain code.
-  bool audit; // With detail, also report how often warps add to counters.
-  bool blocks; // Also report how often each block ran.
+  bool audit;     // With detail, also report how often warps add to counters.
+  bool blocks;    // Also report how often each block ran.
 } Options;
 
 // Where a cost is booked. All but the line are indices of strings.
@@ -90,14 +90,14 @@ char *pass_symbol(const Pass *pass, const char *role);
 bool instrument_host(Pass *pass);
 
 // The device steps, in order.
-GHashTable *measure_plain_registers(Pass *pass); // registers.c
-void form_units(Pass *pass);                     // units.c
-void link_device_code(Pass *pass);               // module.c
-void emit_prologue(Pass *pass, Unit *unit);      // prologue.c
+LLVMModuleRef copy_plain_module(const Pass *pass);         // registers.c
+void form_units(Pass *pass);                               // units.c
+void link_device_code(Pass *pass);                         // module.c
+void emit_prologue(Pass *pass, Unit *unit);                // prologue.c
 void count_member(Pass *pass, Unit *unit, Member *member); // count.c
-void finish_module(Pass *pass);                  // module.c
-void keep_occupancy(Pass *pass, GHashTable *plain_registers); // registers.c
-void embed_for_cpu(Pass *pass);                  // embed.c
+void finish_module(Pass *pass);                            // module.c
+void keep_occupancy(Pass *pass, LLVMModuleRef plain);      // registers.c
+void embed_for_cpu(Pass *pass);                            // embed.c
 
 // target.c: a machine like the compiler's own, or NULL if this LLVM lacks the NVPTX backend.
 LLVMTargetMachineRef target_machine(const Pass *pass);

@@ -24,8 +24,10 @@ static SourceFile source_file(Pass *pass, LLVMMetadataRef scope) {
   g_autofree char *path = g_canonicalize_filename(name, base);
   SourceFile found = {.path = table_string(pass, path)};
   GPtrArray *folders = pass->invocation.system_folders;
-  for (unsigned i = 0; i < folders->len; i++) found.is_library |= g_str_has_prefix(path, folders->pdata[i]);
-  g_hash_table_insert(pass->source_files, file, GUINT_TO_POINTER(found.path << 1 | found.is_library));
+  for (unsigned i = 0; i < folders->len; i++)
+    found.is_library |= g_str_has_prefix(path, folders->pdata[i]);
+  g_hash_table_insert(pass->source_files, file,
+                      GUINT_TO_POINTER(found.path << 1 | found.is_library));
   return found;
 }
 
@@ -41,7 +43,8 @@ static unsigned function_at(Pass *pass, LLVMMetadataRef location) {
 
 static Place place_at(Pass *pass, LLVMMetadataRef location) {
   return (Place){.file = source_file(pass, LLVMDILocationGetScope(location)).path,
-                 .line = LLVMDILocationGetLine(location), .function = function_at(pass, location)};
+                 .line = LLVMDILocationGetLine(location),
+                 .function = function_at(pass, location)};
 }
 
 // Phis and merged instructions have no line. A neighbour's is the best guess.
@@ -63,7 +66,8 @@ static LLVMMetadataRef nearby_location(LLVMValueRef instruction) {
 Place place_of(Pass *pass, const Member *member, LLVMValueRef instruction) {
   LLVMMetadataRef subprogram = LLVMGetSubprogram(member->function);
   LLVMMetadataRef innermost = subprogram ? nearby_location(instruction) : NULL, library = NULL;
-  for (LLVMMetadataRef location = innermost; location; location = LLVMDILocationGetInlinedAt(location)) {
+  for (LLVMMetadataRef location = innermost; location;
+       location = LLVMDILocationGetInlinedAt(location)) {
     if (source_file(pass, LLVMDILocationGetScope(location)).is_library) {
       library = location;
       continue;
@@ -75,5 +79,6 @@ Place place_of(Pass *pass, const Member *member, LLVMValueRef instruction) {
   if (member->called_from.file) return member->called_from;
   if (innermost) return place_at(pass, innermost);
   if (!subprogram) return (Place){.function = member->name};
-  return (Place){source_file(pass, subprogram).path, LLVMDISubprogramGetLine(subprogram), member->name, 0};
+  return (Place){source_file(pass, subprogram).path, LLVMDISubprogramGetLine(subprogram),
+                 member->name, 0};
 }

@@ -8,7 +8,8 @@ enum { MAX_FACTOR_SIZE = 16, MAX_GUARDS = 4 };
 #define WARP_SUM_PRICE 1.5
 #define SITE_PRICE 1e-6 // Prefers fewer sites where all else is equal.
 #define RARE 0.2
-#define BOUNDS_CHECK_DISCOUNT 0.1 // Threads that fail one mostly do so in whole warps, which then end.
+#define BOUNDS_CHECK_DISCOUNT                                                                      \
+  0.1 // Threads that fail one mostly do so in whole warps, which then end.
 
 typedef struct {
   bool known;
@@ -39,7 +40,9 @@ static const Factor *product(Planner *planner, const Factor *left, const Factor 
   return make_factor(planner, (Factor){.kind = FACTOR_PRODUCT, .left = left, .right = right});
 }
 
-static Reach *reach_of(const Planner *planner, unsigned edge) { return &planner->reaches[planner->classes[edge]]; }
+static Reach *reach_of(const Planner *planner, unsigned edge) {
+  return &planner->reaches[planner->classes[edge]];
+}
 
 static Reach scaled(Planner *planner, unsigned edge, Factor by) {
   Reach reach = *reach_of(planner, edge);
@@ -62,8 +65,10 @@ static Reach reach_join(Planner *planner, const Vertex *vertex) {
   Reach sum = *reach_of(planner, vertex->in[0]);
   for (unsigned i = 1; i < vertex->in_count; i++) {
     const Reach *other = reach_of(planner, vertex->in[i]);
-    if (!sum.known || !other->known || other->anchor != sum.anchor || i > MAX_FACTOR_SIZE) return (Reach){0};
-    sum.factor = make_factor(planner, (Factor){.kind = FACTOR_SUM, .left = sum.factor, .right = other->factor});
+    if (!sum.known || !other->known || other->anchor != sum.anchor || i > MAX_FACTOR_SIZE)
+      return (Reach){0};
+    sum.factor = make_factor(
+        planner, (Factor){.kind = FACTOR_SUM, .left = sum.factor, .right = other->factor});
   }
   return sum;
 }
@@ -77,20 +82,26 @@ static Reach derive_reach(Planner *planner, GHashTable *starts, unsigned edge) {
   if (source->out_count == 1) return reach_join(planner, source);
   Factor test = {.kind = FACTOR_CONDITION};
   test.condition = cfg_condition(cfg, edge, &test.when);
-  return test.condition && is_uniform(test.condition) ? scaled(planner, source->in[0], test) : (Reach){0};
+  return test.condition && is_uniform(test.condition) ? scaled(planner, source->in[0], test)
+                                                      : (Reach){0};
 }
 
 Planner *planner_new(const Cfg *cfg, bool is_kernel) {
   const Graph *graph = &cfg->graph;
   Planner *planner = g_new(Planner, 1);
-  *planner = (Planner){cfg, is_kernel, flow_classes(graph), g_new0(Reach, graph->edges->len),
-                       g_new0(bool, graph->vertex_count), g_ptr_array_new_with_free_func(g_free)};
+  *planner = (Planner){cfg,
+                       is_kernel,
+                       flow_classes(graph),
+                       g_new0(Reach, graph->edges->len),
+                       g_new0(bool, graph->vertex_count),
+                       g_ptr_array_new_with_free_func(g_free)};
   g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
   for (unsigned edge = graph->edges->len; edge-- > 0;)
     if (cfg_arc(cfg, edge)->kind == ARC_SEGMENT)
-      g_hash_table_insert(starts, cfg_arc(cfg, edge)->block, GUINT_TO_POINTER(graph_edge(graph, edge).from));
+      g_hash_table_insert(starts, cfg_arc(cfg, edge)->block,
+                          GUINT_TO_POINTER(graph_edge(graph, edge).from));
 
-  FOR_EACH(unsigned, at, graph->order) {
+  FOR_EACH (unsigned, at, graph->order) {
     const Vertex *vertex = &graph->vertices[*at];
     for (unsigned i = 0; i < vertex->out_count; i++) {
       unsigned edge = vertex->out[i];
@@ -116,7 +127,10 @@ static double site_price(const Planner *planner, const Site *site) {
   if (site->edge == ENTRY_ARC && planner->is_kernel) return SITE_PRICE;
   double frequency = cfg_arc(cfg, site->edge)->frequency;
   unsigned nest = cfg_nest(cfg, site->edge);
-  if (nest == NO_LOOP) return SITE_PRICE + frequency * (site->negative ? BOUNDS_CHECK_DISCOUNT : site->factor && site->factor->pinned ? WARP_SUM_PRICE : 1);
+  if (nest == NO_LOOP)
+    return SITE_PRICE + frequency * (site->negative                         ? BOUNDS_CHECK_DISCOUNT
+                                     : site->factor && site->factor->pinned ? WARP_SUM_PRICE
+                                                                            : 1);
   double flushes = cfg_arc(cfg, cfg->graph.vertices[nest].entry)->frequency;
   // Branches need a select as well as the add, which outweighs being a little rarer.
   double adds = site->factor ? 3 : cfg_arc(cfg, site->edge)->kind == ARC_BRANCH ? 1.25 : 1;
@@ -137,17 +151,19 @@ static Way with_site(const Planner *planner, Way way, Site site) {
 
 // Behind a bounds check, it is cheaper to count as if all threads passed, and let the few that do
 // not take their share back.
-static Way cheapest_at_anchor(Planner *planner, unsigned anchor, const Factor *factor, unsigned guards) {
+static Way cheapest_at_anchor(Planner *planner, unsigned anchor, const Factor *factor,
+                              unsigned guards) {
   const Cfg *cfg = planner->cfg;
   Way direct = with_site(planner, (Way){0}, (Site){.edge = anchor, .factor = factor});
   bool when;
-  if (!planner->is_kernel || !factor || factor->pinned || guards == MAX_GUARDS || !cfg_condition(cfg, anchor, &when) ||
-      cfg_source(cfg, anchor)->loop != NO_LOOP)
+  if (!planner->is_kernel || !factor || factor->pinned || guards == MAX_GUARDS ||
+      !cfg_condition(cfg, anchor, &when) || cfg_source(cfg, anchor)->loop != NO_LOOP)
     return direct;
   unsigned bail = cfg_source(cfg, anchor)->out[when];
   const Reach *before = reach_of(planner, cfg_source(cfg, anchor)->in[0]);
   if (cfg_arc(cfg, bail)->probability > RARE) return direct;
-  Way all = cheapest_at_anchor(planner, before->anchor, product(planner, before->factor, factor), guards + 1);
+  Way all = cheapest_at_anchor(planner, before->anchor, product(planner, before->factor, factor),
+                               guards + 1);
   all = with_site(planner, all, (Site){.edge = bail, .factor = factor, .negative = true});
   return all.price < direct.price ? all : direct;
 }
@@ -156,8 +172,12 @@ static Way cheapest(Planner *planner, unsigned edge) {
   const Cfg *cfg = planner->cfg;
   if (cfg_arc(cfg, edge)->kind == ARC_LEAVE) return (Way){.price = INFINITY};
   unsigned nest = cfg_nest(cfg, edge);
-  bool once_an_iteration = nest != NO_LOOP && planner->classes[edge] == planner->classes[cfg->graph.vertices[nest].out[0]];
-  Way direct = with_site(planner, (Way){0}, (Site){.edge = edge, .fits_32_bits = once_an_iteration && planner->short_nests[nest]});
+  bool once_an_iteration =
+      nest != NO_LOOP &&
+      planner->classes[edge] == planner->classes[cfg->graph.vertices[nest].out[0]];
+  Way direct = with_site(
+      planner, (Way){0},
+      (Site){.edge = edge, .fits_32_bits = once_an_iteration && planner->short_nests[nest]});
   const Reach *reach = reach_of(planner, edge);
   if (!reach->factor) return direct;
   Way hoisted = cheapest_at_anchor(planner, reach->anchor, reach->factor, 0);

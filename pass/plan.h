@@ -11,8 +11,8 @@ typedef struct {
   unsigned counter, edge;
   const Factor *factor; // By this much,
   bool negative;
-  LLVMValueRef amount;  // or by this integer, which the edge's segment computes.
-  bool fits_32_bits;    // It is run 1 to 2^32 times between entering and leaving its loop nest.
+  LLVMValueRef amount; // or by this integer, which the edge's segment computes.
+  bool fits_32_bits;   // It is run 1 to 2^32 times between entering and leaving its loop nest.
 } Site;
 
 typedef struct Planner Planner;

@@ -6,10 +6,12 @@
 
 GPtrArray *recorded_arguments(const Unit *unit) {
   GPtrArray *arguments = g_ptr_array_new();
-  for (unsigned i = 0; !unit->is_guest && i < LLVMCountParams(unit->root) && arguments->len < MAX_ARGUMENTS; i++) {
+  for (unsigned i = 0;
+       !unit->is_guest && i < LLVMCountParams(unit->root) && arguments->len < MAX_ARGUMENTS; i++) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(unit->root, i));
     LLVMTypeKind kind = LLVMGetTypeKind(type);
-    if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind || (kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) <= 64))
+    if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind ||
+        (kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) <= 64))
       g_ptr_array_add(arguments, LLVMGetParam(unit->root, i));
   }
   return arguments;
@@ -17,7 +19,9 @@ GPtrArray *recorded_arguments(const Unit *unit) {
 
 LLVMBasicBlockRef body_of(const Unit *unit, const Member *member) {
   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(member->function);
-  return member->function == unit->root ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(entry), unit->is_guest ? 0 : 1) : entry;
+  return member->function == unit->root
+             ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(entry), unit->is_guest ? 0 : 1)
+             : entry;
 }
 
 LLVMValueRef host_state(const Pass *pass, const Unit *unit) {
@@ -30,21 +34,28 @@ static LLVMValueRef dimension(const Ir *ir, const char *name, char axis) {
 }
 
 static LLVMValueRef combine_dimensions(const Ir *ir, const char *name, LLVMOpcode operation) {
-  LLVMValueRef x = dimension(ir, name, 'x'), y = dimension(ir, name, 'y'), z = dimension(ir, name, 'z');
-  return LLVMBuildBinOp(ir->builder, operation, LLVMBuildBinOp(ir->builder, operation, x, y, ""), z, "");
+  LLVMValueRef x = dimension(ir, name, 'x'), y = dimension(ir, name, 'y'),
+               z = dimension(ir, name, 'z');
+  return LLVMBuildBinOp(ir->builder, operation, LLVMBuildBinOp(ir->builder, operation, x, y, ""), z,
+                        "");
 }
 
 static LLVMValueRef pack_dimensions(const Ir *ir, const char *name) {
   LLVMValueRef x = dimension(ir, name, 'x');
-  LLVMValueRef y = LLVMBuildShl(ir->builder, dimension(ir, name, 'y'), ir_i64(ir, DIMENSION_Y_SHIFT), "");
-  LLVMValueRef z = LLVMBuildShl(ir->builder, dimension(ir, name, 'z'), ir_i64(ir, DIMENSION_Z_SHIFT), "");
+  LLVMValueRef y =
+      LLVMBuildShl(ir->builder, dimension(ir, name, 'y'), ir_i64(ir, DIMENSION_Y_SHIFT), "");
+  LLVMValueRef z =
+      LLVMBuildShl(ir->builder, dimension(ir, name, 'z'), ir_i64(ir, DIMENSION_Z_SHIFT), "");
   return LLVMBuildOr(ir->builder, LLVMBuildOr(ir->builder, x, y, ""), z, "");
 }
 
 static LLVMValueRef argument_word(const Ir *ir, LLVMValueRef argument) {
   if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMIntegerTypeKind)
-    return LLVMBuildIntCast2(ir->builder, argument, ir->i64, !ir_parameter_attribute(argument, "zeroext"), "");
-  return LLVMBuildBitCast(ir->builder, LLVMBuildFPCast(ir->builder, argument, LLVMDoubleTypeInContext(ir->context), ""), ir->i64, "");
+    return LLVMBuildIntCast2(ir->builder, argument, ir->i64,
+                             !ir_parameter_attribute(argument, "zeroext"), "");
+  return LLVMBuildBitCast(
+      ir->builder, LLVMBuildFPCast(ir->builder, argument, LLVMDoubleTypeInContext(ir->context), ""),
+      ir->i64, "");
 }
 
 static void store_word(const Ir *ir, LLVMValueRef base, unsigned index, LLVMValueRef word) {
@@ -61,28 +72,39 @@ static void note_launch(Pass *pass, Unit *unit) {
   words[NOTE_GRID_ID] = ir_special_register(ir, "gridid");
   words[NOTE_GRID] = pack_dimensions(ir, "nctaid");
   words[NOTE_BLOCK] = pack_dimensions(ir, "ntid");
-  for (unsigned i = 0; i < arguments->len; i++) words[NOTE_ARGUMENTS + i] = argument_word(ir, arguments->pdata[i]);
+  for (unsigned i = 0; i < arguments->len; i++)
+    words[NOTE_ARGUMENTS + i] = argument_word(ir, arguments->pdata[i]);
 
   LLVMValueRef state = LLVMConstPtrToInt(unit->state, ir->i64);
   LLVMValueRef slot = LLVMBuildURem(builder, words[NOTE_GRID_ID], ir_i64(ir, NOTE_SLOTS), "");
-  LLVMValueRef note = LLVMBuildAdd(builder, state, LLVMBuildMul(builder, slot, ir_i64(ir, note_words(unit->shape) * sizeof(uint64_t)), ""), "note");
+  LLVMValueRef note = LLVMBuildAdd(
+      builder, state,
+      LLVMBuildMul(builder, slot, ir_i64(ir, note_words(unit->shape) * sizeof(uint64_t)), ""),
+      "note");
   for (unsigned i = note_words(unit->shape); i-- > 0;) {
     store_word(ir, note, STATE_NOTES + i, words[i]);
     if (i != NOTE_CHECK) words[NOTE_CHECK] = LLVMBuildAdd(builder, words[NOTE_CHECK], words[i], "");
   }
-  build_side_effect(ir, "red.relaxed.gpu.global.add.u64 [$0+$1], 1;", "l,n", VALUES(state, ir_i64(ir, STATE_LAUNCHES * sizeof(uint64_t))));
+  build_side_effect(ir, "red.relaxed.gpu.global.add.u64 [$0+$1], 1;", "l,n",
+                    VALUES(state, ir_i64(ir, STATE_LAUNCHES * sizeof(uint64_t))));
   LLVMValueRef blocks = combine_dimensions(ir, "nctaid", LLVMMul);
-  unit->thread_count = LLVMBuildMul(builder, blocks, combine_dimensions(ir, "ntid", LLVMMul), "threads");
+  unit->thread_count =
+      LLVMBuildMul(builder, blocks, combine_dimensions(ir, "ntid", LLVMMul), "threads");
 }
 
 static void start_kernel(Pass *pass, Unit *unit, LLVMBasicBlockRef body) {
   const Ir *ir = &pass->ir;
   unit->state = add_stand_in(ir);
   unit->shards = add_stand_in(ir);
-  LLVMBasicBlockRef first = LLVMInsertBasicBlockInContext(ir->context, body, "flopmeter.first_thread");
+  LLVMBasicBlockRef first =
+      LLVMInsertBasicBlockInContext(ir->context, body, "flopmeter.first_thread");
   LLVMValueRef block = combine_dimensions(ir, "ctaid", LLVMOr);
-  LLVMValueRef position = LLVMBuildOr(ir->builder, block, combine_dimensions(ir, "tid", LLVMOr), "");
-  LLVMBuildCondBr(ir->builder, LLVMBuildIsNull(ir->builder, LLVMBuildTrunc(ir->builder, position, ir->i32, ""), ""), first, body);
+  LLVMValueRef position =
+      LLVMBuildOr(ir->builder, block, combine_dimensions(ir, "tid", LLVMOr), "");
+  LLVMBuildCondBr(
+      ir->builder,
+      LLVMBuildIsNull(ir->builder, LLVMBuildTrunc(ir->builder, position, ir->i32, ""), ""), first,
+      body);
   LLVMPositionBuilderAtEnd(ir->builder, first);
   note_launch(pass, unit);
   unit->first_thread = LLVMBuildBr(ir->builder, body);
@@ -93,7 +115,8 @@ static void start_guest(Pass *pass, Unit *unit, LLVMBasicBlockRef body) {
   unit->counter_count = add_stand_in(ir);
   unit->guest_host = ir_call(ir, "flopmeter_find_host", ir->pointer, VALUES(pass->running));
   unit->guest_shards = ir_call(ir, "flopmeter_find_counters", ir->i64,
-                               VALUES(unit->guest_host, pass->arena, ir_i64(ir, unit->id), LLVMConstPtrToInt(unit->counter_count, ir->i64)));
+                               VALUES(unit->guest_host, pass->arena, ir_i64(ir, unit->id),
+                                      LLVMConstPtrToInt(unit->counter_count, ir->i64)));
   LLVMBuildBr(ir->builder, body);
 }
 
@@ -102,14 +125,18 @@ void emit_prologue(Pass *pass, Unit *unit) {
   unit->shard_mask = add_stand_in(ir);
   unit->shard_bytes = add_stand_in(ir);
   LLVMBasicBlockRef body = LLVMGetEntryBasicBlock(unit->root);
-  LLVMPositionBuilderAtEnd(ir->builder, LLVMInsertBasicBlockInContext(ir->context, body, "flopmeter.entry"));
+  LLVMPositionBuilderAtEnd(ir->builder,
+                           LLVMInsertBasicBlockInContext(ir->context, body, "flopmeter.entry"));
   LLVMSetCurrentDebugLocation2(ir->builder, NULL);
   // Only allocas in the entry block get fixed places on the stack.
-  FOR_EACH_INSTRUCTION(instruction, body) {
-    if (!LLVMIsAAllocaInst(instruction) || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0))) continue;
+  FOR_EACH_INSTRUCTION (instruction, body) {
+    if (!LLVMIsAAllocaInst(instruction) || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
+      continue;
     LLVMInstructionRemoveFromParent(instruction);
     LLVMInsertIntoBuilder(ir->builder, instruction);
   }
-  if (unit->is_guest) start_guest(pass, unit, body);
-  else start_kernel(pass, unit, body);
+  if (unit->is_guest)
+    start_guest(pass, unit, body);
+  else
+    start_kernel(pass, unit, body);
 }

@@ -21,7 +21,7 @@ typedef struct {
 static Control control_of(const PtxProgram *program) {
   Control control = {0};
   bool labelled = false;
-  FOR_EACH(PtxStatement, statement, program->statements) {
+  FOR_EACH (PtxStatement, statement, program->statements) {
     bool jumps = ptx_is(statement, "bra") || ptx_is(statement, "brx");
     labelled |= statement->kind == PTX_LABEL;
     control.jumps |= jumps;
@@ -43,12 +43,18 @@ static void plan_item(const PtxCall *call, Control control, GArray *probes, Item
   const PtxCharge *charge = &item->charge;
   bool is_decision = !charge->is_access && charge->metric == METRIC_BRANCHES;
   bool conditional = control.jumps || (item->statement->guarded && !is_decision);
-  bool scaled_inside = charge->scale_by && (conditional || charge->scale != SCALE_VALUE || !ptx_call_argument(call, charge->scale_by));
-  bool address_inside = charge->is_access && charge->space == SPACE_GENERIC && !ptx_call_argument(call, charge->address);
-  if ((control.exits && (conditional || scaled_inside || address_inside)) || (address_inside && control.loops)) return;
+  bool scaled_inside = charge->scale_by && (conditional || charge->scale != SCALE_VALUE ||
+                                            !ptx_call_argument(call, charge->scale_by));
+  bool address_inside = charge->is_access && charge->space == SPACE_GENERIC &&
+                        !ptx_call_argument(call, charge->address);
+  if ((control.exits && (conditional || scaled_inside || address_inside)) ||
+      (address_inside && control.loops))
+    return;
   item->knowable = true;
-  if (scaled_inside) item->times_probe = probe_for(probes, PROBE_SCALED, item);
-  else if (conditional) item->times_probe = probe_for(probes, is_decision ? PROBE_REACHED : PROBE_EXECUTED, item);
+  if (scaled_inside)
+    item->times_probe = probe_for(probes, PROBE_SCALED, item);
+  else if (conditional)
+    item->times_probe = probe_for(probes, is_decision ? PROBE_REACHED : PROBE_EXECUTED, item);
   if (address_inside) item->address_probe = probe_for(probes, PROBE_ADDRESS, item);
 }
 
@@ -56,7 +62,7 @@ static GArray *plan_items(const Bill *bill, const PtxCall *call, GArray *probes)
   GArray *items = NEW_ARRAY(Item);
   Control control = control_of(call->program);
   bool past_exit = false;
-  FOR_EACH(PtxStatement, statement, call->program->statements) {
+  FOR_EACH (PtxStatement, statement, call->program->statements) {
     PtxCost cost = ptx_cost(call->program, statement);
     for (unsigned i = 0; i < cost.count; i++) {
       Item item = {statement, cost.charges[i], NO_PROBE, NO_PROBE, false};
@@ -71,17 +77,23 @@ static GArray *plan_items(const Bill *bill, const PtxCall *call, GArray *probes)
 
 static void charge_item(Bill *bill, const PtxCall *call, const GArray *probes, const Item *item) {
   const PtxCharge *cost = &item->charge;
-  LLVMValueRef times = item->times_probe != NO_PROBE ? AT(Probe, probes, item->times_probe)->value : ptx_call_argument(call, cost->scale_by);
-  bool is_traced_space = cost->is_access && (cost->space <= SPACE_SHARED || cost->space == SPACE_GENERIC);
-  if (bill->pass->options.detail && is_traced_space && !detail_can_trace(call, item->statement, cost))
+  LLVMValueRef times = item->times_probe != NO_PROBE ? AT(Probe, probes, item->times_probe)->value
+                                                     : ptx_call_argument(call, cost->scale_by);
+  bool is_traced_space =
+      cost->is_access && (cost->space <= SPACE_SHARED || cost->space == SPACE_GENERIC);
+  if (bill->pass->options.detail && is_traced_space &&
+      !detail_can_trace(call, item->statement, cost))
     charge(bill, METRIC_UNTRACED_ACCESSES, 1, cost->scale_by ? NULL : times);
   if (!item->knowable || (!cost->is_access && cost->metric == METRIC_UNKNOWN_OPS)) {
     g_autofree char *mnemonic = ptx_mnemonic(item->statement);
     charge_named(bill, METRIC_UNKNOWN_OPS, mnemonic, item->knowable ? times : NULL);
   } else if (!cost->is_access || cost->space != SPACE_GENERIC) {
-    charge(bill, cost->is_access ? byte_metric(cost->space, cost->access) : cost->metric, (int64_t)cost->amount, times);
+    charge(bill, cost->is_access ? byte_metric(cost->space, cost->access) : cost->metric,
+           (int64_t)cost->amount, times);
   } else {
-    LLVMValueRef address = item->address_probe != NO_PROBE ? AT(Probe, probes, item->address_probe)->value : ptx_call_argument(call, cost->address);
+    LLVMValueRef address = item->address_probe != NO_PROBE
+                               ? AT(Probe, probes, item->address_probe)->value
+                               : ptx_call_argument(call, cost->address);
     charge_access(bill, cost->access, address, (int64_t)cost->amount, times);
   }
 }
@@ -101,5 +113,5 @@ void cost_ptx(Bill *bill) {
     add_probes(&bill->pass->ir, call, probes);
     bill->instruction = call->call;
   }
-  FOR_EACH(Item, item, items) charge_item(bill, call, probes, item);
+  FOR_EACH (Item, item, items) charge_item(bill, call, probes, item);
 }

@@ -1,22 +1,21 @@
 // Counters take registers, and more registers mean fewer threads at once: a launch could fail, or a
 // grid sized from an occupancy query could change. So each kernel is held to the occupancy of its
-// plain build, whose register count only ptxas knows.
+// plain build, whose register count only ptxas knows. A limit makes ptxas spill even in a kernel
+// that would have kept to it unasked, so only kernels that go over get one.
 #include "pass.h"
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool write_plain_ptx(Pass *pass, const char *path) {
+static bool write_ptx(Pass *pass, LLVMModuleRef module, const char *path) {
   LLVMTargetMachineRef machine = target_machine(pass);
-  LLVMModuleRef plain = LLVMCloneModule(pass->ir.module);
   if (pass->options.source_level) {
     g_autofree char *pipeline = g_strdup_printf("default<O%c>", pass->invocation.optimisation);
-    g_free(ir_run_passes(plain, pipeline, machine));
+    g_free(ir_run_passes(module, pipeline, machine));
   }
   char *error = NULL;
-  bool written = !LLVMTargetMachineEmitToFile(machine, plain, path, LLVMAssemblyFile, &error);
+  bool written = !LLVMTargetMachineEmitToFile(machine, module, path, LLVMAssemblyFile, &error);
   LLVMDisposeMessage(error);
-  LLVMDisposeModule(plain);
   LLVMDisposeTargetMachine(machine);
   return written;
 }
@@ -30,28 +29,33 @@ static char *assemble(Pass *pass, const char *path) {
   const char *rest[] = {"-v", "--gpu-name", gpu, "-o", "/dev/null", path, NULL};
   for (size_t i = 0; i < G_N_ELEMENTS(rest); i++) g_ptr_array_add(command, (char *)rest[i]);
   char *printed = NULL;
-  g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &printed, NULL, NULL);
+  g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+               &printed, NULL, NULL);
   return printed;
 }
 
-GHashTable *measure_plain_registers(Pass *pass) {
+// Maps each kernel's name to its registers. Code generation uses up the module.
+static GHashTable *measure_registers(Pass *pass, LLVMModuleRef module) {
   GHashTable *registers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  if (pass->options.cpu || pass->invocation.ptxas->len == 0) return registers;
   g_autofree char *path = NULL;
   g_autoptr(GError) error = NULL;
   int file = g_file_open_tmp("flopmeter-XXXXXX.ptx", &path, &error);
-  if (file < 0 || close(file) != 0 || !write_plain_ptx(pass, path)) {
+  if (file < 0 || close(file) != 0 || !write_ptx(pass, module, path)) {
     pass_fail(pass, "cannot write a temporary file in %s", g_get_tmp_dir());
     return registers;
   }
   g_autofree char *printed = assemble(pass, path);
   g_unlink(path);
 
-  g_autoptr(GRegex) entry = g_regex_new("Compiling entry function '([^']+)'.*?Used (\\d+) registers", G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) entry =
+      g_regex_new("Compiling entry function '([^']+)'.*?Used (\\d+) registers",
+                  G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
-  for (g_regex_match(entry, printed ? printed : "", 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+  for (g_regex_match(entry, printed ? printed : "", 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
     g_autofree char *used = g_match_info_fetch(match, 2);
-    g_hash_table_insert(registers, g_match_info_fetch(match, 1), GUINT_TO_POINTER(g_ascii_strtoull(used, NULL, 10)));
+    g_hash_table_insert(registers, g_match_info_fetch(match, 1),
+                        GUINT_TO_POINTER(g_ascii_strtoull(used, NULL, 10)));
   }
   return registers;
 }
@@ -59,17 +63,53 @@ GHashTable *measure_plain_registers(Pass *pass) {
 // Each quarter of a multiprocessor has 512 registers for each lane, handed out in eights.
 static unsigned most_registers_at_same_occupancy(unsigned architecture, unsigned used) {
   enum { QUARTER = 512, GRANULE = 8, MOST = 255 };
-  unsigned most_warps = architecture == 75 ? 8 : architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10 ? 16 : 12;
+  unsigned most_warps = architecture == 75 ? 8
+                        : architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10
+                            ? 16
+                            : 12;
   unsigned warps = MIN(most_warps, QUARTER / ((MAX(used, 1) + GRANULE - 1) / GRANULE * GRANULE));
   return MIN(MOST, QUARTER / warps / GRANULE * GRANULE);
 }
 
-void keep_occupancy(Pass *pass, GHashTable *plain_registers) {
+static unsigned registers_of(GHashTable *registers, const Unit *unit) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(registers, ir_name(unit->root)));
+}
+
+// nvlink refuses a kernel whose limit is below what a separately compiled callee uses.
+static bool links_to_callees(const Pass *pass, const Unit *unit) {
+  return pass->invocation.open_world &&
+         (unit->members->len > 1 || unit->shape.hosts_guests || pass->options.detail);
+}
+
+LLVMModuleRef copy_plain_module(const Pass *pass) {
+  bool assembles = !pass->options.cpu && pass->invocation.ptxas->len > 0;
+  return assembles ? LLVMCloneModule(pass->ir.module) : NULL;
+}
+
+void keep_occupancy(Pass *pass, LLVMModuleRef plain) {
+  LLVMModuleRef copy = LLVMCloneModule(pass->ir.module);
+  g_autoptr(GHashTable) counted = measure_registers(pass, copy);
+  LLVMDisposeModule(copy);
+
+  // The plain build is assembled only for the kernels that are short of full occupancy.
+  g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
   for (unsigned i = 0; i < pass->units->len; i++) {
-    const Unit *unit = pass->units->pdata[i];
-    unsigned used = GPOINTER_TO_UINT(g_hash_table_lookup(plain_registers, ir_name(unit->root)));
-    // nvlink refuses a kernel whose limit is below what a separately compiled callee uses.
-    bool links_to_callees = pass->invocation.open_world && (unit->members->len > 1 || unit->shape.hosts_guests || pass->options.detail);
-    if (used && !links_to_callees) llvm_limit_registers(unit->root, most_registers_at_same_occupancy(pass->architecture, used));
+    Unit *unit = pass->units->pdata[i];
+    LLVMValueRef twin = LLVMGetNamedFunction(plain, ir_name(unit->root));
+    if (unit->is_guest || !twin) continue;
+    if (registers_of(counted, unit) > most_registers_at_same_occupancy(pass->architecture, 0) &&
+        !links_to_callees(pass, unit))
+      g_ptr_array_add(doubtful, unit);
+    else if (!pass->options.source_level)
+      LLVMSetLinkage(twin, LLVMAvailableExternallyLinkage);
+  }
+  if (doubtful->len == 0) return;
+
+  g_autoptr(GHashTable) before = measure_registers(pass, plain);
+  for (unsigned i = 0; i < doubtful->len; i++) {
+    const Unit *unit = doubtful->pdata[i];
+    unsigned used = registers_of(before, unit),
+             limit = most_registers_at_same_occupancy(pass->architecture, used);
+    if (used && registers_of(counted, unit) > limit) llvm_limit_registers(unit->root, limit);
   }
 }

@@ -20,7 +20,9 @@ static bool is_critical(const Cfg *cfg, unsigned edge) {
          cfg->graph.vertices[graph_edge(&cfg->graph, edge).to].in_count > 1;
 }
 
-static void move_to(const Emitter *emitter, LLVMValueRef instruction) { LLVMPositionBuilderBefore(emitter->pass->ir.builder, instruction); }
+static void move_to(const Emitter *emitter, LLVMValueRef instruction) {
+  LLVMPositionBuilderBefore(emitter->pass->ir.builder, instruction);
+}
 
 // Code goes at the ends of blocks, so as not to come between loads that the backend would merge.
 static LLVMValueRef make_position(const Cfg *cfg, unsigned edge) {
@@ -47,7 +49,8 @@ static LLVMValueRef move_to_site(Emitter *emitter, const Site *site) {
   const Ir *ir = &emitter->pass->ir;
   bool when;
   LLVMValueRef condition = cfg_condition(emitter->cfg, site->edge, &when);
-  if (!condition || !is_critical(emitter->cfg, site->edge) || cfg_nest(emitter->cfg, site->edge) == NO_LOOP) {
+  if (!condition || !is_critical(emitter->cfg, site->edge) ||
+      cfg_nest(emitter->cfg, site->edge) == NO_LOOP) {
     move_to_edge(emitter, site->edge);
     return build_amount(emitter, site);
   }
@@ -73,23 +76,28 @@ static void emit_site(Emitter *emitter, Site *site) {
   LLVMBuilderRef builder = pass->ir.builder;
   if (site->edge == ENTRY_ARC && ir_is_kernel(emitter->function)) {
     move_to(emitter, unit->first_thread);
-    build_add(pass, unit, site->counter, LLVMBuildMul(builder, build_amount(emitter, site), unit->thread_count, ""), ADD_EACH_THREAD);
+    build_add(pass, unit, site->counter,
+              LLVMBuildMul(builder, build_amount(emitter, site), unit->thread_count, ""),
+              ADD_EACH_THREAD);
     return;
   }
 
   unsigned nest = pass->options.oracle ? NO_LOOP : cfg_nest(emitter->cfg, site->edge);
   GPtrArray *held = g_hash_table_lookup(emitter->held, GUINT_TO_POINTER(nest));
-  if (!held && nest != NO_LOOP) g_hash_table_insert(emitter->held, GUINT_TO_POINTER(nest), held = g_ptr_array_new());
+  if (!held && nest != NO_LOOP)
+    g_hash_table_insert(emitter->held, GUINT_TO_POINTER(nest), held = g_ptr_array_new());
   if (!held || held->len == REGISTERS_PER_NEST) {
     bool varies = site->factor && (site->factor->pinned || !ir_is_kernel(emitter->function));
-    build_add(pass, unit, site->counter, move_to_site(emitter, site), varies ? ADD_WARP_SUM : ADD_EACH_THREAD);
+    build_add(pass, unit, site->counter, move_to_site(emitter, site),
+              varies ? ADD_WARP_SUM : ADD_EACH_THREAD);
     return;
   }
   LLVMValueRef slot = slot_of(emitter, site, held->len), amount = move_to_site(emitter, site);
   LLVMTypeRef type = LLVMGetAllocatedType(slot);
   g_ptr_array_add(held, site);
   amount = LLVMBuildTruncOrBitCast(builder, amount, type, "");
-  LLVMBuildStore(builder, LLVMBuildAdd(builder, LLVMBuildLoad2(builder, type, slot, ""), amount, ""), slot);
+  LLVMBuildStore(builder,
+                 LLVMBuildAdd(builder, LLVMBuildLoad2(builder, type, slot, ""), amount, ""), slot);
 }
 
 static void emit_flush(Emitter *emitter, const GPtrArray *held) {
@@ -99,7 +107,8 @@ static void emit_flush(Emitter *emitter, const GPtrArray *held) {
     LLVMValueRef slot = slot_of(emitter, site, i);
     LLVMValueRef count = LLVMBuildLoad2(ir->builder, LLVMGetAllocatedType(slot), slot, "");
     if (site->fits_32_bits) { // It ran at least once, so 0 stands for 2^32.
-      count = LLVMBuildZExt(ir->builder, LLVMBuildSub(ir->builder, count, ir_i32(ir, 1), ""), ir->i64, "");
+      count = LLVMBuildZExt(ir->builder, LLVMBuildSub(ir->builder, count, ir_i32(ir, 1), ""),
+                            ir->i64, "");
       count = LLVMBuildAdd(ir->builder, count, ir_i64(ir, 1), "");
     }
     build_add(emitter->pass, emitter->unit, site->counter, count, ADD_WARP_SUM);
@@ -108,19 +117,27 @@ static void emit_flush(Emitter *emitter, const GPtrArray *held) {
 }
 
 static int hotter_first(const void *left, const void *right, void *cfg) {
-  double a = cfg_arc(cfg, ((const Site *)left)->edge)->frequency, b = cfg_arc(cfg, ((const Site *)right)->edge)->frequency;
+  double a = cfg_arc(cfg, ((const Site *)left)->edge)->frequency,
+         b = cfg_arc(cfg, ((const Site *)right)->edge)->frequency;
   return (a < b) - (a > b);
 }
 
 void emit_sites(Pass *pass, const Unit *unit, const Cfg *cfg, GArray *sites) {
   g_autofree LLVMValueRef *positions = g_new0(LLVMValueRef, cfg->arcs->len);
-  g_autoptr(GHashTable) held = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-  Emitter emitter = {.pass = pass, .unit = unit, .cfg = cfg, .function = LLVMGetBasicBlockParent(cfg_arc(cfg, ENTRY_ARC)->block), .positions = positions, .held = held};
+  g_autoptr(GHashTable) held =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  Emitter emitter = {.pass = pass,
+                     .unit = unit,
+                     .cfg = cfg,
+                     .function = LLVMGetBasicBlockParent(cfg_arc(cfg, ENTRY_ARC)->block),
+                     .positions = positions,
+                     .held = held};
   g_array_sort_with_data(sites, hotter_first, (void *)cfg);
-  FOR_EACH(Site, site, sites) emit_site(&emitter, site);
+  FOR_EACH (Site, site, sites) emit_site(&emitter, site);
 
   for (unsigned edge = 0; edge < cfg->arcs->len; edge++) {
-    GPtrArray *leaving = g_hash_table_lookup(held, GUINT_TO_POINTER(graph_nest(&cfg->graph, graph_edge(&cfg->graph, edge).from)));
+    GPtrArray *leaving = g_hash_table_lookup(
+        held, GUINT_TO_POINTER(graph_nest(&cfg->graph, graph_edge(&cfg->graph, edge).from)));
     if (!leaving || cfg_nest(cfg, edge) != NO_LOOP) continue;
     move_to_edge(&emitter, edge);
     emit_flush(&emitter, leaving);

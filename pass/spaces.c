@@ -20,7 +20,7 @@ static Space space_of_type(LLVMTypeRef type) {
 unsigned spaces_of_module(const Pass *pass) {
   unsigned spaces = space_bit(SPACE_GLOBAL);
   if (pass->invocation.open_world) return spaces | space_bit(SPACE_CONSTANT);
-  FOR_EACH_GLOBAL(global, pass->ir.module)
+  FOR_EACH_GLOBAL (global, pass->ir.module)
     if (space_of_type(LLVMTypeOf(global)) == SPACE_CONSTANT) spaces |= space_bit(SPACE_CONSTANT);
   return spaces;
 }
@@ -29,13 +29,18 @@ static unsigned spaces_mentioned(LLVMValueRef value) {
   size_t length;
   if (LLVMIsAInlineAsm(value)) {
     const char *text = LLVMGetInlineAsmAsmString(value, &length);
-    return (strstr(text, "shared") ? space_bit(SPACE_SHARED) : 0) | (strstr(text, "local") ? space_bit(SPACE_LOCAL) : 0);
+    return (strstr(text, "shared") ? space_bit(SPACE_SHARED) : 0) |
+           (strstr(text, "local") ? space_bit(SPACE_LOCAL) : 0);
   }
-  if (LLVMIsAAllocaInst(value) || (LLVMIsAArgument(value) && ir_parameter_attribute(value, "byval") && !ir_parameter_attribute(value, "readonly")))
+  if (LLVMIsAAllocaInst(value) ||
+      (LLVMIsAArgument(value) && ir_parameter_attribute(value, "byval") &&
+       !ir_parameter_attribute(value, "readonly")))
     return space_bit(SPACE_LOCAL);
   unsigned spaces = space_bit(space_of_type(LLVMTypeOf(value)));
-  if (LLVMIsAConstantExpr(value) || LLVMIsAConstantStruct(value) || LLVMIsAConstantArray(value) || LLVMIsAConstantVector(value))
-    for (int i = 0; i < LLVMGetNumOperands(value); i++) spaces |= spaces_mentioned(LLVMGetOperand(value, i));
+  if (LLVMIsAConstantExpr(value) || LLVMIsAConstantStruct(value) || LLVMIsAConstantArray(value) ||
+      LLVMIsAConstantVector(value))
+    for (int i = 0; i < LLVMGetNumOperands(value); i++)
+      spaces |= spaces_mentioned(LLVMGetOperand(value, i));
   return spaces;
 }
 
@@ -44,22 +49,24 @@ unsigned spaces_of_unit(const Unit *unit) {
   unsigned both = space_bit(SPACE_SHARED) | space_bit(SPACE_LOCAL), spaces = 0;
   if (unit->is_guest || unit->shape.hosts_guests) return both;
   for (unsigned i = 0; i < unit->members->len; i++)
-    FOR_EACH_BLOCK(block, ((Member *)unit->members->pdata[i])->function)
-      FOR_EACH_INSTRUCTION(instruction, block)
-        for (int j = 0; j < LLVMGetNumOperands(instruction); j++) spaces |= spaces_mentioned(LLVMGetOperand(instruction, j));
+    FOR_EACH_BLOCK (block, ((Member *)unit->members->pdata[i])->function)
+      FOR_EACH_INSTRUCTION (instruction, block)
+        for (int j = 0; j < LLVMGetNumOperands(instruction); j++)
+          spaces |= spaces_mentioned(LLVMGetOperand(instruction, j));
   return spaces & both;
 }
 
 LLVMValueRef pointer_base(LLVMValueRef address) {
-  for (int step = 0; step < TRACE_LIMIT && ir_opcode(address) == LLVMGetElementPtr; step++) address = LLVMGetOperand(address, 0);
+  for (int step = 0; step < TRACE_LIMIT && ir_opcode(address) == LLVMGetElementPtr; step++)
+    address = LLVMGetOperand(address, 0);
   return address;
 }
 
 // The host can only pass global pointers, also inside a structure that the kernel never changes.
 static bool is_loaded_from_parameter(LLVMValueRef load) {
   LLVMValueRef base = pointer_base(LLVMGetOperand(load, 0));
-  return LLVMIsAArgument(base) && ir_is_kernel(LLVMGetParamParent(base)) && ir_parameter_attribute(base, "byval") &&
-         ir_parameter_attribute(base, "readonly");
+  return LLVMIsAArgument(base) && ir_is_kernel(LLVMGetParamParent(base)) &&
+         ir_parameter_attribute(base, "byval") && ir_parameter_attribute(base, "readonly");
 }
 
 static unsigned trace_parameter(const Unit *unit, LLVMValueRef parameter, GPtrArray *pending) {
@@ -69,7 +76,7 @@ static unsigned trace_parameter(const Unit *unit, LLVMValueRef parameter, GPtrAr
   if (by_value) return space_bit(SPACE_LOCAL);
   if (unit->is_guest) return UNKNOWN;
   unsigned index = ir_parameter_index(parameter);
-  FOR_EACH_USE(use, function) g_ptr_array_add(pending, LLVMGetOperand(LLVMGetUser(use), index));
+  FOR_EACH_USE (use, function) g_ptr_array_add(pending, LLVMGetOperand(LLVMGetUser(use), index));
   return 0;
 }
 
@@ -95,7 +102,8 @@ static unsigned trace_step(const Unit *unit, LLVMValueRef value, GPtrArray *pend
   case LLVMFreeze: g_ptr_array_add(pending, LLVMGetOperand(value, 0)); return 0;
   case LLVMSelect:
   case LLVMPHI:
-    for (int i = LLVMIsASelectInst(value) ? 1 : 0; i < LLVMGetNumOperands(value); i++) g_ptr_array_add(pending, LLVMGetOperand(value, i));
+    for (int i = LLVMIsASelectInst(value) ? 1 : 0; i < LLVMGetNumOperands(value); i++)
+      g_ptr_array_add(pending, LLVMGetOperand(value, i));
     return 0;
   default: return UNKNOWN;
   }
@@ -109,8 +117,10 @@ static unsigned trace(Pass *pass, const Unit *unit, LLVMValueRef address) {
   while (pending->len > 0 && !(spaces & UNKNOWN)) {
     LLVMValueRef value = g_ptr_array_steal_index(pending, pending->len - 1);
     unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(pass->pointer_spaces, value));
-    if (known) spaces |= known;
-    else if (g_hash_table_add(seen, value)) spaces |= trace_step(unit, value, pending);
+    if (known)
+      spaces |= known;
+    else if (g_hash_table_add(seen, value))
+      spaces |= trace_step(unit, value, pending);
     if (g_hash_table_size(seen) > TRACE_LIMIT) spaces |= UNKNOWN;
   }
   g_hash_table_insert(pass->pointer_spaces, address, GUINT_TO_POINTER(spaces));
@@ -129,12 +139,15 @@ unsigned spaces_of_access(Pass *pass, const Unit *unit, LLVMValueRef address, Ac
 }
 
 LLVMValueRef build_generic_pointer(const Ir *ir, LLVMValueRef address) {
-  if (LLVMGetTypeKind(LLVMTypeOf(address)) == LLVMPointerTypeKind) return LLVMBuildPointerCast(ir->builder, address, ir->pointer, "");
+  if (LLVMGetTypeKind(LLVMTypeOf(address)) == LLVMPointerTypeKind)
+    return LLVMBuildPointerCast(ir->builder, address, ir->pointer, "");
   return LLVMBuildIntToPtr(ir->builder, address, ir->pointer, "");
 }
 
 LLVMValueRef build_space_test(const Ir *ir, LLVMValueRef address, Space space) {
-  static const char *const tests[] = {[SPACE_GLOBAL] = "llvm.nvvm.isspacep.global", [SPACE_SHARED] = "llvm.nvvm.isspacep.shared",
-                                      [SPACE_LOCAL] = "llvm.nvvm.isspacep.local", [SPACE_CONSTANT] = "llvm.nvvm.isspacep.const"};
+  static const char *const tests[] = {[SPACE_GLOBAL] = "llvm.nvvm.isspacep.global",
+                                      [SPACE_SHARED] = "llvm.nvvm.isspacep.shared",
+                                      [SPACE_LOCAL] = "llvm.nvvm.isspacep.local",
+                                      [SPACE_CONSTANT] = "llvm.nvvm.isspacep.const"};
   return ir_call(ir, tests[space], ir->i1, VALUES(build_generic_pointer(ir, address)));
 }

@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static unsigned hash_place(const void *place) { return (unsigned)hash_bytes(HASH_SEED, place, sizeof(Place)); }
+static unsigned hash_place(const void *place) {
+  return (unsigned)hash_bytes(HASH_SEED, place, sizeof(Place));
+}
 static int same_place(const void *a, const void *b) { return !memcmp(a, b, sizeof(Place)); }
 
 void table_open(Pass *pass) {
@@ -27,7 +29,8 @@ void table_close(Pass *pass) {
 
 unsigned table_string(Pass *pass, const char *text) {
   void *index;
-  if (g_hash_table_lookup_extended(pass->string_indices, text, NULL, &index)) return GPOINTER_TO_UINT(index);
+  if (g_hash_table_lookup_extended(pass->string_indices, text, NULL, &index))
+    return GPOINTER_TO_UINT(index);
   char *copy = g_strdup(text);
   g_hash_table_insert(pass->string_indices, copy, GUINT_TO_POINTER(pass->strings->len));
   g_ptr_array_add(pass->strings, copy);
@@ -41,15 +44,18 @@ unsigned table_demangled(Pass *pass, const char *symbol) {
   for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
     if (g_strrstr(plain, suffixes[i])) *g_strrstr(plain, suffixes[i]) = '\0';
   char *name = llvm_demangle(plain);
-  unsigned index = table_string(pass, g_str_has_prefix(name, "void ") ? name + strlen("void ") : name);
+  unsigned index =
+      table_string(pass, g_str_has_prefix(name, "void ") ? name + strlen("void ") : name);
   free(name);
   return index;
 }
 
 unsigned table_place(Pass *pass, Place place) {
   void *index;
-  if (g_hash_table_lookup_extended(pass->place_indices, &place, NULL, &index)) return GPOINTER_TO_UINT(index);
-  g_hash_table_insert(pass->place_indices, g_memdup2(&place, sizeof place), GUINT_TO_POINTER(pass->places->len));
+  if (g_hash_table_lookup_extended(pass->place_indices, &place, NULL, &index))
+    return GPOINTER_TO_UINT(index);
+  g_hash_table_insert(pass->place_indices, g_memdup2(&place, sizeof place),
+                      GUINT_TO_POINTER(pass->places->len));
   g_array_append_val(pass->places, place);
   return pass->places->len - 1;
 }
@@ -68,12 +74,17 @@ static void put(GByteArray *out, uint64_t value) {
   g_byte_array_append(out, bytes, encode_varint(bytes, value));
 }
 
-static uint64_t count_number(const Unit *unit, Count count) { return count.index + (count.is_sum ? unit->shape.counters : 0); }
+static uint64_t count_number(const Unit *unit, Count count) {
+  return count.index + (count.is_sum ? unit->shape.counters : 0);
+}
 
 static int compare_costs(const void *left, const void *right) {
   const Cost *a = left, *b = right;
-  const unsigned keys[][2] = {{a->count.is_sum, b->count.is_sum}, {a->count.index, b->count.index},
-                              {a->place, b->place}, {a->metric, b->metric}, {a->label, b->label}};
+  const unsigned keys[][2] = {{a->count.is_sum, b->count.is_sum},
+                              {a->count.index, b->count.index},
+                              {a->place, b->place},
+                              {a->metric, b->metric},
+                              {a->label, b->label}};
   for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
     if (keys[i][0] != keys[i][1]) return keys[i][0] < keys[i][1] ? -1 : 1;
   return 0;
@@ -82,9 +93,11 @@ static int compare_costs(const void *left, const void *right) {
 static void merge_costs(GArray *costs) {
   g_array_sort(costs, compare_costs);
   unsigned kept = 0;
-  FOR_EACH(Cost, cost, costs) {
-    if (kept > 0 && !compare_costs(cost, AT(Cost, costs, kept - 1))) AT(Cost, costs, kept - 1)->amount += cost->amount;
-    else *AT(Cost, costs, kept++) = *cost;
+  FOR_EACH (Cost, cost, costs) {
+    if (kept > 0 && !compare_costs(cost, AT(Cost, costs, kept - 1)))
+      AT(Cost, costs, kept - 1)->amount += cost->amount;
+    else
+      *AT(Cost, costs, kept++) = *cost;
   }
   g_array_set_size(costs, kept);
 }
@@ -119,13 +132,14 @@ static void put_unit(Pass *pass, GByteArray *out, Unit *unit) {
   for (unsigned i = 0; i < arguments->len; i++) {
     LLVMValueRef argument = arguments->pdata[i];
     put(out, ir_parameter_index(argument));
-    put(out, LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMIntegerTypeKind ? ARGUMENT_INTEGER : ARGUMENT_DOUBLE);
+    put(out, LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMIntegerTypeKind ? ARGUMENT_INTEGER
+                                                                          : ARGUMENT_DOUBLE);
     put(out, table_string(pass, ir_name(argument)));
   }
 
   put(out, unit->sum_lengths->len);
   unsigned next_term = 0;
-  FOR_EACH(unsigned, length, unit->sum_lengths) {
+  FOR_EACH (unsigned, length, unit->sum_lengths) {
     put(out, *length);
     for (unsigned i = 0; i < *length; i++) {
       const Term *term = AT(Term, unit->terms, next_term++);
@@ -135,7 +149,7 @@ static void put_unit(Pass *pass, GByteArray *out, Unit *unit) {
 
   merge_costs(unit->costs);
   put(out, unit->costs->len);
-  FOR_EACH(Cost, cost, unit->costs) {
+  FOR_EACH (Cost, cost, unit->costs) {
     put(out, count_number(unit, cost->count));
     put(out, cost->metric);
     put(out, zigzag(cost->amount));
@@ -149,14 +163,15 @@ GByteArray *table_encode(Pass *pass) {
   size_t length;
   const char *file = LLVMGetSourceFileName(pass->ir.module, &length);
   g_autofree char *source = g_canonicalize_filename(file, NULL);
-  put(body, (pass->options.detail ? BUILD_DETAIL : 0) | (pass->options.source_level ? BUILD_SOURCE_LEVEL : 0) |
+  put(body, (pass->options.detail ? BUILD_DETAIL : 0) |
+                (pass->options.source_level ? BUILD_SOURCE_LEVEL : 0) |
                 (pass->invocation.open_world ? BUILD_OPEN_WORLD : 0));
   put(body, pass->architecture);
   put(body, table_string(pass, source));
   put(body, table_string(pass, "clang " LLVM_VERSION_STRING));
   put(body, table_string(pass, pass->invocation.flags));
   put(body, pass->places->len);
-  FOR_EACH(Place, place, pass->places) {
+  FOR_EACH (Place, place, pass->places) {
     put(body, place->file);
     put(body, place->line);
     put(body, place->function);

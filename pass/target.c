@@ -2,7 +2,7 @@
 #include "pass.h"
 
 char *target_attribute(LLVMModuleRef module, const char *name) {
-  FOR_EACH_FUNCTION(function, module) {
+  FOR_EACH_FUNCTION (function, module) {
     char *value = LLVMIsDeclaration(function) ? NULL : ir_string_attribute(function, name);
     if (value) return value;
   }
@@ -15,7 +15,9 @@ LLVMTargetMachineRef target_machine(const Pass *pass) {
   if (!target) return NULL;
   g_autofree char *cpu = target_attribute(pass->ir.module, "target-cpu");
   g_autofree char *features = target_attribute(pass->ir.module, "target-features");
-  LLVMTargetMachineRef machine = LLVMCreateTargetMachine(target, triple, cpu, features, pass->invocation.optimisation - '0', LLVMRelocDefault, LLVMCodeModelDefault);
+  LLVMTargetMachineRef machine =
+      LLVMCreateTargetMachine(target, triple, cpu, features, pass->invocation.optimisation - '0',
+                              LLVMRelocDefault, LLVMCodeModelDefault);
   llvm_allow_fusion(machine, pass->invocation.fuses);
   return machine;
 }

@@ -15,7 +15,8 @@ __attribute__((constructor(101))) static void check_llvm_version(void) {
   if (major) snprintf(found, sizeof found, "LLVM %u", major);
   fprintf(stderr,
           "flopmeter: error: this plugin was built for LLVM %d, but the compiler uses %s. Compile "
-          "with clang++-%d or 'flopmeter c++', or rebuild flopmeter with -DFLOPMETER_LLVM_CONFIG set to the "
+          "with clang++-%d or 'flopmeter c++', or rebuild flopmeter with -DFLOPMETER_LLVM_CONFIG "
+          "set to the "
           "compiler's llvm-config.\n",
           LLVM_VERSION_MAJOR, found, LLVM_VERSION_MAJOR);
   _exit(1);

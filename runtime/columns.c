@@ -30,12 +30,15 @@ const Column *find_column(const char *name) {
 bool column_is_measured(const Column *column, unsigned build) {
   if (column->kind != COLUMN_METRICS) return true;
   if (build & BUILD_SOURCE_LEVEL) return metric_is_source_level(column->first);
-  return metric_is_detail(column->first) ? build & BUILD_DETAIL : column->first != METRIC_MATH_CALLS;
+  return metric_is_detail(column->first) ? build & BUILD_DETAIL
+                                         : column->first != METRIC_MATH_CALLS;
 }
 
 int64_t column_value(const Column *column, const Totals *totals, bool *overflowed) {
-  if (column->kind != COLUMN_METRICS) return column->kind == COLUMN_LAUNCHES ? totals->launches : totals->threads;
+  if (column->kind != COLUMN_METRICS)
+    return column->kind == COLUMN_LAUNCHES ? totals->launches : totals->threads;
   int64_t sum = 0;
-  for (Metric metric = column->first; metric <= column->last; metric++) *overflowed |= __builtin_add_overflow(sum, totals->metrics[metric], &sum);
+  for (Metric metric = column->first; metric <= column->last; metric++)
+    *overflowed |= __builtin_add_overflow(sum, totals->metrics[metric], &sum);
   return sum;
 }

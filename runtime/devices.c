@@ -32,7 +32,8 @@ const HostModule *any_host(void) {
 }
 
 void enter_device(const HostModule *host, int ordinal) {
-  enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed; // Leaves other threads' captures valid.
+  enum cudaStreamCaptureMode mode =
+      cudaStreamCaptureModeRelaxed; // Leaves other threads' captures valid.
   CUDART(host, cudaThreadExchangeStreamCaptureMode)(&mode);
   CUDART(host, cudaSetDevice)(ordinal);
 }
@@ -67,10 +68,12 @@ static cudaError_t map_log(const HostModule *host, Device *device) {
   if (!device->log) {
     void *log = mmap(NULL, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (log == MAP_FAILED) return cudaErrorMemoryAllocation;
-    madvise(log, LOG_BYTES, MADV_DONTFORK); // Copy-on-write would part us from the pages that the GPU has.
+    madvise(log, LOG_BYTES,
+            MADV_DONTFORK); // Copy-on-write would part us from the pages that the GPU has.
     device->log = log;
   }
-  TRY(CUDART(host, cudaHostRegister)(device->log, LOG_BYTES, cudaHostRegisterMapped | cudaHostRegisterPortable));
+  TRY(CUDART(host, cudaHostRegister)(device->log, LOG_BYTES,
+                                     cudaHostRegisterMapped | cudaHostRegisterPortable));
   TRY(CUDART(host, cudaHostGetDevicePointer)((void **)&device->log_on_device, device->log, 0));
   return CUDART(host, cudaStreamCreateWithFlags)(&device->stream, cudaStreamNonBlocking);
 }
@@ -83,13 +86,15 @@ static cudaError_t copy(const Image *image, void *to, const void *from, size_t s
 
 static cudaError_t fetch_table(Image *image, const ModuleHeader *header) {
   void *bytes = malloc(header->table_bytes);
-  cudaError_t status = bytes ? copy(image, bytes, (const void *)header->table, header->table_bytes) : cudaErrorMemoryAllocation;
+  cudaError_t status = bytes ? copy(image, bytes, (const void *)header->table, header->table_bytes)
+                             : cudaErrorMemoryAllocation;
   Table *table = status == cudaSuccess ? table_read(bytes, header->table_bytes, NULL, 0) : NULL;
   free(bytes);
   image->kernels = table ? calloc(table->unit_count + 1, sizeof *image->kernels) : NULL;
   if (!image->kernels) return status == cudaSuccess ? cudaErrorMemoryAllocation : status;
   image->table = table;
-  for (unsigned i = 0; i < table->unit_count; i++) image->kernels[i] = (Kernel){.image = image, .unit = &table->units[i]};
+  for (unsigned i = 0; i < table->unit_count; i++)
+    image->kernels[i] = (Kernel){.image = image, .unit = &table->units[i]};
   return cudaSuccess;
 }
 
@@ -98,9 +103,12 @@ static cudaError_t share_footprint(Image *image, ModuleHeader *header, void *hea
   const HostModule *host = image->module->host;
   Device *device = image->device;
   size_t slot_bytes = FOOTPRINT_SLOT_WORDS * sizeof(uint64_t), slots = 1;
-  for (size_t most = (number_setting("FLOPMETER_FOOTPRINT_MB", 128) << 20) / slot_bytes; slots * 2 <= most;) slots *= 2;
+  for (size_t most = (number_setting("FLOPMETER_FOOTPRINT_MB", 128) << 20) / slot_bytes;
+       slots * 2 <= most;)
+    slots *= 2;
   if (!device->footprint) {
-    if (CUDART(host, cudaMalloc)(&device->footprint, slots * slot_bytes) != cudaSuccess) return cudaSuccess;
+    if (CUDART(host, cudaMalloc)(&device->footprint, slots * slot_bytes) != cudaSuccess)
+      return cudaSuccess;
     TRY(CUDART(host, cudaMemsetAsync)(device->footprint, 0, slots * slot_bytes, device->stream));
   }
   header->footprint = (uint64_t)device->footprint;
@@ -122,7 +130,8 @@ static cudaError_t load_image(Image *image) {
   } reply;
   TRY(CUDART(host, cudaFuncGetAttributes)(&reply.attributes, host->drain)); // Loads the drain.
   if (!image->table) TRY(fetch_table(image, &header));
-  return image->table->build & BUILD_DETAIL ? share_footprint(image, &header, address) : cudaSuccess;
+  return image->table->build & BUILD_DETAIL ? share_footprint(image, &header, address)
+                                            : cudaSuccess;
 }
 
 static int compare_words(const void *left, const void *right) {
@@ -132,7 +141,9 @@ static int compare_words(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
-static int compare_symbols(const void *left, const void *right) { return strcmp(((const Stub *)left)->symbol, ((const Stub *)right)->symbol); }
+static int compare_symbols(const void *left, const void *right) {
+  return strcmp(((const Stub *)left)->symbol, ((const Stub *)right)->symbol);
+}
 
 static void sort(Buffer *items, size_t size, int (*compare)(const void *, const void *)) {
   if (items->size > 0) qsort(items->data, items->size / size, size, compare);
@@ -147,13 +158,17 @@ static void index_image(Device *device, const HostModule *host, Image *image) {
       put_bytes(&device->guests, &(Guest){kernel->unit->id, kernel}, sizeof(Guest));
       device->guest_words += LOG_GUEST_HEADER_WORDS + kernel->unit->shape.counters;
     } else {
-      put_bytes(&by_symbol, &(Stub){.kernel = kernel, .symbol = kernel->unit->symbol}, sizeof(Stub));
+      put_bytes(&by_symbol, &(Stub){.kernel = kernel, .symbol = kernel->unit->symbol},
+                sizeof(Stub));
     }
   }
   sort(&by_symbol, sizeof(Stub), compare_symbols);
   for (size_t i = 0; i < host->kernel_count; i++) {
     Stub stub = {.address = host->kernels[i].stub, .symbol = host->kernels[i].symbol};
-    const Stub *found = by_symbol.size ? bsearch(&stub, by_symbol.data, BUFFER_COUNT(Stub, by_symbol), sizeof stub, compare_symbols) : NULL;
+    const Stub *found = by_symbol.size
+                            ? bsearch(&stub, by_symbol.data, BUFFER_COUNT(Stub, by_symbol),
+                                      sizeof stub, compare_symbols)
+                            : NULL;
     stub.kernel = found ? found->kernel : NULL;
     put_bytes(&device->stubs, &stub, sizeof stub);
   }
@@ -165,7 +180,8 @@ static void load_modules(Device *device) {
   for (Module *module = runtime.modules; module; module = module->next) {
     Image **image = &module->images[device->ordinal];
     if (!module->host) continue;
-    if (!*image && (*image = calloc(1, sizeof **image))) **image = (Image){.module = module, .device = device};
+    if (!*image && (*image = calloc(1, sizeof **image)))
+      **image = (Image){.module = module, .device = device};
     if (!*image) {
       lose_memory();
       continue;
@@ -211,16 +227,19 @@ static bool was_reset(const HostModule *host, const Device *device) {
     struct cudaPointerAttributes attributes;
     char room_for_later_versions[256];
   } reply;
-  return CUDART(host, cudaPointerGetAttributes)(&reply.attributes, device->log) == cudaSuccess && reply.attributes.type != cudaMemoryTypeHost;
+  return CUDART(host, cudaPointerGetAttributes)(&reply.attributes, device->log) == cudaSuccess &&
+         reply.attributes.type != cudaMemoryTypeHost;
 }
 
 Device *attach_device(const HostModule *host, int ordinal) {
   runtime_start();
-  if (ordinal < MAX_DEVICES && !runtime.devices[ordinal] && (runtime.devices[ordinal] = calloc(1, sizeof(Device))))
+  if (ordinal < MAX_DEVICES && !runtime.devices[ordinal] &&
+      (runtime.devices[ordinal] = calloc(1, sizeof(Device))))
     runtime.devices[ordinal]->ordinal = ordinal;
   Device *device = ordinal < MAX_DEVICES ? runtime.devices[ordinal] : NULL;
   if (!device) {
-    profile_note(NOTE_INCOMPLETE, "device %d was not counted; the limit is %d devices", ordinal, MAX_DEVICES);
+    profile_note(NOTE_INCOMPLETE, "device %d was not counted; the limit is %d devices", ordinal,
+                 MAX_DEVICES);
     return NULL;
   }
   if (device->is_attached && was_reset(host, device)) detach_device(device);
@@ -231,16 +250,20 @@ Device *attach_device(const HostModule *host, int ordinal) {
   run_aside(attach, &job, 0);
   if (job.status == cudaSuccess) return device;
   device->is_broken = true;
-  profile_note(NOTE_INCOMPLETE, "cannot count on device %d: %s", ordinal, CUDART(host, cudaGetErrorString)(job.status));
+  profile_note(NOTE_INCOMPLETE, "cannot count on device %d: %s", ordinal,
+               CUDART(host, cudaGetErrorString)(job.status));
   return NULL;
 }
 
 // The first of the items that start with this word, and how many there are.
 static void *find_range(const Buffer *items, size_t size, const void *key, size_t *count) {
-  uint8_t *first = items->size ? bsearch(key, items->data, items->size / size, size, compare_words) : NULL;
+  uint8_t *first =
+      items->size ? bsearch(key, items->data, items->size / size, size, compare_words) : NULL;
   *count = 0;
   while (first && first > items->data && !compare_words(key, first - size)) first -= size;
-  while (first && first + *count * size < items->data + items->size && !compare_words(key, first + *count * size)) ++*count;
+  while (first && first + *count * size < items->data + items->size &&
+         !compare_words(key, first + *count * size))
+    ++*count;
   return first;
 }
 
@@ -253,6 +276,8 @@ Kernel *find_guest(const Kernel *host, uint64_t id) {
   size_t count;
   const Guest *guests = find_range(&host->image->device->guests, sizeof(Guest), &id, &count);
   for (size_t i = 0; i < count; i++)
-    if (guests[i].guest->image == host->image || host->image->table->build & guests[i].guest->image->table->build & BUILD_OPEN_WORLD) return guests[i].guest;
+    if (guests[i].guest->image == host->image ||
+        host->image->table->build & guests[i].guest->image->table->build & BUILD_OPEN_WORLD)
+      return guests[i].guest;
   return NULL;
 }

@@ -45,8 +45,10 @@ static void release_log(Device *device, uint64_t *log, unsigned size_class) {
 
 static void note_overlap(Kernel *kernel, Pending *pending, uint64_t stream) {
   Pending *newest = kernel->newest;
-  if (newest && (kernel->stream != stream || newest->state == DRAIN_RESERVED)) kernel->last_on_other_stream = newest->sequence;
-  if (kernel->oldest && kernel->oldest->sequence <= kernel->last_on_other_stream) kernel->group_until = pending->sequence;
+  if (newest && (kernel->stream != stream || newest->state == DRAIN_RESERVED))
+    kernel->last_on_other_stream = newest->sequence;
+  if (kernel->oldest && kernel->oldest->sequence <= kernel->last_on_other_stream)
+    kernel->group_until = pending->sequence;
   kernel->stream = stream;
 }
 
@@ -62,10 +64,16 @@ Pending *expect_launch(Kernel *kernel, uint64_t stream, const Region *region, Pe
     kernel->held_open = device->has_undrained = true;
     return others;
   }
-  *pending = (Pending){.next_of_launch = others, .host = kernel->image->module->host,
+  *pending = (Pending){.next_of_launch = others,
+                       .host = kernel->image->module->host,
                        .launches_early = kernel->image->table->architecture >= 90,
-                       .job = {kernel->unit->state_offset, (uint64_t)(device->log_on_device + (log - device->log)), shape, guest_words},
-                       .log = log, .size_class = size_class, .sequence = ++runtime.sequence, .region = region};
+                       .job = {kernel->unit->state_offset,
+                               (uint64_t)(device->log_on_device + (log - device->log)), shape,
+                               guest_words},
+                       .log = log,
+                       .size_class = size_class,
+                       .sequence = ++runtime.sequence,
+                       .region = region};
   note_overlap(kernel, pending, stream);
   *(kernel->newest ? &kernel->newest->next : &kernel->oldest) = pending;
   kernel->newest = pending;
@@ -80,11 +88,20 @@ static bool launch_drain(Pending *pending, cudaStream_t stream) {
   const HostModule *host = pending->host;
   Shape shape = pending->job.shape;
   unsigned threads = 32;
-  while (threads < MAX_DRAIN_THREADS && (uint64_t)threads * DRAIN_BATCH < (uint64_t)shape.counters * shape.shards) threads *= 2;
-  cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization, .val.programmaticStreamSerializationAllowed = 1};
-  cudaLaunchConfig_t config = {.gridDim = {1, 1, 1}, .blockDim = {threads, 1, 1}, .stream = stream, .attrs = &early, .numAttrs = pending->launches_early};
+  while (threads < MAX_DRAIN_THREADS &&
+         (uint64_t)threads * DRAIN_BATCH < (uint64_t)shape.counters * shape.shards)
+    threads *= 2;
+  cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                               .val.programmaticStreamSerializationAllowed = 1};
+  cudaLaunchConfig_t config = {.gridDim = {1, 1, 1},
+                               .blockDim = {threads, 1, 1},
+                               .stream = stream,
+                               .attrs = &early,
+                               .numAttrs = pending->launches_early};
   cudaError_t before = CUDART(host, cudaPeekAtLastError)();
-  if (CUDART(host, cudaLaunchKernelExC)(&config, host->drain, (void *[]){&pending->job}) == cudaSuccess) return true;
+  if (CUDART(host, cudaLaunchKernelExC)(&config, host->drain, (void *[]){&pending->job}) ==
+      cudaSuccess)
+    return true;
   if (before == cudaSuccess) CUDART(host, cudaGetLastError)();
   return false;
 }
@@ -92,7 +109,9 @@ static bool launch_drain(Pending *pending, cudaStream_t stream) {
 void submit_drains(Pending *drains, cudaStream_t stream, bool launched) {
   for (Pending *next; drains; drains = next) {
     next = drains->next_of_launch; // Once its state is set, another thread may free it.
-    drains->state = !launched ? DRAIN_CANCELLED : launch_drain(drains, stream) ? DRAIN_QUEUED : DRAIN_FAILED;
+    drains->state = !launched                      ? DRAIN_CANCELLED
+                    : launch_drain(drains, stream) ? DRAIN_QUEUED
+                                                   : DRAIN_FAILED;
   }
 }
 
@@ -106,13 +125,17 @@ static void retire_oldest(Kernel *kernel) {
   free(pending);
 }
 
-static bool is_done(const Pending *pending) { return __atomic_load_n(&pending->log[LOG_DONE], __ATOMIC_ACQUIRE); }
+static bool is_done(const Pending *pending) {
+  return __atomic_load_n(&pending->log[LOG_DONE], __ATOMIC_ACQUIRE);
+}
 
 void collect_kernel(Kernel *kernel) {
   for (Pending *pending; (pending = kernel->oldest); retire_oldest(kernel)) {
     DrainState state = pending->state;
     if (state == DRAIN_RESERVED || (state == DRAIN_QUEUED && !is_done(pending))) return;
-    if (state == DRAIN_QUEUED) add_to_group(kernel, pending->log, pending->region, pending->sequence), kernel->group_due += pending->is_due;
+    if (state == DRAIN_QUEUED)
+      add_to_group(kernel, pending->log, pending->region, pending->sequence),
+          kernel->group_due += pending->is_due;
     if (state == DRAIN_FAILED) kernel->held_open = kernel->image->device->has_undrained = true;
   }
 }
@@ -122,12 +145,16 @@ void collect_finished(void) {
     Kernel *kernel = *link;
     collect_kernel(kernel);
     kernel->is_busy = kernel->oldest != NULL;
-    if (kernel->is_busy) link = &kernel->next_busy;
-    else *link = kernel->next_busy;
+    if (kernel->is_busy)
+      link = &kernel->next_busy;
+    else
+      *link = kernel->next_busy;
   }
 }
 
-bool has_pending_drains(const Device *device) { return device->logs_in_use > device->logs_abandoned; }
+bool has_pending_drains(const Device *device) {
+  return device->logs_in_use > device->logs_abandoned;
+}
 
 // A group that lacks a drain may hold part of a launch, so it is dropped whole.
 static bool abandon_kernel(Kernel *kernel) {
@@ -153,7 +180,8 @@ void abandon_drains(Device *device, const char *why) {
     Image *image = module->images[device->ordinal];
     for (unsigned i = 0; image && image->table && i < image->table->unit_count; i++) {
       if (!abandon_kernel(&image->kernels[i])) continue;
-      profile_note(NOTE_INCOMPLETE, "launches of %s are missing: %s", image->kernels[i].unit->name, why);
+      profile_note(NOTE_INCOMPLETE, "launches of %s are missing: %s", image->kernels[i].unit->name,
+                   why);
       lost = false;
     }
   }

@@ -4,7 +4,9 @@
 #define FLOPMETER_FORMAT_H
 
 // The odd bytes show if a file has been through a text conversion.
-#define PROFILE_MAGIC "\x89" "flopmeter\r\n\x1a\n"
+#define PROFILE_MAGIC                                                                              \
+  "\x89"                                                                                           \
+  "flopmeter\r\n\x1a\n"
 enum { PROFILE_VERSION = 1, RECORD_CHECK_BYTES = 4 };
 
 typedef enum {

@@ -30,9 +30,12 @@ static void add_kernels(KnownGraph *known, cudaGraph_t graph) {
     struct cudaKernelNodeParams parameters;
     cudaGraph_t child;
     if (CUDART(host, cudaGraphNodeGetType)(nodes[i], &type) != cudaSuccess) continue;
-    if (type == cudaGraphNodeTypeKernel && CUDART(host, cudaGraphKernelNodeGetParams)(nodes[i], &parameters) == cudaSuccess)
+    if (type == cudaGraphNodeTypeKernel &&
+        CUDART(host, cudaGraphKernelNodeGetParams)(nodes[i], &parameters) == cudaSuccess)
       put_bytes(&known->kernels, (void *)&parameters.func, sizeof parameters.func);
-    if (type == cudaGraphNodeTypeGraph && CUDART(host, cudaGraphChildGraphNodeGetGraph)(nodes[i], &child) == cudaSuccess) add_kernels(known, child);
+    if (type == cudaGraphNodeTypeGraph &&
+        CUDART(host, cudaGraphChildGraphNodeGetGraph)(nodes[i], &child) == cudaSuccess)
+      add_kernels(known, child);
   }
   free((void *)nodes);
 }
@@ -52,7 +55,8 @@ static void *list_kernels(void *argument) {
 }
 
 static KnownGraph *find_graph(cudaGraphExec_t executable) {
-  KnownGraph *const *found = (KnownGraph *const *)tfind((void *)&executable, &known_graphs, compare_pointers);
+  KnownGraph *const *found =
+      (KnownGraph *const *)tfind((void *)&executable, &known_graphs, compare_pointers);
   return found ? *found : NULL;
 }
 
@@ -70,8 +74,10 @@ void remember_graph(const HostModule *host, cudaGraphExec_t executable, cudaGrap
   if (!known) return;
   *known = (KnownGraph){.executable = executable, .host = host, .graph = graph};
   CUDART(host, cudaGetDevice)(&known->ordinal);
-  if (tsearch(known, &known_graphs, compare_pointers)) run_aside(list_kernels, known, 0);
-  else free(known);
+  if (tsearch(known, &known_graphs, compare_pointers))
+    run_aside(list_kernels, known, 0);
+  else
+    free(known);
 }
 
 const Buffer *graph_kernels(cudaGraphExec_t executable) {

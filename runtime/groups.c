@@ -11,7 +11,9 @@ static bool add_guests(Kernel *kernel, const uint64_t *words, uint64_t count) {
   for (const uint64_t *at = words; at < words + count; at += LOG_GUEST_HEADER_WORDS + at[1]) {
     // A guest that is not known stays among the calls that no guest answered.
     const Kernel *guest = find_guest(kernel, at[0]);
-    if (guest && guest->unit->shape.counters == at[1] && !tally_add(kernel->group, guest->unit, at + LOG_GUEST_HEADER_WORDS)) return false;
+    if (guest && guest->unit->shape.counters == at[1] &&
+        !tally_add(kernel->group, guest->unit, at + LOG_GUEST_HEADER_WORDS))
+      return false;
   }
   return true;
 }
@@ -25,9 +27,12 @@ void add_to_group(Kernel *kernel, const uint64_t *log, const Region *region, uin
     return;
   }
   kernel->group->launches += log[LOG_LAUNCHES];
-  if (kernel->notes.size < MAX_NOTE_BYTES) put_bytes(&kernel->notes, log + log_notes_offset(shape), log[LOG_NOTES] * note_words(shape) * sizeof *log);
+  if (kernel->notes.size < MAX_NOTE_BYTES)
+    put_bytes(&kernel->notes, log + log_notes_offset(shape),
+              log[LOG_NOTES] * note_words(shape) * sizeof *log);
   if (!kernel->group_region) kernel->group_start = sequence;
-  kernel->group_region = kernel->group_region ? common_region(kernel->group_region, region) : region;
+  kernel->group_region =
+      kernel->group_region ? common_region(kernel->group_region, region) : region;
 }
 
 static unsigned image_number(Image *image) {
@@ -43,7 +48,8 @@ static unsigned image_number(Image *image) {
 static void put_counters(Buffer *payload, Image *image, const Tally *part) {
   put_number(payload, image_number(image));
   put_number(payload, part->unit - image->table->units);
-  for (unsigned i = 0; i < part->unit->shape.counters; i++) put_number(payload, zigzag(part->counters[i]));
+  for (unsigned i = 0; i < part->unit->shape.counters; i++)
+    put_number(payload, zigzag(part->counters[i]));
 }
 
 static void put_dimensions(Buffer *payload, uint64_t packed) {
@@ -63,11 +69,15 @@ static void write_group(Kernel *kernel) {
   for (const Tally *part = kernel->group; part; part = part->next) parts++;
   put_number(&payload, parts);
   for (const Tally *part = kernel->group; part; part = part->next)
-    put_counters(&payload, part == kernel->group ? kernel->image : find_guest(kernel, part->unit->id)->image, part);
+    put_counters(&payload,
+                 part == kernel->group ? kernel->image : find_guest(kernel, part->unit->id)->image,
+                 part);
 
-  size_t words = note_words(kernel->unit->shape), count = BUFFER_COUNT(uint64_t, kernel->notes) / words;
+  size_t words = note_words(kernel->unit->shape),
+         count = BUFFER_COUNT(uint64_t, kernel->notes) / words;
   put_number(&payload, count);
-  for (const uint64_t *note = BUFFER_ITEMS(uint64_t, kernel->notes); count > 0; count--, note += words) {
+  for (const uint64_t *note = BUFFER_ITEMS(uint64_t, kernel->notes); count > 0;
+       count--, note += words) {
     put_number(&payload, note[NOTE_GRID_ID]);
     put_dimensions(&payload, note[NOTE_GRID]);
     put_dimensions(&payload, note[NOTE_BLOCK]);
@@ -101,7 +111,8 @@ void close_group(Kernel *kernel) {
     write_group(kernel);
     if (!book_group(kernel)) lose_memory();
   }
-  if (kernel->group && kernel->group->launches < kernel->group_due) profile_note(NOTE_NOT_COUNTED, "%s", kernel->unit->symbol);
+  if (kernel->group && kernel->group->launches < kernel->group_due)
+    profile_note(NOTE_NOT_COUNTED, "%s", kernel->unit->symbol);
   if (kernel->group) tally_reset(kernel->group);
   kernel->group_due = 0;
   kernel->notes.size = 0;

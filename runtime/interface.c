@@ -17,8 +17,10 @@ const Region *current_region(void) { return innermost ? innermost : &runtime.roo
 // A region's number is above its parent's.
 const Region *common_region(const Region *a, const Region *b) {
   while (a != b) {
-    if (a->number > b->number) a = a->parent;
-    else b = b->parent;
+    if (a->number > b->number)
+      a = a->parent;
+    else
+      b = b->parent;
   }
   return a;
 }
@@ -26,14 +28,16 @@ const Region *common_region(const Region *a, const Region *b) {
 // A name may hold a slash, so a path alone does not tell where its region ends.
 static int compare_paths(const void *left, const void *right) {
   const Region *a = left, *b = right;
-  return a->parent != b->parent ? (a->parent->number < b->parent->number ? -1 : 1) : strcmp(a->path, b->path);
+  return a->parent != b->parent ? (a->parent->number < b->parent->number ? -1 : 1)
+                                : strcmp(a->path, b->path);
 }
 
 static Region *find_or_add_region(Region *parent, const char *name) {
   static void *by_path;
   static unsigned count;
   Region *region = calloc(1, sizeof *region);
-  if (!region || asprintf(&region->path, parent->parent ? "%s/%s" : "%s%s", parent->path, name) < 0) return free(region), NULL;
+  if (!region || asprintf(&region->path, parent->parent ? "%s/%s" : "%s%s", parent->path, name) < 0)
+    return free(region), NULL;
   region->parent = parent;
   Region *const *found = (Region *const *)tsearch(region, &by_path, compare_paths);
   if (!found || *found != region) {
@@ -61,21 +65,27 @@ EXPORT void flopmeter_region_begin(const char *name) {
   if (!name || !*name) name = "(unnamed)";
   pthread_mutex_lock(&runtime.lock);
   sweep_before_leaving();
-  if (unnamed_depth == 0 && strlen(parent->path) + strlen(name) < MAX_PATH_BYTES) region = find_or_add_region(parent, name);
+  if (unnamed_depth == 0 && strlen(parent->path) + strlen(name) < MAX_PATH_BYTES)
+    region = find_or_add_region(parent, name);
   pthread_mutex_unlock(&runtime.lock);
-  if (!region && unnamed_depth++ == 0) warn("a region's path exceeds %d bytes, so it is part of the region around it; is a flopmeter_region_end missing?", MAX_PATH_BYTES);
+  if (!region && unnamed_depth++ == 0)
+    warn("a region's path exceeds %d bytes, so it is part of the region around it; is a "
+         "flopmeter_region_end missing?",
+         MAX_PATH_BYTES);
   if (region) innermost = region;
 }
 
 EXPORT void flopmeter_region_end(void) {
   if (runtime.disabled) return;
-  if (unnamed_depth > 0) unnamed_depth--;
+  if (unnamed_depth > 0)
+    unnamed_depth--;
   else if (innermost && innermost->parent) {
     pthread_mutex_lock(&runtime.lock);
     sweep_before_leaving();
     pthread_mutex_unlock(&runtime.lock);
     innermost = innermost->parent;
-  } else warn("flopmeter_region_end was called with no region open on this thread");
+  } else
+    warn("flopmeter_region_end was called with no region open on this thread");
 }
 
 static void set_paused(bool paused) {
@@ -102,13 +112,16 @@ static void add_if_wanted(void *context, const Ledger *ledger) {
   const TableUnit *unit = ledger->tally->unit;
   size_t length = query->region ? strlen(query->region) : 0;
   if (query->kernel && !kernel_is_named(unit->name, query->kernel)) return;
-  if (length && (strncmp(ledger->region->path, query->region, length) != 0 || !strchr("/", ledger->region->path[length]))) return;
+  if (length && (strncmp(ledger->region->path, query->region, length) != 0 ||
+                 !strchr("/", ledger->region->path[length])))
+    return;
   query->matched = true;
   query->unmeasured |= !column_is_measured(query->column, unit->table->build);
   query->unbalanced |= totals_add_tally(&query->totals, ledger->tally) != TALLY_OK;
 }
 
-EXPORT flopmeter_status flopmeter_total(const char *column, const char *kernel, const char *region, uint64_t *total) {
+EXPORT flopmeter_status flopmeter_total(const char *column, const char *kernel, const char *region,
+                                        uint64_t *total) {
   Query query = {.column = column ? find_column(column) : NULL, .kernel = kernel, .region = region};
   *total = 0;
   if (!query.column) return FLOPMETER_UNKNOWN_COLUMN;
@@ -122,8 +135,11 @@ EXPORT flopmeter_status flopmeter_total(const char *column, const char *kernel, 
   if (query.unmeasured) return FLOPMETER_UNKNOWN_COLUMN;
   if (query.totals.overflowed) return FLOPMETER_OVERFLOW;
   *total = value;
-  bool is_bytes = query.column->kind == COLUMN_METRICS && query.column->first >= METRIC_GLOBAL_LOAD && query.column->first <= METRIC_SHARED_ATOMIC;
-  if (query.unbalanced || profile_noted(NOTE_INCOMPLETE, 0) || query.totals.metrics[METRIC_UNKNOWN_OPS] ||
+  bool is_bytes = query.column->kind == COLUMN_METRICS &&
+                  query.column->first >= METRIC_GLOBAL_LOAD &&
+                  query.column->first <= METRIC_SHARED_ATOMIC;
+  if (query.unbalanced || profile_noted(NOTE_INCOMPLETE, 0) ||
+      query.totals.metrics[METRIC_UNKNOWN_OPS] ||
       (is_bytes && query.totals.metrics[METRIC_UNSIZED_TRANSFERS]))
     return FLOPMETER_INCOMPLETE;
   return query.matched || (!kernel && !region) ? FLOPMETER_OK : FLOPMETER_NO_MATCH;

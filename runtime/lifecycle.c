@@ -7,7 +7,8 @@
 
 enum { FLUSH_MILLISECONDS = 20 };
 
-Runtime runtime = {.lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER, .root.path = ""};
+Runtime runtime = {
+    .lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER, .root.path = ""};
 
 // glibc's hook for C++ thread_local objects. On the main thread it runs before any atexit handler.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -21,7 +22,8 @@ static void *write_in_background(void *unused) {
     nanosleep(&(struct timespec){.tv_nsec = FLUSH_MILLISECONDS * 1000000L}, NULL);
     pthread_mutex_lock(&runtime.lock);
     if (!runtime.disabled) collect_finished();
-    bool exiting = runtime.exiting; // This thread must not keep alive a process whose main thread has left.
+    bool exiting =
+        runtime.exiting; // This thread must not keep alive a process whose main thread has left.
     pthread_mutex_unlock(&runtime.lock);
     profile_flush();
     if (exiting) break;
@@ -62,9 +64,13 @@ void sweep_at_exit(void) {
 }
 
 static void *report(void *succeeded) {
-  if (runtime.started) print_summary(profile_close(succeeded != NULL));
-  else if (runtime.lacks_gpu) warn("no GPU was found, so nothing was counted. 'flopmeter run FILE.cu' counts on the CPU instead.");
-  else if (runtime.modules && number_setting("FLOPMETER_SUMMARY", 1)) warn("no kernel was launched, so there is no profile.");
+  if (runtime.started)
+    print_summary(profile_close(succeeded != NULL));
+  else if (runtime.lacks_gpu)
+    warn("no GPU was found, so nothing was counted. 'flopmeter run FILE.cu' counts on the CPU "
+         "instead.");
+  else if (runtime.modules && number_setting("FLOPMETER_SUMMARY", 1))
+    warn("no kernel was launched, so there is no profile.");
   return NULL;
 }
 
@@ -74,7 +80,8 @@ static void finish(int status, void *unused) {
   pthread_mutex_lock(&runtime.lock);
   collect_finished();
   for (int i = 0; i < MAX_DEVICES; i++)
-    if (runtime.devices[i]) abandon_drains(runtime.devices[i], "the program ended before they were read");
+    if (runtime.devices[i])
+      abandon_drains(runtime.devices[i], "the program ended before they were read");
   runtime.disabled = true;
   run_aside(report, status == 0 ? &runtime : NULL, 0);
   pthread_mutex_unlock(&runtime.lock);

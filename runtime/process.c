@@ -14,7 +14,9 @@
 static struct timespec loaded_at;
 
 // The coarse clock is the one that stamps files.
-__attribute__((constructor)) static void note_start(void) { clock_gettime(CLOCK_REALTIME_COARSE, &loaded_at); }
+__attribute__((constructor)) static void note_start(void) {
+  clock_gettime(CLOCK_REALTIME_COARSE, &loaded_at);
+}
 
 // Bypasses stdio, whose lock the program may hold.
 void warn(const char *format, ...) {
@@ -35,7 +37,8 @@ static bool read_number(const char *name, unsigned long *value) {
 
 unsigned long number_setting(const char *name, unsigned long otherwise) {
   const char *text = getenv(name);
-  if (!read_number(name, &otherwise) && text && *text) warn("%s must be a whole number, not '%s'; using %lu", name, text, otherwise);
+  if (!read_number(name, &otherwise) && text && *text)
+    warn("%s must be a whole number, not '%s'; using %lu", name, text, otherwise);
   return otherwise;
 }
 
@@ -50,10 +53,12 @@ const char *host_name(void) {
 // Launchers come before Slurm, whose variables a whole mpirun inherits.
 static unsigned long job_number(bool size) {
   static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                             {"PMI_RANK", "PMI_SIZE"}, {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+                                             {"PMI_RANK", "PMI_SIZE"},
+                                             {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
   unsigned long numbers[2];
   for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
-    if (read_number(variables[i][0], &numbers[0]) && read_number(variables[i][1], &numbers[1])) return numbers[size];
+    if (read_number(variables[i][0], &numbers[0]) && read_number(variables[i][1], &numbers[1]))
+      return numbers[size];
   return size;
 }
 
@@ -62,7 +67,8 @@ unsigned job_size(void) { return job_number(true); }
 
 char *profile_path(void) {
   const char *pattern = getenv("FLOPMETER_OUTPUT");
-  if (!pattern || !*pattern) pattern = job_size() > 1 ? "%n.%h.rank%r.%p.flopmeter" : "%n.%h.%p.flopmeter";
+  if (!pattern || !*pattern)
+    pattern = job_size() > 1 ? "%n.%h.rank%r.%p.flopmeter" : "%n.%h.%p.flopmeter";
   char *path = NULL, folder[PATH_MAX];
   size_t size;
   FILE *out = open_memstream(&path, &size);
@@ -77,17 +83,22 @@ char *profile_path(void) {
     default: fputc(*at, out);
     }
   }
-  if (job_size() > 1 && !strstr(pattern, "%r") && strncmp(pattern, "/dev/", strlen("/dev/")) != 0) fprintf(out, ".rank%u", job_rank());
+  if (job_size() > 1 && !strstr(pattern, "%r") && strncmp(pattern, "/dev/", strlen("/dev/")) != 0)
+    fprintf(out, ".rank%u", job_rank());
   fclose(out);
   return path;
 }
 
-static uint64_t nanoseconds(struct timespec time) { return time.tv_sec * 1000000000ull + time.tv_nsec; }
+static uint64_t nanoseconds(struct timespec time) {
+  return time.tv_sec * 1000000000ull + time.tv_nsec;
+}
 
 uint64_t start_time(void) { return nanoseconds(loaded_at); }
 
 // 'flopmeter run' gives the time when it began, since a script may start several programs in turn.
-bool is_before_run(struct timespec time) { return nanoseconds(time) <= number_setting("FLOPMETER_RUN_START", start_time()); }
+bool is_before_run(struct timespec time) {
+  return nanoseconds(time) <= number_setting("FLOPMETER_RUN_START", start_time());
+}
 
 bool start_thread(void *(*work)(void *), void *argument, pthread_t *thread) {
   sigset_t all, before;

@@ -54,7 +54,8 @@ void profile_note(NoteKind kind, const char *format, ...) {
   Buffer *notes = &queue.notes[kind], payload = {0};
   bool is_new = length >= 0;
   queue.records.failed |= length < 0;
-  for (size_t i = 0; is_new && i < BUFFER_COUNT(char *, *notes); i++) is_new = strcmp(BUFFER_ITEMS(char *, *notes)[i], text) != 0;
+  for (size_t i = 0; is_new && i < BUFFER_COUNT(char *, *notes); i++)
+    is_new = strcmp(BUFFER_ITEMS(char *, *notes)[i], text) != 0;
   if (is_new) {
     put_bytes(notes, (void *)&text, sizeof text);
     put_number(&payload, kind);
@@ -69,25 +70,32 @@ void profile_note(NoteKind kind, const char *format, ...) {
 
 const char *profile_noted(NoteKind kind, size_t index) {
   pthread_mutex_lock(&queue.lock);
-  const char *text = index < BUFFER_COUNT(char *, queue.notes[kind]) ? BUFFER_ITEMS(char *, queue.notes[kind])[index] : NULL;
+  const char *text = index < BUFFER_COUNT(char *, queue.notes[kind])
+                         ? BUFFER_ITEMS(char *, queue.notes[kind])[index]
+                         : NULL;
   pthread_mutex_unlock(&queue.lock);
   return text;
 }
 
 static void give_up(const char *path, int error) {
-  warn("cannot write the profile %s: %s. Counting goes on; set FLOPMETER_OUTPUT to another path to keep a profile.", path, strerror(error));
+  warn("cannot write the profile %s: %s. Counting goes on; set FLOPMETER_OUTPUT to another path to "
+       "keep a profile.",
+       path, strerror(error));
   file.failed = true;
 }
 
 static void append(const Buffer *bytes) {
   if (file.failed || !file.path || (bytes->size == 0 && !bytes->failed)) return;
-  int descriptor = bytes->failed ? -1 : open(file.path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK);
+  int descriptor =
+      bytes->failed ? -1 : open(file.path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK);
   size_t done = 0;
   for (ssize_t count; descriptor >= 0 && done < bytes->size; done += count)
     if ((count = write(descriptor, bytes->data + done, bytes->size - done)) <= 0) break;
   int error = bytes->failed ? ENOMEM : errno;
-  if (descriptor >= 0 && close(descriptor) != 0) give_up(file.path, errno);
-  else if (descriptor < 0 || done < bytes->size) give_up(file.path, error);
+  if (descriptor >= 0 && close(descriptor) != 0)
+    give_up(file.path, errno);
+  else if (descriptor < 0 || done < bytes->size)
+    give_up(file.path, error);
 }
 
 // Takes the wanted name if it is free, else the first free one of NAME.1, NAME.2 and so on.
@@ -154,7 +162,8 @@ const char *profile_close(bool run_succeeded) {
   if (file.failed || !file.path) return NULL;
   // A file that is newer than this run belongs to another process of it.
   struct stat earlier;
-  bool replaces = run_succeeded && !profile_noted(NOTE_INCOMPLETE, 0) && strcmp(file.path, file.wanted) != 0 &&
-                  stat(file.wanted, &earlier) == 0 && is_before_run(earlier.st_mtim);
+  bool replaces = run_succeeded && !profile_noted(NOTE_INCOMPLETE, 0) &&
+                  strcmp(file.path, file.wanted) != 0 && stat(file.wanted, &earlier) == 0 &&
+                  is_before_run(earlier.st_mtim);
   return replaces && rename(file.path, file.wanted) == 0 ? file.wanted : file.path;
 }

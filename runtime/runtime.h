@@ -41,16 +41,18 @@ typedef struct Kernel {
   Pending *oldest, *newest;
   struct Kernel *next_busy;
   bool is_busy;
-  uint64_t stream, last_on_other_stream; // Of the newest launch; and the launch before on any other.
-  uint64_t group_until;                  // Launches up to this one may have overlapped.
-  bool held_open;                        // A launch went without a drain; only a sweep ends its group.
+  uint64_t stream,
+      last_on_other_stream; // Of the newest launch; and the launch before on any other.
+  uint64_t group_until;     // Launches up to this one may have overlapped.
+  bool held_open;           // A launch went without a drain; only a sweep ends its group.
 
   // The group of launches that is being gathered.
   Tally *group;
   Buffer notes;
   const Region *group_region;
   uint64_t group_start;
-  uint64_t group_due; // Launches that it must have, unless an uncounted copy of the kernel ran them.
+  uint64_t
+      group_due; // Launches that it must have, unless an uncounted copy of the kernel ran them.
   bool group_overlapped;
 } Kernel;
 
@@ -58,7 +60,7 @@ typedef struct Kernel {
 struct Image {
   struct Module *module;
   struct Device *device;
-  Table *table; // NULL if the module has no counted code for this device.
+  Table *table;    // NULL if the module has no counted code for this device.
   Kernel *kernels; // One for each unit.
   unsigned number; // In the profile, counted from 1; 0 until it is written.
   bool is_loaded;
@@ -79,8 +81,8 @@ typedef struct Device {
   uint64_t *log, *log_on_device; // Mapped host memory, which outlives faults and resets.
   size_t log_used, logs_in_use, logs_abandoned;
   uint64_t *free_logs[LOG_SIZE_CLASSES];
-  uint64_t guest_words;  // A log has room for all guests.
-  Buffer guests, stubs;  // Sorted Guest and Stub.
+  uint64_t guest_words; // A log has room for all guests.
+  Buffer guests, stubs; // Sorted Guest and Stub.
   void *footprint;
   unsigned modules_seen;
 } Device;
@@ -98,7 +100,7 @@ typedef struct {
 
 typedef struct {
   pthread_mutex_t lock;
-  pthread_cond_t idle; // Signalled when `launching` falls to 0, or `settling` ends.
+  pthread_cond_t idle;  // Signalled when `launching` falls to 0, or `settling` ends.
   atomic_bool disabled; // In the child of a fork, and after the summary.
   atomic_bool lacks_gpu;
   bool started, paused, settling, exiting, exit_sweep_is_set;

@@ -21,18 +21,21 @@ static void *synchronise(void *argument) {
   Wait *wait = argument;
   const HostModule *host = wait->host;
   enter_device(host, wait->ordinal);
-  wait->status = wait->stream ? CUDART(host, cudaStreamSynchronize)(wait->stream) : CUDART(host, cudaDeviceSynchronize)();
+  wait->status = wait->stream ? CUDART(host, cudaStreamSynchronize)(wait->stream)
+                              : CUDART(host, cudaDeviceSynchronize)();
   release(wait);
   return NULL;
 }
 
 // Returns NULL, or why the work did not finish.
-static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t stream, unsigned long seconds) {
+static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t stream,
+                            unsigned long seconds) {
   Wait *wait = malloc(sizeof *wait);
   if (!wait) return "out of memory";
   *wait = (Wait){host, ordinal, stream, cudaSuccess, 2};
   const char *problem = "the device was still busy after FLOPMETER_WAIT_SECONDS";
-  if (run_aside(synchronise, wait, seconds)) problem = wait->status == cudaSuccess ? NULL : CUDART(host, cudaGetErrorString)(wait->status);
+  if (run_aside(synchronise, wait, seconds))
+    problem = wait->status == cudaSuccess ? NULL : CUDART(host, cudaGetErrorString)(wait->status);
   release(wait);
   return problem;
 }
@@ -42,7 +45,8 @@ static const char *wait_for_drains(Device *device, unsigned long seconds) {
   enum { POLLS_A_SECOND = 10000 };
   if (device->has_undrained) return "counters could not be read during a stream capture";
   for (unsigned long polls = 0; collect_finished(), has_pending_drains(device); polls++) {
-    if (polls == (seconds ? seconds : runtime.wait_seconds) * POLLS_A_SECOND) return "the device was still busy after FLOPMETER_WAIT_SECONDS";
+    if (polls == (seconds ? seconds : runtime.wait_seconds) * POLLS_A_SECOND)
+      return "the device was still busy after FLOPMETER_WAIT_SECONDS";
     nanosleep(&(struct timespec){.tv_nsec = 1000000000 / POLLS_A_SECOND}, NULL);
   }
   return NULL;
@@ -77,9 +81,12 @@ static void *queue_drains(void *argument) {
 }
 
 static const char *sweep_device(const HostModule *host, Device *device, unsigned long seconds) {
-  for (Sweep sweep = {device, runtime.modules, 0, runtime.totals_only ? current_region() : &runtime.root}; sweep.module;) {
+  for (Sweep sweep = {device, runtime.modules, 0,
+                      runtime.totals_only ? current_region() : &runtime.root};
+       sweep.module;) {
     collect_finished();
-    if (!run_aside(queue_drains, &sweep, 0) || (sweep.module && !has_pending_drains(device))) return "out of memory";
+    if (!run_aside(queue_drains, &sweep, 0) || (sweep.module && !has_pending_drains(device)))
+      return "out of memory";
     const char *problem = wait_for(host, device->ordinal, device->stream, seconds);
     if (problem) return problem;
   }
@@ -107,7 +114,9 @@ void settle(unsigned long seconds) {
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);
   deadline.tv_sec += (time_t)(seconds ? seconds : runtime.wait_seconds);
-  while (runtime.launching > 0 && pthread_cond_timedwait(&runtime.idle, &runtime.lock, &deadline) == 0) {}
+  while (runtime.launching > 0 &&
+         pthread_cond_timedwait(&runtime.idle, &runtime.lock, &deadline) == 0) {
+  }
 
   const HostModule *host = any_host();
   bool exists = host != NULL;

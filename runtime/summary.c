@@ -31,11 +31,14 @@ void for_each_ledger(void (*visit)(void *context, const Ledger *ledger), void *c
     for (int ordinal = 0; ordinal < MAX_DEVICES; ordinal++) {
       const Image *image = module->images[ordinal];
       for (unsigned i = 0; image && image->table && i < image->table->unit_count; i++)
-        for (const Ledger *ledger = image->kernels[i].ledgers; ledger; ledger = ledger->next) visit(context, ledger);
+        for (const Ledger *ledger = image->kernels[i].ledgers; ledger; ledger = ledger->next)
+          visit(context, ledger);
     }
 }
 
-static int64_t value_of(const Column *column, Totals *totals) { return column_value(column, totals, &totals->overflowed); }
+static int64_t value_of(const Column *column, Totals *totals) {
+  return column_value(column, totals, &totals->overflowed);
+}
 
 static void add_name(Summary *summary, const char *name) {
   for (unsigned i = 0; i < summary->named_count; i++)
@@ -44,7 +47,8 @@ static void add_name(Summary *summary, const char *name) {
 }
 
 static void print_names(Summary *summary) {
-  for (unsigned i = 0; i < summary->named_count; i++) fprintf(summary->out, "%s%s", i ? ", " : " ", summary->named[i]);
+  for (unsigned i = 0; i < summary->named_count; i++)
+    fprintf(summary->out, "%s%s", i ? ", " : " ", summary->named[i]);
   fputs(summary->named_count == MAX_NAMED ? ", ...\n" : "\n", summary->out);
   summary->named_count = 0;
 }
@@ -59,7 +63,8 @@ static void add_ledger(void *context, const Ledger *ledger) {
   size_t row = 0, count = BUFFER_COUNT(Row, summary->rows);
   while (row < count && !same_kernel(BUFFER_ITEMS(Row, summary->rows)[row].unit, unit)) row++;
   if (row == count) put_bytes(&summary->rows, &(Row){.unit = unit}, sizeof(Row));
-  if (!summary->rows.failed) totals_add_tally(&BUFFER_ITEMS(Row, summary->rows)[row].totals, ledger->tally);
+  if (!summary->rows.failed)
+    totals_add_tally(&BUFFER_ITEMS(Row, summary->rows)[row].totals, ledger->tally);
   summary->unbalanced |= totals_add_tally(&summary->totals, ledger->tally) == TALLY_UNBALANCED;
   summary->build |= unit->table->build;
   tally_visit(ledger->tally, name_unknown, summary);
@@ -75,29 +80,35 @@ static int busier_first(const void *left, const void *right) {
   return strcmp(a.unit->name, b.unit->name);
 }
 
-static void print_row(const Summary *summary, const char *name, int name_width, const Column **shown, const int *widths, Totals *totals) {
+static void print_row(const Summary *summary, const char *name, int name_width,
+                      const Column **shown, const int *widths, Totals *totals) {
   bool fits = (int)strlen(name) <= name_width;
-  fprintf(summary->out, "  %-*.*s%s", fits ? name_width : 0, fits ? name_width : name_width - 3, name, fits ? "" : "...");
+  fprintf(summary->out, "  %-*.*s%s", fits ? name_width : 0, fits ? name_width : name_width - 3,
+          name, fits ? "" : "...");
   for (int i = 0; i < SHOWN_COLUMNS; i++) {
     char text[GROUPED_DIGITS_SIZE];
-    fprintf(summary->out, "  %*s", widths[i], totals ? group_digits(text, value_of(shown[i], totals)) : shown[i]->name);
+    fprintf(summary->out, "  %*s", widths[i],
+            totals ? group_digits(text, value_of(shown[i], totals)) : shown[i]->name);
   }
   fputc('\n', summary->out);
 }
 
 static void print_table(Summary *summary) {
   bool as_written = summary->build & BUILD_SOURCE_LEVEL;
-  const Column *shown[SHOWN_COLUMNS] = {find_column("launches"), find_column("flops"), find_column(as_written ? "int_ops" : "global_bytes"),
+  const Column *shown[SHOWN_COLUMNS] = {find_column("launches"), find_column("flops"),
+                                        find_column(as_written ? "int_ops" : "global_bytes"),
                                         find_column(as_written ? "math_calls" : "shared_bytes")};
   Row *rows = BUFFER_ITEMS(Row, summary->rows);
   size_t count = BUFFER_COUNT(Row, summary->rows), name_width = strlen("kernel");
   int widths[SHOWN_COLUMNS];
   for (int i = 0; i < SHOWN_COLUMNS; i++) {
     char text[GROUPED_DIGITS_SIZE];
-    size_t digits = strlen(group_digits(text, value_of(shown[i], &summary->totals))), letters = strlen(shown[i]->name);
+    size_t digits = strlen(group_digits(text, value_of(shown[i], &summary->totals))),
+           letters = strlen(shown[i]->name);
     widths[i] = (int)(digits > letters ? digits : letters);
   }
-  if (summary->totals.overflowed) fputs("flopmeter: error: a total exceeds 2^63 - 1\n", summary->out);
+  if (summary->totals.overflowed)
+    fputs("flopmeter: error: a total exceeds 2^63 - 1\n", summary->out);
   if (summary->totals.overflowed || count == 0) return;
 
   qsort(rows, count, sizeof *rows, busier_first);
@@ -105,7 +116,8 @@ static void print_table(Summary *summary) {
     if (strlen(rows[i].unit->name) > name_width) name_width = strlen(rows[i].unit->name);
   int width = name_width < NAME_WIDTH ? (int)name_width : NAME_WIDTH;
   print_row(summary, "kernel", width, shown, widths, NULL);
-  for (size_t i = 0; i < count && i < MAX_ROWS; i++) print_row(summary, rows[i].unit->name, width, shown, widths, &rows[i].totals);
+  for (size_t i = 0; i < count && i < MAX_ROWS; i++)
+    print_row(summary, rows[i].unit->name, width, shown, widths, &rows[i].totals);
   if (count > MAX_ROWS) fprintf(summary->out, "  and %zu more\n", count - MAX_ROWS);
   if (count > 1) print_row(summary, "total", width, shown, widths, &summary->totals);
 }
@@ -113,7 +125,8 @@ static void print_table(Summary *summary) {
 static void add_time(void *context, const KernelTime *time) {
   Summary *summary = context;
   bool counted = false;
-  for (size_t i = 0; i < BUFFER_COUNT(Row, summary->rows) && !counted; i++) counted = !strcmp(BUFFER_ITEMS(Row, summary->rows)[i].unit->symbol, time->symbol);
+  for (size_t i = 0; i < BUFFER_COUNT(Row, summary->rows) && !counted; i++)
+    counted = !strcmp(BUFFER_ITEMS(Row, summary->rows)[i].unit->symbol, time->symbol);
   *(counted ? &summary->counted_time : &summary->other_time) += time->nanoseconds;
   if (!counted) add_name(summary, time->symbol);
 }
@@ -123,22 +136,31 @@ static void print_caveats(Summary *summary) {
   const int64_t *metrics = summary->totals.metrics;
   if (metrics[METRIC_OPEN_CALLS]) add_name(summary, UNCOUNTED_CALL_LABEL);
   if (summary->named_count > 0) {
-    fprintf(summary->out, "flopmeter: warning: %s operations of unknown cost:", group_digits(text, metrics[METRIC_UNKNOWN_OPS]));
+    fprintf(summary->out, "flopmeter: warning: %s operations of unknown cost:",
+            group_digits(text, metrics[METRIC_UNKNOWN_OPS]));
     print_names(summary);
   }
   if (metrics[METRIC_UNSIZED_TRANSFERS])
-    fprintf(summary->out, "flopmeter: warning: byte totals lack %s transfers of unknown size\n", group_digits(text, metrics[METRIC_UNSIZED_TRANSFERS]));
+    fprintf(summary->out, "flopmeter: warning: byte totals lack %s transfers of unknown size\n",
+            group_digits(text, metrics[METRIC_UNSIZED_TRANSFERS]));
 
   for_each_kernel_time(add_time, summary);
-  for (size_t i = 0; !summary->other_time && profile_noted(NOTE_NOT_COUNTED, i); i++) add_name(summary, profile_noted(NOTE_NOT_COUNTED, i));
+  for (size_t i = 0; !summary->other_time && profile_noted(NOTE_NOT_COUNTED, i); i++)
+    add_name(summary, profile_noted(NOTE_NOT_COUNTED, i));
   if (summary->named_count > 0) {
     fputs("flopmeter: warning: not counted", summary->out);
-    if (summary->other_time) fprintf(summary->out, " (%.1f%% of kernel time)", 100.0 * (double)summary->other_time / (double)(summary->other_time + summary->counted_time));
+    if (summary->other_time)
+      fprintf(summary->out, " (%.1f%% of kernel time)",
+              100.0 * (double)summary->other_time /
+                  (double)(summary->other_time + summary->counted_time));
     fputc(':', summary->out);
     print_names(summary);
   }
-  if (summary->unbalanced) fputs("flopmeter: INCOMPLETE: a kernel was still running when its counters were read\n", summary->out);
-  for (size_t i = 0; profile_noted(NOTE_INCOMPLETE, i); i++) fprintf(summary->out, "flopmeter: INCOMPLETE: %s\n", profile_noted(NOTE_INCOMPLETE, i));
+  if (summary->unbalanced)
+    fputs("flopmeter: INCOMPLETE: a kernel was still running when its counters were read\n",
+          summary->out);
+  for (size_t i = 0; profile_noted(NOTE_INCOMPLETE, i); i++)
+    fprintf(summary->out, "flopmeter: INCOMPLETE: %s\n", profile_noted(NOTE_INCOMPLETE, i));
 }
 
 // In one write, so that the summaries of several processes do not mingle.
@@ -152,14 +174,17 @@ void print_summary(const char *profile) {
   const Device *device = NULL;
   for (int i = MAX_DEVICES; i-- > 0;) device = runtime.devices[i] ? runtime.devices[i] : device;
   if (in_full) {
-    fprintf(summary.out, "flopmeter: %s on %s", summary.rows.size ? "counted" : "no counted kernel ran", device && *device->name ? device->name : "the GPU");
+    fprintf(summary.out, "flopmeter: %s on %s",
+            summary.rows.size ? "counted" : "no counted kernel ran",
+            device && *device->name ? device->name : "the GPU");
     if (summary.build & BUILD_SOURCE_LEVEL) fputs(", as written in the source", summary.out);
     if (job_size() > 1) fprintf(summary.out, ", rank %u of %u", job_rank(), job_size());
     fputc('\n', summary.out);
     print_table(&summary);
   }
   print_caveats(&summary);
-  if (in_full && profile) fprintf(summary.out, "flopmeter: profile written to %s\n", relative_path(profile));
+  if (in_full && profile)
+    fprintf(summary.out, "flopmeter: profile written to %s\n", relative_path(profile));
   if (fclose(summary.out) == 0) dprintf(STDERR_FILENO, "%s", text);
   free(text);
   buffer_clear(&summary.rows);

@@ -104,13 +104,15 @@ static void read_contents(Reader *reader) {
 
   size_t count = get_length(cursor);
   table->units = allocate(reader, &count, sizeof *table->units);
-  for (; table->unit_count < count && !cursor->failed; table->unit_count++) read_unit(reader, &table->units[table->unit_count]);
+  for (; table->unit_count < count && !cursor->failed; table->unit_count++)
+    read_unit(reader, &table->units[table->unit_count]);
 }
 
 Table *table_read(const void *bytes, size_t size, const Metric *metrics, size_t metric_count) {
   Table *table = calloc(1, sizeof *table);
   if (!table) return NULL;
-  Reader reader = {.table = table, .metrics = metrics, .metric_count = metrics ? metric_count : METRIC_COUNT};
+  Reader reader = {
+      .table = table, .metrics = metrics, .metric_count = metrics ? metric_count : METRIC_COUNT};
   table->size = size;
   table->bytes = allocate(&reader, &table->size, 1);
   if (table->bytes) {
@@ -124,13 +126,15 @@ Table *table_read(const void *bytes, size_t size, const Metric *metrics, size_t 
 }
 
 void table_free(Table *table) {
-  for (size_t i = 0; i < BUFFER_COUNT(void *, table->blocks); i++) free(BUFFER_ITEMS(void *, table->blocks)[i]);
+  for (size_t i = 0; i < BUFFER_COUNT(void *, table->blocks); i++)
+    free(BUFFER_ITEMS(void *, table->blocks)[i]);
   buffer_clear(&table->blocks);
   free(table);
 }
 
 bool same_kernel(const TableUnit *a, const TableUnit *b) {
-  return !strcmp(a->name, b->name) && (a->flags & b->flags & UNIT_SHARED_DEFINITION || !strcmp(a->table->source, b->table->source));
+  return !strcmp(a->name, b->name) && (a->flags & b->flags & UNIT_SHARED_DEFINITION ||
+                                       !strcmp(a->table->source, b->table->source));
 }
 
 bool kernel_is_named(const char *name, const char *wanted) {

@@ -24,27 +24,32 @@ void tally_reset(Tally *tally) {
 
 bool tally_add(Tally *tally, const TableUnit *unit, const uint64_t *counters) {
   Tally *part = tally;
-  while (part && part->unit != unit) part = part->next ? part->next : (part->next = tally_new(unit));
+  while (part && part->unit != unit)
+    part = part->next ? part->next : (part->next = tally_new(unit));
   for (unsigned i = 0; part && i < unit->shape.counters; i++)
-    tally->overflowed |= __builtin_add_overflow(part->counters[i], (int64_t)counters[i], &part->counters[i]);
+    tally->overflowed |=
+        __builtin_add_overflow(part->counters[i], (int64_t)counters[i], &part->counters[i]);
   return part != NULL;
 }
 
 bool tally_merge(Tally *into, const Tally *from) {
-  into->overflowed |= from->overflowed | __builtin_add_overflow(into->launches, from->launches, &into->launches);
+  into->overflowed |=
+      from->overflowed | __builtin_add_overflow(into->launches, from->launches, &into->launches);
   for (; from; from = from->next)
     if (!tally_add(into, from->unit, (const uint64_t *)from->counters)) return false;
   return true;
 }
 
-static TallyStatus visit_part(const Tally *part, int64_t *counts, CostVisitor *visit, void *context) {
+static TallyStatus visit_part(const Tally *part, int64_t *counts, CostVisitor *visit,
+                              void *context) {
   const TableUnit *unit = part->unit;
   bool overflowed = false, negative = false;
   memcpy(counts, part->counters, unit->shape.counters * sizeof *counts);
   const unsigned *term = unit->sums;
   for (unsigned i = 0; i < unit->sum_count; i++) {
     __int128 sum = 0;
-    for (unsigned length = *term++; length > 0; length--, term++) sum += *term & 1 ? -(__int128)counts[*term >> 1] : counts[*term >> 1];
+    for (unsigned length = *term++; length > 0; length--, term++)
+      sum += *term & 1 ? -(__int128)counts[*term >> 1] : counts[*term >> 1];
     overflowed |= __builtin_add_overflow(sum, 0, &counts[unit->shape.counters + i]);
   }
   for (const TableCost *cost = unit->costs; cost < unit->costs + unit->cost_count; cost++) {
@@ -59,7 +64,8 @@ static TallyStatus visit_part(const Tally *part, int64_t *counts, CostVisitor *v
 TallyStatus tally_visit(const Tally *tally, CostVisitor *visit, void *context) {
   TallyStatus worst = tally->overflowed ? TALLY_OVERFLOW : TALLY_OK;
   for (; tally; tally = tally->next) {
-    int64_t *counts = malloc(((size_t)tally->unit->shape.counters + tally->unit->sum_count) * sizeof *counts);
+    int64_t *counts =
+        malloc(((size_t)tally->unit->shape.counters + tally->unit->sum_count) * sizeof *counts);
     TallyStatus status = counts ? visit_part(tally, counts, visit, context) : TALLY_OVERFLOW;
     if (status > worst) worst = status;
     free(counts);
@@ -67,7 +73,9 @@ TallyStatus tally_visit(const Tally *tally, CostVisitor *visit, void *context) {
   return worst;
 }
 
-static void add_checked(Totals *totals, int64_t *total, __int128 amount) { totals->overflowed |= __builtin_add_overflow(*total, amount, total); }
+static void add_checked(Totals *totals, int64_t *total, __int128 amount) {
+  totals->overflowed |= __builtin_add_overflow(*total, amount, total);
+}
 
 void totals_add_launches(Totals *totals, const Tally *tally) {
   add_checked(totals, &totals->launches, tally->launches);
@@ -77,7 +85,8 @@ void totals_add_launches(Totals *totals, const Tally *tally) {
 void totals_add_cost(void *context, const TableCost *cost, int64_t total) {
   Totals *totals = context;
   add_checked(totals, &totals->metrics[cost->metric], total);
-  if (cost->metric == METRIC_OPEN_CALLS) add_checked(totals, &totals->metrics[METRIC_UNKNOWN_OPS], total);
+  if (cost->metric == METRIC_OPEN_CALLS)
+    add_checked(totals, &totals->metrics[METRIC_UNKNOWN_OPS], total);
 }
 
 TallyStatus totals_add_tally(Totals *totals, const Tally *tally) {

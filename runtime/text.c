@@ -20,5 +20,6 @@ char *group_digits(char text[GROUPED_DIGITS_SIZE], int64_t value) {
 const char *relative_path(const char *path) {
   char folder[PATH_MAX];
   size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
-  return length > 1 && !strncmp(path, folder, length) && path[length] == '/' ? path + length + 1 : path;
+  return length > 1 && !strncmp(path, folder, length) && path[length] == '/' ? path + length + 1
+                                                                             : path;
 }

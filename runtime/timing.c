@@ -11,8 +11,10 @@
 #include <string.h>
 
 #define CUPTI_FUNCTIONS(X)                                                                         \
-  X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord)                    \
-  X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityRegisterCallbacks) X(cuptiGetResultString)
+  X(cuptiActivityEnable)                                                                           \
+  X(cuptiActivityFlushAll)                                                                         \
+  X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords)                               \
+      X(cuptiActivityRegisterCallbacks) X(cuptiGetResultString)
 
 enum { BUFFER_BYTES = 1 << 20 };
 
@@ -32,10 +34,13 @@ static struct {
   Buffer kernels, payload; // The former holds KernelTime pointers.
 } timing = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static int compare_symbols(const void *left, const void *right) { return strcmp(((const KernelTime *)left)->symbol, ((const KernelTime *)right)->symbol); }
+static int compare_symbols(const void *left, const void *right) {
+  return strcmp(((const KernelTime *)left)->symbol, ((const KernelTime *)right)->symbol);
+}
 
 static KernelTime *kernel_named(const char *symbol) {
-  KernelTime *const *found = (KernelTime *const *)tfind(&(KernelTime){.symbol = (char *)symbol}, &timing.by_symbol, compare_symbols);
+  KernelTime *const *found = (KernelTime *const *)tfind(&(KernelTime){.symbol = (char *)symbol},
+                                                        &timing.by_symbol, compare_symbols);
   if (found) return *found;
   KernelTime *kernel = calloc(1, sizeof *kernel + strlen(symbol) + 1);
   if (!kernel) return NULL;
@@ -51,19 +56,28 @@ static KernelTime *kernel_named(const char *symbol) {
 
 static void record_kernel(const KernelRecord *record) {
   const char *symbol = record->name ? record->name : "(unnamed)";
-  KernelTime *kernel = strncmp(symbol, "flopmeter_drain", strlen("flopmeter_drain")) ? kernel_named(symbol) : NULL;
+  KernelTime *kernel =
+      strncmp(symbol, "flopmeter_drain", strlen("flopmeter_drain")) ? kernel_named(symbol) : NULL;
   if (!kernel || record->end <= record->start) return; // Zero times mean that CUPTI had none.
   kernel->launches++;
   kernel->nanoseconds += record->end - record->start;
-  const uint64_t fields[] = {record->deviceId, kernel->number, (uint32_t)record->gridId, record->start, record->end - record->start,
-                             record->registersPerThread, (uint64_t)record->staticSharedMemory + record->dynamicSharedMemory};
-  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) put_number(&timing.payload, fields[i]);
+  const uint64_t fields[] = {record->deviceId,
+                             kernel->number,
+                             (uint32_t)record->gridId,
+                             record->start,
+                             record->end - record->start,
+                             record->registersPerThread,
+                             (uint64_t)record->staticSharedMemory + record->dynamicSharedMemory};
+  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    put_number(&timing.payload, fields[i]);
   profile_record(RECORD_TIMING, &timing.payload);
 }
 
 static void record_copy(const CopyRecord *record) {
-  bool to_device = record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
-  bool to_host = record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
+  bool to_device = record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ||
+                   record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+  bool to_host = record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ||
+                 record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
   put_number(&timing.payload, to_device ? COPY_TO_DEVICE : to_host ? COPY_TO_HOST : COPY_OTHER);
   put_number(&timing.payload, record->bytes);
   put_number(&timing.payload, record->end > record->start ? record->end - record->start : 0);
@@ -76,11 +90,15 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_rec
   *max_records = 0;
 }
 
-static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                                 size_t used) {
   (void)size;
   pthread_mutex_lock(&timing.lock);
-  for (CUpti_Activity *record = NULL; !timing.paused && cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
-    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) record_kernel((const KernelRecord *)record);
+  for (CUpti_Activity *record = NULL;
+       !timing.paused &&
+       cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+      record_kernel((const KernelRecord *)record);
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) record_copy((const CopyRecord *)record);
   }
   pthread_mutex_unlock(&timing.lock);
@@ -96,19 +114,23 @@ static const char *load_cupti(void) {
   if (path && !strcmp(path, "off")) return "FLOPMETER_CUPTI is off";
   if (!path && is_on_cpu_device()) return "the CPU device does not time kernels";
   if (!path) path = CUPTI_LIBRARY;
-  if (getenv("CUDA_INJECTION64_PATH") || dlopen(path, RTLD_LAZY | RTLD_NOLOAD)) return "another tool is using CUPTI";
+  if (getenv("CUDA_INJECTION64_PATH") || dlopen(path, RTLD_LAZY | RTLD_NOLOAD))
+    return "another tool is using CUPTI";
   void *library = dlopen(path, RTLD_LAZY);
   if (!library) return "CUPTI was not found; set FLOPMETER_CUPTI to the path of " CUPTI_LIBRARY;
-#define FIND_CUPTI_FUNCTION(name) if (!(cupti.name = dlsym(library, #name))) return "the CUPTI library lacks " #name;
+#define FIND_CUPTI_FUNCTION(name)                                                                  \
+  if (!(cupti.name = dlsym(library, #name))) return "the CUPTI library lacks " #name;
   CUPTI_FUNCTIONS(FIND_CUPTI_FUNCTION)
 
   CUptiResult result = cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
-  if (result == CUPTI_SUCCESS) result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  if (result == CUPTI_SUCCESS)
+    result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   if (result == CUPTI_SUCCESS) result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);
   if (result == CUPTI_SUCCESS) return NULL;
   const char *text = "CUPTI refused to start";
   cupti.cuptiGetResultString(result, &text);
-  return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? "another tool is using CUPTI" : text;
+  return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? "another tool is using CUPTI"
+                                                                  : text;
 }
 
 static void start_once(void) {
@@ -131,6 +153,7 @@ void timing_pause(bool paused) { timing.paused = paused; }
 
 void for_each_kernel_time(void (*visit)(void *context, const KernelTime *time), void *context) {
   pthread_mutex_lock(&timing.lock);
-  for (size_t i = 0; i < BUFFER_COUNT(KernelTime *, timing.kernels); i++) visit(context, BUFFER_ITEMS(KernelTime *, timing.kernels)[i]);
+  for (size_t i = 0; i < BUFFER_COUNT(KernelTime *, timing.kernels); i++)
+    visit(context, BUFFER_ITEMS(KernelTime *, timing.kernels)[i]);
   pthread_mutex_unlock(&timing.lock);
 }

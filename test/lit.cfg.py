@@ -11,7 +11,9 @@ import sys
 import lit.formats
 
 config.name = "flopmeter"
-config.test_format = lit.formats.ShTest(execute_external=True, preamble_commands=["rm -rf %t && mkdir -p %t && cd %t"])
+config.test_format = lit.formats.ShTest(
+    execute_external=True, preamble_commands=["rm -rf %t && mkdir -p %t && cd %t"]
+)
 config.suffixes = [".cu", ".ll", ".test"]
 config.excludes = ["Inputs", "bench", "support"]
 config.test_source_root = os.path.dirname(__file__)
@@ -22,12 +24,16 @@ config.environment["CPATH"] = f"{config.test_source_root}/support"
 config.environment["HOME"] = config.test_exec_root
 config.environment["OMPI_ALLOW_RUN_AS_ROOT"] = config.environment["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
 
-doctor = subprocess.run([f"{config.build}/bin/flopmeter", "doctor"], capture_output=True, text=True, check=False)
+doctor = subprocess.run(
+    [f"{config.build}/bin/flopmeter", "doctor"], capture_output=True, text=True, check=False
+)
 has_gpu = "counted correctly on the GPU" in doctor.stdout
 config.environment["FLOPMETER_DEVICE"] = "gpu" if has_gpu else "cpu"
 config.available_features.add("gpu" if has_gpu else "no-gpu")
 config.available_features.add(f"llvm{config.llvm_major}")
-config.available_features.update(tool for tool in ["chromium", "clang-19", "clang-22", "mpirun", "pdflatex"] if shutil.which(tool))
+config.available_features.update(
+    tool for tool in ["chromium", "clang-19", "clang-22", "mpirun", "pdflatex"] if shutil.which(tool)
+)
 
 plugin = f"{config.build}/lib/flopmeter-pass.so"
 config.substitutions += [

@@ -11,7 +11,9 @@ static uint32_t count(uint32_t lanes) { return __builtin_popcount(lanes); }
 
 static uint32_t vote(uint32_t lanes, bool yes) {
   uint32_t result;
-  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }" : "=r"(result) : "r"((uint32_t)yes), "r"(lanes));
+  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+                   : "=r"(result)
+                   : "r"((uint32_t)yes), "r"(lanes));
   return result;
 }
 
@@ -22,7 +24,10 @@ static uint32_t peers(uint32_t lanes, uint64_t value) {
 }
 
 static void add(uint64_t counters, uint32_t index, uint64_t amount) {
-  if (amount) __asm__ volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" : : "l"(counters + index * sizeof(uint64_t)), "l"(amount));
+  if (amount)
+    __asm__ volatile("red.relaxed.gpu.global.add.u64 [%0], %1;"
+                     :
+                     : "l"(counters + index * sizeof(uint64_t)), "l"(amount));
 }
 
 // The slot that holds a key, which is claimed if need be; NULL if the table is too full.
@@ -30,7 +35,8 @@ static uint64_t *footprint_slot(uint64_t key) {
   enum { MAX_PROBES = 128 };
   uint64_t hash = key * 0x9e3779b97f4a7c15ull >> 24;
   for (uint32_t probe = 0; flopmeter_this_module.footprint && probe < MAX_PROBES; probe++) {
-    uint64_t *slot = (uint64_t *)flopmeter_this_module.footprint + ((hash + probe) & flopmeter_this_module.footprint_mask) * FOOTPRINT_SLOT_WORDS;
+    uint64_t *slot = (uint64_t *)flopmeter_this_module.footprint +
+                     ((hash + probe) & flopmeter_this_module.footprint_mask) * FOOTPRINT_SLOT_WORDS;
     uint64_t found = load(slot);
     if (!found) found = compare_and_swap(slot, 0, key);
     if (!found || found == key) return slot;
@@ -44,11 +50,14 @@ typedef enum { SEEN_BEFORE, FIRST_TOUCH, NO_ROOM } Touch;
 // above a bit for each sector. A new launch starts the word afresh, so nothing is ever cleared.
 static Touch touch_sector(uint64_t *state, uint64_t sector, bool writes) {
   uint64_t kilobyte = sector / 32, bit = 1ull << sector % 32;
-  uint64_t key = ((kilobyte / FOOTPRINT_SLOT_KILOBYTES * 2 + writes) ^ (uint64_t)state * 0xff51afd7ed558ccdull) | 1ull << 63;
+  uint64_t key = ((kilobyte / FOOTPRINT_SLOT_KILOBYTES * 2 + writes) ^
+                  (uint64_t)state * 0xff51afd7ed558ccdull) |
+                 1ull << 63;
   uint64_t *slot = state ? footprint_slot(key) : 0;
   if (!slot) return NO_ROOM;
   uint64_t *word = &slot[1 + kilobyte % FOOTPRINT_SLOT_KILOBYTES];
-  uint32_t launch = grid_id() + (uint32_t)state[STATE_DRAINS] * 0x9e3779b9u; // Graphs reuse grid ids.
+  uint32_t launch =
+      grid_id() + (uint32_t)state[STATE_DRAINS] * 0x9e3779b9u; // Graphs reuse grid ids.
   for (uint64_t old = load(word), seen;; old = seen) {
     uint64_t marked = (old >> 32 == launch ? old : (uint64_t)launch << 32) | bit;
     if (marked == old) return SEEN_BEFORE;
@@ -56,7 +65,8 @@ static Touch touch_sector(uint64_t *state, uint64_t sector, bool writes) {
   }
 }
 
-static void global_request(uint32_t lanes, uint64_t counters, uint64_t address, uint32_t bytes, bool writes, uint64_t *state) {
+static void global_request(uint32_t lanes, uint64_t counters, uint64_t address, uint32_t bytes,
+                           bool writes, uint64_t *state) {
   bool leads_sector = is_first(peers(lanes, address / SECTOR_BYTES));
   uint32_t sectors = count(vote(lanes, leads_sector));
   uint32_t addresses = count(vote(lanes, is_first(peers(lanes, address))));
@@ -72,7 +82,8 @@ static void global_request(uint32_t lanes, uint64_t counters, uint64_t address, 
 // Wide requests are served a half or a quarter of the warp at a time. Within such a phase, each
 // bank gives one word a pass, to all the lanes that want it.
 static void shared_request(uint32_t lanes, uint64_t counters, uint64_t address, uint32_t bytes) {
-  uint32_t width_shift = __builtin_ctz(bytes < BANK_BYTES ? BANK_BYTES : bytes), phase_lanes = PASS_BYTES >> width_shift;
+  uint32_t width_shift = __builtin_ctz(bytes < BANK_BYTES ? BANK_BYTES : bytes),
+           phase_lanes = PASS_BYTES >> width_shift;
   uint64_t phase = (uint64_t)(lane() & -phase_lanes) << 32, word = (uint32_t)address >> width_shift;
   uint32_t leaders = vote(lanes, is_first(peers(lanes, phase | word)));
   uint32_t depth = count(peers(lanes, phase | (word & (phase_lanes - 1))) & leaders);
@@ -80,7 +91,8 @@ static void shared_request(uint32_t lanes, uint64_t counters, uint64_t address, 
   uint32_t phases = 0, conflicts = 0;
   for (uint32_t level = 0, deeper; (deeper = level ? vote(lanes, depth > level) : lanes); level++)
     for (uint32_t first = 0; first < 32; first += phase_lanes)
-      if (deeper >> first & (uint32_t)((1ull << phase_lanes) - 1)) *(level ? &conflicts : &phases) += 1;
+      if (deeper >> first & (uint32_t)((1ull << phase_lanes) - 1))
+        *(level ? &conflicts : &phases) += 1;
   if (!is_first(lanes)) return;
   add(counters, SHARED_IDEAL_PASSES, phases);
   add(counters, SHARED_CONFLICTS, conflicts);
@@ -88,12 +100,16 @@ static void shared_request(uint32_t lanes, uint64_t counters, uint64_t address, 
 
 // `lanes` are those that got here together. Each asks for its own number of bytes, which may be 0,
 // in requests of `width`.
-void flopmeter_global_access(uint32_t lanes, uint64_t counters, uint64_t address, uint64_t bytes, uint32_t width, uint32_t writes, uint64_t *state) {
-  for (uint64_t done = 0; lanes = vote(lanes, done < bytes), done < bytes; done += width) global_request(lanes, counters, address + done, width, writes, state);
+void flopmeter_global_access(uint32_t lanes, uint64_t counters, uint64_t address, uint64_t bytes,
+                             uint32_t width, uint32_t writes, uint64_t *state) {
+  for (uint64_t done = 0; lanes = vote(lanes, done < bytes), done < bytes; done += width)
+    global_request(lanes, counters, address + done, width, writes, state);
 }
 
-void flopmeter_shared_access(uint32_t lanes, uint64_t counters, uint64_t address, uint64_t bytes, uint32_t width) {
-  for (uint64_t done = 0; lanes = vote(lanes, done < bytes), done < bytes; done += width) shared_request(lanes, counters, address + done, width);
+void flopmeter_shared_access(uint32_t lanes, uint64_t counters, uint64_t address, uint64_t bytes,
+                             uint32_t width) {
+  for (uint64_t done = 0; lanes = vote(lanes, done < bytes), done < bytes; done += width)
+    shared_request(lanes, counters, address + done, width);
 }
 
 // `target` tells apart the ways that a block's end can go.

@@ -35,13 +35,19 @@ static inline uint64_t take(uint64_t *word) {
 
 static inline uint64_t fetch_add(uint64_t *word, uint64_t amount) {
   uint64_t value;
-  __asm__ volatile("atom.relaxed.gpu.add.u64 %0, [%1], %2;" : "=l"(value) : "l"(word), "l"(amount) : "memory");
+  __asm__ volatile("atom.relaxed.gpu.add.u64 %0, [%1], %2;"
+                   : "=l"(value)
+                   : "l"(word), "l"(amount)
+                   : "memory");
   return value;
 }
 
 static inline uint64_t compare_and_swap(uint64_t *word, uint64_t expected, uint64_t desired) {
   uint64_t value;
-  __asm__ volatile("atom.relaxed.gpu.cas.b64 %0, [%1], %2, %3;" : "=l"(value) : "l"(word), "l"(expected), "l"(desired) : "memory");
+  __asm__ volatile("atom.relaxed.gpu.cas.b64 %0, [%1], %2, %3;"
+                   : "=l"(value)
+                   : "l"(word), "l"(expected), "l"(desired)
+                   : "memory");
   return value;
 }
 

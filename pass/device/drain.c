@@ -6,26 +6,33 @@ static SHARED uint64_t partial_sums[MAX_DRAIN_THREADS];
 static SHARED uint8_t has_note[NOTE_SLOTS];
 
 static uint32_t thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
-static uint32_t threads(void) { return __nvvm_read_ptx_sreg_ntid_x(); } // A power of two, at least 32.
+static uint32_t threads(void) {
+  return __nvvm_read_ptx_sreg_ntid_x();
+} // A power of two, at least 32.
 
 // Threads form rows that each take some of the shards, so that all exchanges are in flight at once.
-__attribute__((always_inline)) static void drain_counters(uint64_t *shards, uint32_t shard_count, uint32_t counters, uint64_t *log) {
+__attribute__((always_inline)) static void drain_counters(uint64_t *shards, uint32_t shard_count,
+                                                          uint32_t counters, uint64_t *log) {
   uint32_t width = 1, rows = threads();
   while (width < counters && rows > 1) width *= 2, rows /= 2;
-  uint32_t column = thread() & (width - 1), row = thread() / width, stride = round_to_line(counters);
+  uint32_t column = thread() & (width - 1), row = thread() / width,
+           stride = round_to_line(counters);
   for (uint32_t first = 0; first < counters; first += width) {
     uint32_t counter = first + column;
     uint64_t sum = 0;
-    for (uint32_t shard = row; counter < counters && shard < shard_count; shard += DRAIN_BATCH * rows) {
+    for (uint32_t shard = row; counter < counters && shard < shard_count;
+         shard += DRAIN_BATCH * rows) {
       uint64_t taken[DRAIN_BATCH] = {0};
       for (uint32_t i = 0; i < DRAIN_BATCH; i++)
-        if (shard + i * rows < shard_count) taken[i] = take(&shards[(uint64_t)(shard + i * rows) * stride + counter]);
+        if (shard + i * rows < shard_count)
+          taken[i] = take(&shards[(uint64_t)(shard + i * rows) * stride + counter]);
       for (uint32_t i = 0; i < DRAIN_BATCH; i++) sum += taken[i];
     }
     partial_sums[thread()] = sum;
     sync_block();
     if (row == 0 && counter < counters) {
-      for (uint32_t other = 1; other < rows && other < shard_count; other++) sum += partial_sums[other * width + column];
+      for (uint32_t other = 1; other < rows && other < shard_count; other++)
+        sum += partial_sums[other * width + column];
       log[counter] = sum;
     }
     sync_block();
@@ -39,15 +46,18 @@ static void drain_notes(uint64_t *state, Shape shape, uint64_t *log) {
   if (thread() < NOTE_SLOTS) {
     uint64_t check = load(&note[NOTE_CHECK]), sum = NOTE_SEED;
     for (uint32_t i = 1; check && i < words; i++) sum += ((volatile uint64_t *)note)[i];
-    has_note[thread()] = check && check == sum && compare_and_swap(&note[NOTE_CHECK], check, 0) == check;
+    has_note[thread()] =
+        check && check == sum && compare_and_swap(&note[NOTE_CHECK], check, 0) == check;
   }
   sync_block();
   if (thread() > NOTE_SLOTS) return;
   uint32_t before = 0;
   for (uint32_t i = 0; i < thread(); i++) before += has_note[i];
-  if (thread() == NOTE_SLOTS) log[LOG_NOTES] = before;
+  if (thread() == NOTE_SLOTS)
+    log[LOG_NOTES] = before;
   else if (has_note[thread()])
-    for (uint32_t i = 1; i < words; i++) log[log_notes_offset(shape) + before * words + i] = ((volatile uint64_t *)note)[i];
+    for (uint32_t i = 1; i < words; i++)
+      log[log_notes_offset(shape) + before * words + i] = ((volatile uint64_t *)note)[i];
 }
 
 static uint64_t drain_guests(uint64_t *state, uint64_t *log, uint64_t capacity) {
@@ -61,10 +71,12 @@ static uint64_t drain_guests(uint64_t *state, uint64_t *log, uint64_t capacity) 
     for (uint32_t i = 0; i < threads(); i++) {
       uint64_t line = entries[i] & ARENA_LINE_MASK;
       if (line == ARENA_LINE_PENDING || line == ARENA_LINE_MASK) continue;
-      uint64_t *chunk = (uint64_t *)load(&state[STATE_ARENA]) + line * LINE_WORDS, counters = load(chunk);
+      uint64_t *chunk = (uint64_t *)load(&state[STATE_ARENA]) + line * LINE_WORDS,
+               counters = load(chunk);
       if (used + LOG_GUEST_HEADER_WORDS + counters > capacity) continue;
       if (thread() == 0) log[used] = entries[i] >> ARENA_LINE_BITS, log[used + 1] = counters;
-      drain_counters(chunk + LINE_WORDS, GUEST_SHARDS, counters, log + used + LOG_GUEST_HEADER_WORDS);
+      drain_counters(chunk + LINE_WORDS, GUEST_SHARDS, counters,
+                     log + used + LOG_GUEST_HEADER_WORDS);
       used += LOG_GUEST_HEADER_WORDS + counters;
     }
     sync_block();
@@ -73,14 +85,19 @@ static uint64_t drain_guests(uint64_t *state, uint64_t *log, uint64_t capacity) 
 }
 
 void flopmeter_drain(DrainJob job) {
-  uint64_t *state = (uint64_t *)flopmeter_this_module.states + job.state_offset, *log = (uint64_t *)job.log;
+  uint64_t *state = (uint64_t *)flopmeter_this_module.states + job.state_offset,
+           *log = (uint64_t *)job.log;
   if (thread() == threads() - 1) {
     log[LOG_LAUNCHES] = take(&state[STATE_LAUNCHES]);
     fetch_add(&state[STATE_DRAINS], 1);
   }
   drain_notes(state, job.shape, log);
-  drain_counters(state + shards_offset(job.shape), job.shape.shards, job.shape.counters, log + LOG_COUNTERS);
-  uint64_t guest_words = job.shape.hosts_guests ? drain_guests(state, log + log_guests_offset(job.shape), job.guest_capacity) : 0;
+  drain_counters(state + shards_offset(job.shape), job.shape.shards, job.shape.counters,
+                 log + LOG_COUNTERS);
+  uint64_t guest_words =
+      job.shape.hosts_guests
+          ? drain_guests(state, log + log_guests_offset(job.shape), job.guest_capacity)
+          : 0;
   sync_block();
   if (thread() != 0) return;
   log[LOG_GUEST_WORDS] = guest_words;

@@ -5,10 +5,13 @@
 enum { TAG_BITS = 14, LINE_BYTES = LINE_WORDS * sizeof(uint64_t) };
 
 static uint64_t *running_slot(uint64_t *running, int way) {
-  return way == 0 ? &running[grid_id() % RUNNING_FIRST] : &running[RUNNING_FIRST + grid_id() % RUNNING_SECOND];
+  return way == 0 ? &running[grid_id() % RUNNING_FIRST]
+                  : &running[RUNNING_FIRST + grid_id() % RUNNING_SECOND];
 }
 
-static uint64_t tag(int way) { return grid_id() / (way == 0 ? RUNNING_FIRST : RUNNING_SECOND) % (1u << TAG_BITS); }
+static uint64_t tag(int way) {
+  return grid_id() / (way == 0 ? RUNNING_FIRST : RUNNING_SECOND) % (1u << TAG_BITS);
+}
 
 void flopmeter_announce_host(uint64_t *running, uint64_t *state) {
   for (int way = 0; state && way < 2; way++) {
@@ -20,7 +23,8 @@ void flopmeter_announce_host(uint64_t *running, uint64_t *state) {
 uint64_t *flopmeter_find_host(uint64_t *running) {
   for (int way = 0; way < 2; way++) {
     uint64_t entry = load(running_slot(running, way));
-    if (entry && entry % (1u << TAG_BITS) == tag(way)) return (uint64_t *)((entry >> TAG_BITS) * LINE_BYTES);
+    if (entry && entry % (1u << TAG_BITS) == tag(way))
+      return (uint64_t *)((entry >> TAG_BITS) * LINE_BYTES);
   }
   return 0;
 }
@@ -36,14 +40,20 @@ static uint64_t allocate_chunk(uint64_t *state, const GuestMemory *memory, uint3
 
 // Returns the address of the guest's shards. Threads that lose the race to allocate them wait, which
 // is safe since sm_70 because every thread makes progress.
-uint64_t flopmeter_find_counters(uint64_t *state, const GuestMemory *memory, uint64_t id, uint64_t counters) {
+uint64_t flopmeter_find_counters(uint64_t *state, const GuestMemory *memory, uint64_t id,
+                                 uint64_t counters) {
   uint64_t pending = id << ARENA_LINE_BITS | ARENA_LINE_PENDING;
   for (uint32_t probes = 0; state && probes < DIRECTORY_SLOTS;) {
-    uint64_t *slot = state - DIRECTORY_SLOTS + (id / 2 + probes) % DIRECTORY_SLOTS, entry = load(slot);
-    if (!entry && !(entry = compare_and_swap(slot, 0, pending))) store(slot, entry = pending | allocate_chunk(state, memory, counters));
-    if (entry >> ARENA_LINE_BITS != id) probes++;
-    else if ((entry & ARENA_LINE_MASK) == ARENA_LINE_MASK) break;
-    else if (entry != pending) return global_address(memory->arena + ((entry & ARENA_LINE_MASK) + 1) * LINE_WORDS);
+    uint64_t *slot = state - DIRECTORY_SLOTS + (id / 2 + probes) % DIRECTORY_SLOTS,
+             entry = load(slot);
+    if (!entry && !(entry = compare_and_swap(slot, 0, pending)))
+      store(slot, entry = pending | allocate_chunk(state, memory, counters));
+    if (entry >> ARENA_LINE_BITS != id)
+      probes++;
+    else if ((entry & ARENA_LINE_MASK) == ARENA_LINE_MASK)
+      break;
+    else if (entry != pending)
+      return global_address(memory->arena + ((entry & ARENA_LINE_MASK) + 1) * LINE_WORDS);
   }
   return global_address(memory->discard);
 }

@@ -24,7 +24,7 @@ FlowTree flow_tree(const Graph *graph, const double *price) {
   // The XOR of a vertex's unsolved tree edges, which for a leaf is that one edge.
   g_autofree unsigned *unsolved = g_new0(unsigned, graph->vertex_count);
   for (unsigned i = 0; i < graph->vertex_count; i++) parent[i] = i;
-  FOR_EACH(unsigned, index, sorted) {
+  FOR_EACH (unsigned, index, sorted) {
     Edge edge = graph_edge(graph, *index);
     unsigned from = find_root(parent, edge.from), to = find_root(parent, edge.to);
     tree.is_chord[*index] = from == to;
@@ -68,11 +68,13 @@ unsigned *flow_classes(const Graph *graph) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   g_autofree uint64_t *flow = g_new0(uint64_t, graph->edges->len + 1);
   for (unsigned i = 0; i < graph->edges->len; i++)
-    if (tree.is_chord[i]) flow[i] = (uint64_t)g_rand_int(random) << 32, flow[i] |= g_rand_int(random);
+    if (tree.is_chord[i])
+      flow[i] = (uint64_t)g_rand_int(random) << 32, flow[i] |= g_rand_int(random);
   g_autoptr(GArray) terms = NEW_ARRAY(FlowTerm);
-  FOR_EACH(FlowStep, step, tree.steps) {
+  FOR_EACH (FlowStep, step, tree.steps) {
     flow_terms(graph, *step, terms);
-    FOR_EACH(FlowTerm, term, terms) flow[step->edge] += term->negative ? -flow[term->edge] : flow[term->edge];
+    FOR_EACH (FlowTerm, term, terms)
+      flow[step->edge] += term->negative ? -flow[term->edge] : flow[term->edge];
   }
 
   unsigned *classes = g_new(unsigned, graph->edges->len + 1);

@@ -19,7 +19,8 @@ unsigned graph_add_edge(Graph *graph, unsigned from, unsigned to) {
 static void index_edges(Graph *graph) {
   Vertex *vertices = graph->vertices = g_new0(Vertex, graph->vertex_count);
   unsigned *space = graph->adjacency = g_new(unsigned, 2 * (size_t)graph->edges->len + 1);
-  FOR_EACH(Edge, edge, graph->edges) vertices[edge->from].out_count++, vertices[edge->to].in_count++;
+  FOR_EACH (Edge, edge, graph->edges)
+    vertices[edge->from].out_count++, vertices[edge->to].in_count++;
   for (Vertex *vertex = vertices; vertex < vertices + graph->vertex_count; vertex++) {
     vertex->out = space;
     vertex->in = space + vertex->out_count;
@@ -90,7 +91,7 @@ static GArray *search(const Graph *graph, Visit *visits) {
 static void order_vertices(Graph *graph, const Visit *visits, const GArray *postorder) {
   g_autofree unsigned *size = g_new0(unsigned, graph->vertex_count);
   g_autofree unsigned *next_rank = g_new0(unsigned, graph->vertex_count);
-  FOR_EACH(unsigned, at, postorder)
+  FOR_EACH (unsigned, at, postorder)
     if (*at != OUTSIDE) size[visits[*at].header] += ++size[*at];
   graph->order = g_array_set_size(NEW_ARRAY(unsigned), postorder->len);
   next_rank[NO_LOOP] = 1;
@@ -124,7 +125,8 @@ static void count_loop_edges(Graph *graph) {
         entered = vertices[entered].parent;
       }
     }
-    if (left != NO_LOOP && left == edge.to) vertices[left].back_edges++, vertices[left].back_edge = i;
+    if (left != NO_LOOP && left == edge.to)
+      vertices[left].back_edges++, vertices[left].back_edge = i;
   }
 }
 
@@ -138,6 +140,7 @@ void graph_analyse(Graph *graph) {
 
 bool graph_loop_contains(const Graph *graph, unsigned loop, unsigned vertex) {
   unsigned inner = graph->vertices[vertex].loop;
-  while (graph->vertices[inner].depth > graph->vertices[loop].depth) inner = graph->vertices[inner].parent;
+  while (graph->vertices[inner].depth > graph->vertices[loop].depth)
+    inner = graph->vertices[inner].parent;
   return inner == loop;
 }

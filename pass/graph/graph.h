@@ -39,7 +39,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Graph, graph_clear)
 
 static inline unsigned graph_add_vertex(Graph *graph) { return graph->vertex_count++; }
 unsigned graph_add_edge(Graph *graph, unsigned from, unsigned to);
-static inline Edge graph_edge(const Graph *graph, unsigned index) { return *AT(Edge, graph->edges, index); }
+static inline Edge graph_edge(const Graph *graph, unsigned index) {
+  return *AT(Edge, graph->edges, index);
+}
 
 // Finds the order and the loops, irreducible ones too. Nothing may be added afterwards.
 void graph_analyse(Graph *graph);

@@ -7,10 +7,15 @@
 
 Ir ir_open(LLVMModuleRef module) {
   LLVMContextRef context = LLVMGetModuleContext(module);
-  return (Ir){.module = module, .context = context, .builder = LLVMCreateBuilderInContext(context),
-              .layout = LLVMGetModuleDataLayout(module), .nothing = LLVMVoidTypeInContext(context),
-              .i1 = LLVMInt1TypeInContext(context), .i8 = LLVMInt8TypeInContext(context),
-              .i32 = LLVMInt32TypeInContext(context), .i64 = LLVMInt64TypeInContext(context),
+  return (Ir){.module = module,
+              .context = context,
+              .builder = LLVMCreateBuilderInContext(context),
+              .layout = LLVMGetModuleDataLayout(module),
+              .nothing = LLVMVoidTypeInContext(context),
+              .i1 = LLVMInt1TypeInContext(context),
+              .i8 = LLVMInt8TypeInContext(context),
+              .i32 = LLVMInt32TypeInContext(context),
+              .i64 = LLVMInt64TypeInContext(context),
               .pointer = LLVMPointerTypeInContext(context, ADDRESS_GENERIC)};
 }
 
@@ -19,7 +24,8 @@ void ir_close(Ir *ir) { LLVMDisposeBuilder(ir->builder); }
 LLVMValueRef ir_i32(const Ir *ir, uint32_t value) { return LLVMConstInt(ir->i32, value, false); }
 LLVMValueRef ir_i64(const Ir *ir, uint64_t value) { return LLVMConstInt(ir->i64, value, false); }
 
-LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
+LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                     unsigned count) {
   LLVMTypeRef types[count + 1];
   for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
   LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
@@ -33,8 +39,10 @@ LLVMValueRef ir_special_register(const Ir *ir, const char *name) {
   return LLVMBuildZExt(ir->builder, ir_call(ir, intrinsic, ir->i32, NULL, 0), ir->i64, "");
 }
 
-LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef value, unsigned address_space) {
-  LLVMValueRef global = LLVMAddGlobalInAddressSpace(ir->module, LLVMTypeOf(value), name, address_space);
+LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef value,
+                                unsigned address_space) {
+  LLVMValueRef global =
+      LLVMAddGlobalInAddressSpace(ir->module, LLVMTypeOf(value), name, address_space);
   LLVMSetInitializer(global, value);
   LLVMSetLinkage(global, LLVMInternalLinkage);
   LLVMSetGlobalConstant(global, true);
@@ -42,11 +50,14 @@ LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef val
 }
 
 LLVMValueRef ir_string(const Ir *ir, const char *text) {
-  return ir_constant_global(ir, "flopmeter.text", LLVMConstStringInContext2(ir->context, text, strlen(text), false), ADDRESS_GENERIC);
+  return ir_constant_global(ir, "flopmeter.text",
+                            LLVMConstStringInContext2(ir->context, text, strlen(text), false),
+                            ADDRESS_GENERIC);
 }
 
 bool ir_link_bitcode(const Ir *ir, const char *bitcode, size_t size) {
-  LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "flopmeter", false);
+  LLVMMemoryBufferRef buffer =
+      LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "flopmeter", false);
   LLVMModuleRef library;
   bool failed = LLVMParseBitcodeInContext2(ir->context, buffer, &library);
   LLVMDisposeMemoryBuffer(buffer);
@@ -83,7 +94,9 @@ bool ir_calls(LLVMValueRef value, const char *prefix) {
   return ir_callee(value) && g_str_has_prefix(ir_name(ir_callee(value)), prefix);
 }
 
-LLVMValueRef ir_function_of(LLVMValueRef instruction) { return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)); }
+LLVMValueRef ir_function_of(LLVMValueRef instruction) {
+  return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
 
 LLVMValueRef ir_first_non_phi(LLVMBasicBlockRef block) {
   LLVMValueRef instruction = LLVMGetFirstInstruction(block);
@@ -91,16 +104,20 @@ LLVMValueRef ir_first_non_phi(LLVMBasicBlockRef block) {
   return instruction;
 }
 
-bool ir_is_kernel(LLVMValueRef function) { return LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv; }
+bool ir_is_kernel(LLVMValueRef function) {
+  return LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
+}
 
 bool ir_is_file_local(LLVMValueRef global) {
-  return LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
+  return LLVMGetLinkage(global) == LLVMInternalLinkage ||
+         LLVMGetLinkage(global) == LLVMPrivateLinkage;
 }
 
 bool ir_is_address_taken(LLVMValueRef function) {
-  FOR_EACH_USE(use, function) {
+  FOR_EACH_USE (use, function) {
     LLVMValueRef user = LLVMGetUser(use);
-    if (!LLVMIsACallInst(user) || LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1) != use) return true;
+    if (!LLVMIsACallInst(user) || LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1) != use)
+      return true;
   }
   return false;
 }
@@ -112,24 +129,35 @@ unsigned ir_parameter_index(LLVMValueRef parameter) {
 }
 
 char *ir_string_attribute(LLVMValueRef function, const char *name) {
-  LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+  LLVMAttributeRef attribute =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
   unsigned length = 0;
   const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
   return g_strndup(value, length);
 }
 
-unsigned ir_attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
+unsigned ir_attribute_kind(const char *name) {
+  return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
 
 LLVMAttributeRef ir_parameter_attribute(LLVMValueRef parameter, const char *name) {
-  return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(parameter), ir_parameter_index(parameter) + 1, ir_attribute_kind(name));
+  return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(parameter),
+                                     ir_parameter_index(parameter) + 1, ir_attribute_kind(name));
 }
 
-void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *name, uint64_t value) {
+void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *name,
+                      uint64_t value) {
   LLVMAttributeRef attribute = LLVMCreateEnumAttribute(ir->context, ir_attribute_kind(name), value);
-  if (LLVMIsAFunction(function_or_call)) LLVMAddAttributeAtIndex(function_or_call, LLVMAttributeFunctionIndex, attribute);
-  else LLVMAddCallSiteAttribute(function_or_call, LLVMAttributeFunctionIndex, attribute);
+  if (LLVMIsAFunction(function_or_call))
+    LLVMAddAttributeAtIndex(function_or_call, LLVMAttributeFunctionIndex, attribute);
+  else
+    LLVMAddCallSiteAttribute(function_or_call, LLVMAttributeFunctionIndex, attribute);
 }
 
-LLVMTypeRef ir_lane_type(LLVMTypeRef type) { return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type; }
+LLVMTypeRef ir_lane_type(LLVMTypeRef type) {
+  return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
 
-unsigned ir_lane_count(LLVMTypeRef type) { return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1; }
+unsigned ir_lane_count(LLVMTypeRef type) {
+  return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+}

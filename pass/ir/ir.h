@@ -12,18 +12,33 @@
 #define FOR_EACH_IN_LIST(Type, item, first, next)                                                  \
   for (Type item = (first), item##_next = item ? next(item) : NULL; item;                          \
        item = item##_next, item##_next = item ? next(item) : NULL)
-#define FOR_EACH_FUNCTION(function, module) FOR_EACH_IN_LIST(LLVMValueRef, function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
-#define FOR_EACH_GLOBAL(global, module) FOR_EACH_IN_LIST(LLVMValueRef, global, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
-#define FOR_EACH_BLOCK(block, function) FOR_EACH_IN_LIST(LLVMBasicBlockRef, block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
-#define FOR_EACH_INSTRUCTION(instruction, block) FOR_EACH_IN_LIST(LLVMValueRef, instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
-#define FOR_EACH_USE(use, value) FOR_EACH_IN_LIST(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse)
+#define FOR_EACH_FUNCTION(function, module)                                                        \
+  FOR_EACH_IN_LIST(LLVMValueRef, function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
+#define FOR_EACH_GLOBAL(global, module)                                                            \
+  FOR_EACH_IN_LIST(LLVMValueRef, global, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define FOR_EACH_BLOCK(block, function)                                                            \
+  FOR_EACH_IN_LIST(LLVMBasicBlockRef, block, LLVMGetFirstBasicBlock(function),                     \
+                   LLVMGetNextBasicBlock)
+#define FOR_EACH_INSTRUCTION(instruction, block)                                                   \
+  FOR_EACH_IN_LIST(LLVMValueRef, instruction, LLVMGetFirstInstruction(block),                      \
+                   LLVMGetNextInstruction)
+#define FOR_EACH_USE(use, value)                                                                   \
+  FOR_EACH_IN_LIST(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // The pointer and count of a list of values, as LLVM's builders take them.
-#define VALUES(...) (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)
+#define VALUES(...)                                                                                \
+  (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef)
 
-enum { ADDRESS_GENERIC = 0, ADDRESS_GLOBAL = 1, ADDRESS_SHARED = 3, ADDRESS_CONSTANT = 4, ADDRESS_LOCAL = 5,
-       ADDRESS_CLUSTER = 7, ADDRESS_PARAMETER = 101 };
+enum {
+  ADDRESS_GENERIC = 0,
+  ADDRESS_GLOBAL = 1,
+  ADDRESS_SHARED = 3,
+  ADDRESS_CONSTANT = 4,
+  ADDRESS_LOCAL = 5,
+  ADDRESS_CLUSTER = 7,
+  ADDRESS_PARAMETER = 101
+};
 
 // A module, a builder for it, and the types that everything uses.
 typedef struct {
@@ -40,10 +55,12 @@ void ir_close(Ir *ir);
 LLVMValueRef ir_i32(const Ir *ir, uint32_t value);
 LLVMValueRef ir_i64(const Ir *ir, uint64_t value);
 // Calls a function by name, declaring it from the arguments' types if the module lacks it.
-LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
+LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                     unsigned count);
 // Reads a 32-bit special register such as "tid.x", widened to 64 bits.
 LLVMValueRef ir_special_register(const Ir *ir, const char *name);
-LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef value, unsigned address_space);
+LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef value,
+                                unsigned address_space);
 LLVMValueRef ir_string(const Ir *ir, const char *text);
 // Links bitcode into the module. Returns false if it does not read or link.
 bool ir_link_bitcode(const Ir *ir, const char *bitcode, size_t size);
@@ -67,7 +84,8 @@ LLVMAttributeRef ir_parameter_attribute(LLVMValueRef parameter, const char *name
 // Free with g_free; NULL if the function lacks it.
 char *ir_string_attribute(LLVMValueRef function, const char *name);
 unsigned ir_attribute_kind(const char *name);
-void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *name, uint64_t value);
+void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *name,
+                      uint64_t value);
 LLVMTypeRef ir_lane_type(LLVMTypeRef type);
 unsigned ir_lane_count(LLVMTypeRef type);
 

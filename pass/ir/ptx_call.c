@@ -5,7 +5,8 @@
 #define NVVM_PREFIX "llvm.nvvm."
 
 bool is_ptx_call(LLVMValueRef instruction) {
-  return LLVMIsACallInst(instruction) && (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) || ir_calls(instruction, NVVM_PREFIX));
+  return LLVMIsACallInst(instruction) &&
+         (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) || ir_calls(instruction, NVVM_PREFIX));
 }
 
 static char *ptx_type_name(LLVMTypeRef type) {
@@ -33,10 +34,12 @@ LLVMTypeRef ptx_call_result_type(const PtxCall *call, unsigned index) {
 // An input constraint that is a number gives that result its value on entry.
 static void tie_inputs(PtxCall *call, LLVMValueRef assembly) {
   size_t length;
-  g_auto(GStrv) constraints = g_strsplit(LLVMGetInlineAsmConstraintString(assembly, &length), ",", 0);
+  g_auto(GStrv) constraints =
+      g_strsplit(LLVMGetInlineAsmConstraintString(assembly, &length), ",", 0);
   for (unsigned i = 0; constraints[i] && i < call->operands; i++) {
     uint64_t tied = g_ascii_strtoull(constraints[i], NULL, 10);
-    if (g_ascii_isdigit(constraints[i][0]) && tied < call->results) call->inputs[tied] = call->inputs[i];
+    if (g_ascii_isdigit(constraints[i][0]) && tied < call->results)
+      call->inputs[tied] = call->inputs[i];
   }
 }
 
@@ -46,14 +49,18 @@ PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef instruction) {
   LLVMTypeKind kind = LLVMGetTypeKind(type);
   unsigned arguments = LLVMGetNumArgOperands(instruction);
   call->call = instruction;
-  call->results = kind == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : kind != LLVMVoidTypeKind;
+  call->results =
+      kind == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : kind != LLVMVoidTypeKind;
   call->operands = call->results + arguments;
   call->inputs = g_new0(LLVMValueRef, call->operands + 1);
   g_autofree PtxConstant *constants = g_new0(PtxConstant, call->operands + 1);
   for (unsigned i = call->results; i < call->operands; i++) {
     LLVMValueRef input = call->inputs[i] = LLVMGetOperand(instruction, i - call->results);
-    if (LLVMIsAConstantInt(input) && LLVMGetTypeKind(LLVMTypeOf(input)) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(LLVMTypeOf(input)) <= 64)
-      constants[i] = (PtxConstant){true, LLVMGetIntTypeWidth(LLVMTypeOf(input)) == 1 ? LLVMConstIntGetZExtValue(input) : (uint64_t)LLVMConstIntGetSExtValue(input)};
+    if (LLVMIsAConstantInt(input) && LLVMGetTypeKind(LLVMTypeOf(input)) == LLVMIntegerTypeKind &&
+        LLVMGetIntTypeWidth(LLVMTypeOf(input)) <= 64)
+      constants[i] = (PtxConstant){true, LLVMGetIntTypeWidth(LLVMTypeOf(input)) == 1
+                                             ? LLVMConstIntGetZExtValue(input)
+                                             : (uint64_t)LLVMConstIntGetSExtValue(input)};
   }
 
   LLVMValueRef callee = LLVMGetCalledValue(instruction);
@@ -63,8 +70,10 @@ PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef instruction) {
     call->text = g_strndup(text, length);
     tie_inputs(call, callee);
   } else {
-    g_autofree char *type_name = ptx_type_name(call->results ? ptx_call_result_type(call, 0) : type);
-    call->text = g_strdup(ptx_spell_intrinsic(spellings, ir_name(callee) + strlen(NVVM_PREFIX), type_name, call->results, arguments));
+    g_autofree char *type_name =
+        ptx_type_name(call->results ? ptx_call_result_type(call, 0) : type);
+    call->text = g_strdup(ptx_spell_intrinsic(spellings, ir_name(callee) + strlen(NVVM_PREFIX),
+                                              type_name, call->results, arguments));
   }
   call->program = ptx_read(call->text, constants, call->operands, &call->error);
   return call;
@@ -82,13 +91,16 @@ LLVMValueRef ptx_call_pack_results(const Ir *ir, const PtxCall *call, LLVMValueR
   LLVMTypeRef type = LLVMTypeOf(call->call);
   if (LLVMGetTypeKind(type) != LLVMStructTypeKind) return results[0];
   LLVMValueRef packed = LLVMGetPoison(type);
-  for (unsigned i = 0; i < call->results; i++) packed = LLVMBuildInsertValue(ir->builder, packed, results[i], i, "");
+  for (unsigned i = 0; i < call->results; i++)
+    packed = LLVMBuildInsertValue(ir->builder, packed, results[i], i, "");
   return packed;
 }
 
 LLVMValueRef ptx_call_argument(const PtxCall *call, const PtxOperand *operand) {
-  if (!operand || operand->asm_index < (int)call->results || operand->asm_index >= (int)call->operands) return NULL;
-  FOR_EACH(PtxStatement, statement, call->program->statements)
+  if (!operand || operand->asm_index < (int)call->results ||
+      operand->asm_index >= (int)call->operands)
+    return NULL;
+  FOR_EACH (PtxStatement, statement, call->program->statements)
     for (unsigned i = 0; i < ptx_result_count(statement); i++)
       if (AT(PtxOperand, statement->operands, i)->asm_index == operand->asm_index) return NULL;
   return call->inputs[operand->asm_index];

@@ -32,22 +32,29 @@ static PtxCharge *charge_access(Costing *costing, AccessKind access, Space space
   added->is_access = true;
   added->access = access;
   added->space = space;
-  FOR_EACH(PtxOperand, operand, costing->statement->operands)
+  FOR_EACH (PtxOperand, operand, costing->statement->operands)
     if (operand->address && !added->address) added->address = operand;
   return added;
 }
 
 static bool scale(PtxCharge *scaled, const PtxOperand *by, PtxScale how) {
   if (!by) return false;
-  if (by->name) scaled->scale_by = by, scaled->scale = how;
-  else scaled->amount *= how == SCALE_VALUE ? by->value : how == SCALE_SIXTEENTHS ? by->value / 16 : !by->value;
+  if (by->name)
+    scaled->scale_by = by, scaled->scale = how;
+  else
+    scaled->amount *= how == SCALE_VALUE        ? by->value
+                      : how == SCALE_SIXTEENTHS ? by->value / 16
+                                                : !by->value;
   return true;
 }
 
 static bool charge_flops(Costing *costing, PtxType type, FlopOperation operation, unsigned count) {
-  Precision precision = type.bits == 64 ? PRECISION_FP64 : type.bits == 32 ? PRECISION_FP32
-                        : type.exponent_bits == 5 ? PRECISION_FP16 : PRECISION_BF16;
-  charge(costing, flop_metric(precision, operation), (uint64_t)count * type.lanes * flops_per_lane(operation));
+  Precision precision = type.bits == 64           ? PRECISION_FP64
+                        : type.bits == 32         ? PRECISION_FP32
+                        : type.exponent_bits == 5 ? PRECISION_FP16
+                                                  : PRECISION_BF16;
+  charge(costing, flop_metric(precision, operation),
+         (uint64_t)count * type.lanes * flops_per_lane(operation));
   return type.bits >= 16;
 }
 
@@ -62,7 +69,8 @@ static bool counts_once(Costing *costing) {
 // Whether an operand is a constant, or a register just loaded with one, that has `lane` in each lane.
 static bool holds_bfloat(const Costing *costing, unsigned position, uint64_t lane, uint64_t mask) {
   enum { LOOK_BACK = 16 };
-  const PtxStatement *first = (PtxStatement *)costing->program->statements->data, *at = costing->statement;
+  const PtxStatement *first = (PtxStatement *)costing->program->statements->data,
+                     *at = costing->statement;
   const PtxOperand *operand = ptx_operand(at, position);
   while (operand && operand->name && at > first && costing->statement - at < LOOK_BACK) {
     if ((--at)->kind == PTX_LABEL) return false;
@@ -76,7 +84,8 @@ static bool holds_bfloat(const Costing *costing, unsigned position, uint64_t lan
 
 // Before sm_90 the headers spell bfloat add, subtract and multiply as an fma with 1, -1 or -0.
 static FlopOperation bfloat_fma_meaning(const Costing *costing) {
-  if (holds_bfloat(costing, 1, 0x3f80, 0x7fff) || holds_bfloat(costing, 2, 0x3f80, 0x7fff)) return FLOP_ADD;
+  if (holds_bfloat(costing, 1, 0x3f80, 0x7fff) || holds_bfloat(costing, 2, 0x3f80, 0x7fff))
+    return FLOP_ADD;
   return holds_bfloat(costing, 3, 0x8000, 0xffff) ? FLOP_MUL : FLOP_FMA;
 }
 
@@ -84,10 +93,12 @@ static bool arithmetic(Costing *costing) {
   PtxType type = ptx_type(costing->statement, 0);
   int operation = costing->opcode->argument;
   if (type.kind == TYPE_FLOAT) {
-    if (operation == FLOP_FMA && type.fraction_bits == 7) operation = (int)bfloat_fma_meaning(costing);
+    if (operation == FLOP_FMA && type.fraction_bits == 7)
+      operation = (int)bfloat_fma_meaning(costing);
     return operation == NO_FLOP || charge_flops(costing, type, operation, 1);
   }
-  if (type.kind != TYPE_PREDICATE) charge(costing, METRIC_INT_OPS, (uint64_t)costing->opcode->int_ops * type.lanes);
+  if (type.kind != TYPE_PREDICATE)
+    charge(costing, METRIC_INT_OPS, (uint64_t)costing->opcode->int_ops * type.lanes);
   return type.kind != TYPE_NONE && costing->opcode->int_ops > 0;
 }
 
@@ -95,13 +106,15 @@ static bool conversion(Costing *costing) {
   PtxType to = ptx_type(costing->statement, 0), from = ptx_type(costing->statement, 1);
   // Rounding to a whole number keeps the type, and so converts nothing.
   bool same = !memcmp(&to, &from, sizeof to);
-  if (!same && (to.kind == TYPE_FLOAT || from.kind == TYPE_FLOAT)) charge(costing, METRIC_CONVERSIONS, to.lanes);
+  if (!same && (to.kind == TYPE_FLOAT || from.kind == TYPE_FLOAT))
+    charge(costing, METRIC_CONVERSIONS, to.lanes);
   return from.kind != TYPE_NONE;
 }
 
 static bool branch(Costing *costing) {
   // A guard makes this a decision, which every thread pays for, taken or not.
-  if (costing->statement->guarded || ptx_is(costing->statement, "brx")) charge(costing, METRIC_BRANCHES, 1);
+  if (costing->statement->guarded || ptx_is(costing->statement, "brx"))
+    charge(costing, METRIC_BRANCHES, 1);
   return true;
 }
 
@@ -109,14 +122,18 @@ static bool memory(Costing *costing) {
   const PtxStatement *statement = costing->statement;
   Space space = ptx_space(statement, 0);
   if (ptx_has(statement, "bulk"))
-    return scale(charge_access(costing, ACCESS_STORE, SPACE_SHARED, 1), ptx_operand(statement, 1), SCALE_VALUE);
+    return scale(charge_access(costing, ACCESS_STORE, SPACE_SHARED, 1), ptx_operand(statement, 1),
+                 SCALE_VALUE);
   PtxType type = ptx_last_type(statement);
   unsigned count = ptx_count(statement, 'v');
   AccessKind access = costing->opcode->argument;
   if (ptx_is(statement, "multimem"))
-    access = ptx_has(statement, "st") ? ACCESS_STORE : ptx_has(statement, "red") ? ACCESS_ATOMIC : ACCESS_LOAD;
+    access = ptx_has(statement, "st")    ? ACCESS_STORE
+             : ptx_has(statement, "red") ? ACCESS_ATOMIC
+                                         : ACCESS_LOAD;
   if (space == SPACE_PARAMETER) return true;
-  PtxCharge *bytes = charge_access(costing, access, space, (uint64_t)count * type.lanes * type.bits / 8);
+  PtxCharge *bytes =
+      charge_access(costing, access, space, (uint64_t)count * type.lanes * type.bits / 8);
   bytes->per_thread = true;
   if (access == ACCESS_ATOMIC && type.kind == TYPE_FLOAT && ptx_has(statement, "add") &&
       !charge_flops(costing, type, FLOP_ATOMIC, count))
@@ -126,7 +143,8 @@ static bool memory(Costing *costing) {
 
 static bool surface(Costing *costing) {
   PtxType type = ptx_last_type(costing->statement);
-  charge(costing, costing->opcode->argument, (uint64_t)ptx_count(costing->statement, 'v') * type.bits / 8);
+  charge(costing, costing->opcode->argument,
+         (uint64_t)ptx_count(costing->statement, 'v') * type.bits / 8);
   return type.kind != TYPE_NONE;
 }
 
@@ -150,16 +168,18 @@ static bool is_predicate(const Costing *costing, const PtxOperand *operand) {
   if (!operand->name) return false;
   if (operand->negated || g_str_has_prefix(operand->name, "%p")) return true;
   const PtxStatement *first = (PtxStatement *)costing->program->statements->data;
-  for (const PtxStatement *at = costing->statement; at > first && costing->statement - at < LOOK_BACK;)
+  for (const PtxStatement *at = costing->statement;
+       at > first && costing->statement - at < LOOK_BACK;)
     if ((--at)->kind == PTX_DECLARATION)
-      FOR_EACH(PtxOperand, declared, at->operands)
+      FOR_EACH (PtxOperand, declared, at->operands)
         if (!strcmp(declared->name, operand->name)) return ptx_has(at, "pred");
   return false;
 }
 
 static bool copy(Costing *costing) {
   const PtxStatement *statement = costing->statement;
-  static const char *const bookkeeping[] = {"commit_group", "wait_group", "wait_all", "mbarrier", "prefetch"};
+  static const char *const bookkeeping[] = {"commit_group", "wait_group", "wait_all", "mbarrier",
+                                            "prefetch"};
   for (size_t i = 0; i < G_N_ELEMENTS(bookkeeping); i++)
     if (ptx_has(statement, bookkeeping[i])) return true;
   if (ptx_has(statement, "tensor")) return charge(costing, METRIC_UNSIZED_TRANSFERS, 1);
@@ -208,9 +228,12 @@ static bool warp_matrix(Costing *costing) {
   const PtxStatement *statement = costing->statement;
   if (ptx_has(statement, "mma")) return matrix_product(costing);
   PtxShape shape = ptx_shape(statement);
-  unsigned elements = ptx_has(statement, "a") ? shape.m * shape.k : ptx_has(statement, "b") ? shape.k * shape.n : shape.m * shape.n;
+  unsigned elements = ptx_has(statement, "a")   ? shape.m * shape.k
+                      : ptx_has(statement, "b") ? shape.k * shape.n
+                                                : shape.m * shape.n;
   PtxCharge *tile = charge_access(costing, ptx_has(statement, "load") ? ACCESS_LOAD : ACCESS_STORE,
-                                  ptx_space(statement, 0), (uint64_t)elements * ptx_last_type(statement).bits / 8 / WARP);
+                                  ptx_space(statement, 0),
+                                  (uint64_t)elements * ptx_last_type(statement).bits / 8 / WARP);
   return tile->amount > 0 && tile->address;
 }
 
@@ -220,14 +243,16 @@ static bool warpgroup_matrix(Costing *costing) {
   PtxShape shape = ptx_shape(statement);
   uint64_t bits = (uint64_t)shape.k * shape.n * ptx_type(statement, 2).bits;
   if (ptx_operands_at(statement, 1) == 1) // A comes by descriptor too, not in registers.
-    bits += (uint64_t)shape.m * shape.k * ptx_type(statement, 1).bits / (ptx_has(statement, "sp") || ptx_has(statement, "sp::ordered_metadata") ? 2 : 1);
+    bits += (uint64_t)shape.m * shape.k * ptx_type(statement, 1).bits /
+            (ptx_has(statement, "sp") || ptx_has(statement, "sp::ordered_metadata") ? 2 : 1);
   charge_access(costing, ACCESS_LOAD, SPACE_SHARED, bits / 8 / WARPGROUP);
   return charge_product(costing, WARPGROUP);
 }
 
 static bool matrix_transfer(Costing *costing) {
   PtxShape shape = ptx_shape(costing->statement);
-  uint64_t bits = (uint64_t)ptx_count(costing->statement, 'x') * shape.m * shape.n * ptx_type(costing->statement, 0).bits;
+  uint64_t bits = (uint64_t)ptx_count(costing->statement, 'x') * shape.m * shape.n *
+                  ptx_type(costing->statement, 0).bits;
   charge_access(costing, costing->opcode->argument, SPACE_SHARED, bits / 8 / WARP);
   return bits > 0;
 }
@@ -300,16 +325,20 @@ static const Opcode opcodes[] = {
 
 static const Opcode *find_opcode(const PtxStatement *statement) {
   for (size_t i = 0; i < G_N_ELEMENTS(opcodes); i++)
-    if (opcodes[i].name[0] == statement->words[0][0] && ptx_is(statement, opcodes[i].name)) return &opcodes[i];
+    if (opcodes[i].name[0] == statement->words[0][0] && ptx_is(statement, opcodes[i].name))
+      return &opcodes[i];
   return NULL;
 }
 
-bool ptx_is_system_call(const char *name) { return g_strv_contains((const char *[]){"vprintf", "malloc", "free", "__assertfail", NULL}, name); }
+bool ptx_is_system_call(const char *name) {
+  return g_strv_contains((const char *[]){"vprintf", "malloc", "free", "__assertfail", NULL}, name);
+}
 
 bool ptx_is_classified(const PtxStatement *statement) { return find_opcode(statement) != NULL; }
 
 PtxCost ptx_cost(const PtxProgram *program, const PtxStatement *statement) {
   Costing costing = {.program = program, .statement = statement, .opcode = find_opcode(statement)};
-  if (statement->kind != PTX_INSTRUCTION || (costing.opcode && costing.opcode->rule(&costing))) return costing.cost;
+  if (statement->kind != PTX_INSTRUCTION || (costing.opcode && costing.opcode->rule(&costing)))
+    return costing.cost;
   return (PtxCost){.count = 1, .charges = {{.metric = METRIC_UNKNOWN_OPS, .amount = 1}}};
 }

@@ -119,7 +119,8 @@ PtxSpellings *ptx_spellings_new(void) {
 }
 
 void ptx_spellings_free(PtxSpellings *spellings) {
-  for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) g_clear_pointer(&spellings->patterns[i], g_regex_unref);
+  for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+    g_clear_pointer(&spellings->patterns[i], g_regex_unref);
   g_hash_table_unref(spellings->by_name);
   g_free(spellings);
 }
@@ -138,10 +139,12 @@ static char *match_row(PtxSpellings *spellings, const char *name) {
 
 static void append_operands(GString *text, unsigned first, unsigned end, const char *separator) {
   if (first >= end && g_str_has_suffix(text->str, ", ")) g_string_truncate(text, text->len - 2);
-  for (unsigned i = first; i < end; i++) g_string_append_printf(text, "%s$%u", i > first ? separator : "", i);
+  for (unsigned i = first; i < end; i++)
+    g_string_append_printf(text, "%s$%u", i > first ? separator : "", i);
 }
 
-const char *ptx_spell_intrinsic(PtxSpellings *spellings, const char *name, const char *type, unsigned results, unsigned arguments) {
+const char *ptx_spell_intrinsic(PtxSpellings *spellings, const char *name, const char *type,
+                                unsigned results, unsigned arguments) {
   const char *known = g_hash_table_lookup(spellings->by_name, name);
   if (known) return known;
   g_autofree char *spelling = match_row(spellings, name);

@@ -16,8 +16,9 @@ static void fail(Reader *reader, const char *expected) {
   if (reader->error) return;
   int shown = (int)MIN(strcspn(reader->at, "\r\n"), 24);
   g_autofree char *found = g_utf8_make_valid(reader->at, shown);
-  reader->error = *reader->at ? g_strdup_printf("line %u: expected %s at '%s'", reader->line, expected, found)
-                              : g_strdup_printf("line %u: expected %s at the end", reader->line, expected);
+  reader->error =
+      *reader->at ? g_strdup_printf("line %u: expected %s at '%s'", reader->line, expected, found)
+                  : g_strdup_printf("line %u: expected %s at the end", reader->line, expected);
   reader->at += strlen(reader->at);
 }
 
@@ -25,7 +26,9 @@ static void advance(Reader *reader, size_t count) {
   for (; count > 0; count--) reader->line += *reader->at++ == '\n';
 }
 
-static bool starts(const char *at, const char *prefix) { return !strncmp(at, prefix, strlen(prefix)); }
+static bool starts(const char *at, const char *prefix) {
+  return !strncmp(at, prefix, strlen(prefix));
+}
 
 static void skip_line(Reader *reader) { reader->at += strcspn(reader->at, "\r\n"); }
 
@@ -39,8 +42,10 @@ static char peek(Reader *reader) {
     } else if (starts(reader->at, "/*")) {
       advance(reader, 2);
       while (*reader->at && !starts(reader->at, "*/")) advance(reader, 1);
-      if (*reader->at) advance(reader, 2);
-      else fail(reader, "the end of the comment");
+      if (*reader->at)
+        advance(reader, 2);
+      else
+        fail(reader, "the end of the comment");
     } else {
       return *reader->at;
     }
@@ -64,10 +69,14 @@ static bool starts_name(char c) { return g_ascii_isalpha(c) || c == '_' || c == 
 static const char *read_word(Reader *reader, bool dotted) {
   const char *start = reader->at, *at = start;
   for (;;) {
-    if (starts(at, "${")) at += strcspn(at, "}\n"), at += *at == '}';
-    else if (starts(at, "::")) at += 2;
-    else if (starts_name(*at) || g_ascii_isdigit(*at) || (dotted && *at == '.')) at++;
-    else break;
+    if (starts(at, "${"))
+      at += strcspn(at, "}\n"), at += *at == '}';
+    else if (starts(at, "::"))
+      at += 2;
+    else if (starts_name(*at) || g_ascii_isdigit(*at) || (dotted && *at == '.'))
+      at++;
+    else
+      break;
   }
   reader->at = at;
   if (at == start) fail(reader, "a name");
@@ -109,7 +118,8 @@ static PtxOperand read_unary(Reader *reader) {
   if (starts_name(next)) {
     PtxOperand named = {.name = read_word(reader, true)};
     named.asm_index = asm_index(named.name);
-    if ((unsigned)named.asm_index < reader->constant_count && reader->constants[named.asm_index].known)
+    if ((unsigned)named.asm_index < reader->constant_count &&
+        reader->constants[named.asm_index].known)
       return (PtxOperand){.asm_index = -1, .value = reader->constants[named.asm_index].value};
     return named;
   }
@@ -119,11 +129,16 @@ static PtxOperand read_unary(Reader *reader) {
   }
   reader->at++;
   PtxOperand inner = read_expression(reader, next == '(' ? 0 : G_MAXINT);
-  if (next == '(') expect(reader, ')');
-  else if (next == '+') return inner;
-  else if (inner.name) inner.negated = !inner.negated;
-  else if (inner.literal != PTX_INTEGER) inner.value ^= 1ull << (inner.literal == PTX_FLOAT32 ? 31 : 63);
-  else inner.value = next == '-' ? -inner.value : next == '~' ? ~inner.value : !inner.value;
+  if (next == '(')
+    expect(reader, ')');
+  else if (next == '+')
+    return inner;
+  else if (inner.name)
+    inner.negated = !inner.negated;
+  else if (inner.literal != PTX_INTEGER)
+    inner.value ^= 1ull << (inner.literal == PTX_FLOAT32 ? 31 : 63);
+  else
+    inner.value = next == '-' ? -inner.value : next == '~' ? ~inner.value : !inner.value;
   return inner;
 }
 
@@ -145,14 +160,16 @@ static PtxOperand read_expression(Reader *reader, int min_precedence) {
   static const struct {
     const char *token;
     int precedence;
-  } operators[] = {{"|", 1}, {"^", 2}, {"&", 3}, {"<<", 4}, {">>", 4}, {"+", 5}, {"-", 5}, {"*", 6}, {"/", 6}};
+  } operators[] = {{"|", 1}, {"^", 2}, {"&", 3}, {"<<", 4}, {">>", 4},
+                   {"+", 5}, {"-", 5}, {"*", 6}, {"/", 6}};
   if (++reader->depth > PTX_MAX_NESTING) fail(reader, "at most 256 levels of nesting");
   PtxOperand left = read_unary(reader);
   for (size_t i = 0; i < G_N_ELEMENTS(operators);) {
     char operator = operators[i].token[0];
     // Only an offset applies to a name: a | after one starts the second half of a pair.
     bool applies = !left.name || operator == '+' || operator == '-';
-    if (!applies || operators[i].precedence < min_precedence || !accept(reader, operators[i].token)) {
+    if (!applies || operators[i].precedence < min_precedence ||
+        !accept(reader, operators[i].token)) {
       i++;
       continue;
     }
@@ -189,7 +206,8 @@ static void read_operand(Reader *reader, PtxStatement *statement, unsigned posit
 static PtxStatement *begin_statement(Reader *reader, PtxStatementKind kind) {
   GArray *statements = reader->program->statements;
   PUSH(PtxStatement, statements, .kind = kind, .words = g_new0(const char *, 2),
-       .operands = NEW_ARRAY(PtxOperand), .offset = reader->at - reader->text, .line = reader->line, .source_line = reader->source_line);
+       .operands = NEW_ARRAY(PtxOperand), .offset = reader->at - reader->text, .line = reader->line,
+       .source_line = reader->source_line);
   PtxStatement *statement = AT(PtxStatement, statements, statements->len - 1);
   statement->words[0] = "";
   return statement;
@@ -234,7 +252,8 @@ static void read_instruction(Reader *reader) {
 // Skips to the first of `ends` that is outside braces and strings.
 static void skip_until(Reader *reader, const char *ends) {
   size_t braces = 0;
-  for (char next; (next = peek(reader)) && (braces > 0 || !strchr(ends, next)); advance(reader, 1)) {
+  for (char next; (next = peek(reader)) && (braces > 0 || !strchr(ends, next));
+       advance(reader, 1)) {
     if (next == '{') braces++;
     if (next == '}' && braces > 0) braces--;
     if (next != '"') continue;
@@ -245,13 +264,15 @@ static void skip_until(Reader *reader, const char *ends) {
 
 static void read_declared_name(Reader *reader, PtxStatement *statement) {
   peek(reader);
-  PtxOperand declared = {.name = read_word(reader, false), .asm_index = -1, .position = statement->operands->len};
+  PtxOperand declared = {
+      .name = read_word(reader, false), .asm_index = -1, .position = statement->operands->len};
   if (accept(reader, "<")) {
     declared.value = read_unary(reader).value;
     expect(reader, '>');
   }
   while (accept(reader, "[")) {
-    if (peek(reader) != ']') declared.value = MAX(declared.value, 1) * read_expression(reader, 0).value;
+    if (peek(reader) != ']')
+      declared.value = MAX(declared.value, 1) * read_expression(reader, 0).value;
     expect(reader, ']');
   }
   g_array_append_val(statement->operands, declared);
@@ -274,13 +295,16 @@ static void read_function(Reader *reader, PtxStatement *statement) {
     expect(reader, ')');
   }
   skip_until(reader, "{;");
-  if (peek(reader) == '{') statement->kind = PTX_FUNCTION;
-  else expect(reader, ';');
+  if (peek(reader) == '{')
+    statement->kind = PTX_FUNCTION;
+  else
+    expect(reader, ';');
 }
 
 static bool accept_directive(Reader *reader, const char *const *names) {
   for (; *names; names++)
-    if (starts(reader->at, *names) && !g_ascii_isalnum(reader->at[strlen(*names)])) return accept(reader, *names);
+    if (starts(reader->at, *names) && !g_ascii_isalnum(reader->at[strlen(*names)]))
+      return accept(reader, *names);
   return false;
 }
 
@@ -293,9 +317,11 @@ static void read_directive(Reader *reader) {
     read_unary(reader); // The file.
     reader->source_line = read_unary(reader).value;
     skip_line(reader);
-  } else if (accept_directive(reader, (const char *[]){".version", ".address_size", ".file", NULL})) {
+  } else if (accept_directive(reader,
+                              (const char *[]){".version", ".address_size", ".file", NULL})) {
     skip_line(reader);
-  } else if (accept_directive(reader, (const char *[]){".pragma", ".callprototype", ".calltargets", ".alias", NULL})) {
+  } else if (accept_directive(reader, (const char *[]){".pragma", ".callprototype", ".calltargets",
+                                                       ".alias", NULL})) {
     skip_until(reader, ";");
     expect(reader, ';');
   } else if (accept_directive(reader, (const char *[]){".section", NULL})) {
@@ -334,15 +360,26 @@ static void read_brace(Reader *reader, bool opens) {
   reader->at++;
 }
 
-PtxProgram *ptx_read(const char *text, const PtxConstant *constants, unsigned constant_count, char **error) {
+PtxProgram *ptx_read(const char *text, const PtxConstant *constants, unsigned constant_count,
+                     char **error) {
   PtxProgram *program = g_new(PtxProgram, 1);
-  *program = (PtxProgram){.statements = NEW_ARRAY(PtxStatement), .strings = g_string_chunk_new(256)};
-  Reader reader = {.text = text, .at = text, .line = 1, .constants = constants, .constant_count = constant_count, .program = program};
+  *program =
+      (PtxProgram){.statements = NEW_ARRAY(PtxStatement), .strings = g_string_chunk_new(256)};
+  Reader reader = {.text = text,
+                   .at = text,
+                   .line = 1,
+                   .constants = constants,
+                   .constant_count = constant_count,
+                   .program = program};
   for (char next; (next = peek(&reader));) {
-    if (next == ';') reader.at++;
-    else if (next == '{' || next == '}') read_brace(&reader, next == '{');
-    else if (next == '.') read_directive(&reader);
-    else read_instruction(&reader);
+    if (next == ';')
+      reader.at++;
+    else if (next == '{' || next == '}')
+      read_brace(&reader, next == '{');
+    else if (next == '.')
+      read_directive(&reader);
+    else
+      read_instruction(&reader);
   }
   if (reader.open_braces > 0) fail(&reader, "'}'");
   if (!reader.error) return program;
@@ -352,7 +389,7 @@ PtxProgram *ptx_read(const char *text, const PtxConstant *constants, unsigned co
 }
 
 void ptx_free(PtxProgram *program) {
-  FOR_EACH(PtxStatement, statement, program->statements) {
+  FOR_EACH (PtxStatement, statement, program->statements) {
     g_free((void *)statement->words);
     g_array_unref(statement->operands);
   }
@@ -370,23 +407,26 @@ bool ptx_has(const PtxStatement *statement, const char *modifier) {
 }
 
 const PtxOperand *ptx_operand(const PtxStatement *statement, unsigned position) {
-  FOR_EACH(PtxOperand, operand, statement->operands)
+  FOR_EACH (PtxOperand, operand, statement->operands)
     if (operand->position == position) return operand;
   return NULL;
 }
 
 unsigned ptx_operands_at(const PtxStatement *statement, unsigned position) {
   unsigned count = 0;
-  FOR_EACH(PtxOperand, operand, statement->operands) count += operand->position == position;
+  FOR_EACH (PtxOperand, operand, statement->operands) count += operand->position == position;
   return count;
 }
 
 unsigned ptx_result_count(const PtxStatement *statement) {
-  static const char *const without_result[] = {"bra", "brx", "call", "cp", "nanosleep", "pmevent", "setmaxnreg", NULL};
+  static const char *const without_result[] = {"bra",       "brx",     "call",       "cp",
+                                               "nanosleep", "pmevent", "setmaxnreg", NULL};
   const PtxOperand *first = ptx_operand(statement, 0);
   if (statement->kind != PTX_INSTRUCTION || !first || !first->name || first->address) return 0;
   if (ptx_is(statement, "bar") || ptx_is(statement, "barrier")) return ptx_has(statement, "red");
   return g_strv_contains(without_result, statement->words[0]) ? 0 : ptx_operands_at(statement, 0);
 }
 
-char *ptx_mnemonic(const PtxStatement *statement) { return g_strjoinv(".", (char **)statement->words); }
+char *ptx_mnemonic(const PtxStatement *statement) {
+  return g_strjoinv(".", (char **)statement->words);
+}

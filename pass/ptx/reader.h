@@ -17,8 +17,8 @@ typedef struct {
   int asm_index;    // The n of $n, or -1.
   uint64_t value;
   PtxLiteral literal;
-  bool negated;  // !p or -r
-  bool address;  // Inside [ ].
+  bool negated; // !p or -r
+  bool address; // Inside [ ].
   unsigned position;
 } PtxOperand;
 

@@ -2,7 +2,14 @@
 #ifndef FLOPMETER_PTX_SCALAR_H
 #define FLOPMETER_PTX_SCALAR_H
 
-typedef enum { TYPE_NONE, TYPE_PREDICATE, TYPE_BITS, TYPE_UNSIGNED, TYPE_SIGNED, TYPE_FLOAT } PtxTypeKind;
+typedef enum {
+  TYPE_NONE,
+  TYPE_PREDICATE,
+  TYPE_BITS,
+  TYPE_UNSIGNED,
+  TYPE_SIGNED,
+  TYPE_FLOAT
+} PtxTypeKind;
 
 typedef struct {
   unsigned char kind;

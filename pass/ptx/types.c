@@ -60,12 +60,16 @@ PtxType ptx_last_type(const PtxStatement *statement) {
 }
 
 Space ptx_space(const PtxStatement *statement, unsigned n) {
-  static const char *const names[] = {[SPACE_GLOBAL] = "global", [SPACE_SHARED] = "shared", [SPACE_LOCAL] = "local",
-                                      [SPACE_CONSTANT] = "const", [SPACE_PARAMETER] = "param"};
+  static const char *const names[] = {[SPACE_GLOBAL] = "global",
+                                      [SPACE_SHARED] = "shared",
+                                      [SPACE_LOCAL] = "local",
+                                      [SPACE_CONSTANT] = "const",
+                                      [SPACE_PARAMETER] = "param"};
   for (const char **word = statement->words + 1; *word; word++) {
     size_t length = strcspn(*word, ":"); // shared::cta
     for (Space space = 0; space < G_N_ELEMENTS(names); space++)
-      if (length == strlen(names[space]) && !strncmp(*word, names[space], length) && n-- == 0) return space;
+      if (length == strlen(names[space]) && !strncmp(*word, names[space], length) && n-- == 0)
+        return space;
   }
   return SPACE_GENERIC;
 }

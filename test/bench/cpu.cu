@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
-extern "C" void plain_stream(int n, float a, const float *x, float *y), plain_stencil(int n, const float *in, float *out),
+extern "C" void plain_stream(int n, float a, const float *x, float *y),
+    plain_stencil(int n, const float *in, float *out),
     plain_gemm(int n, const float *a, const float *b, float *c);
 
 KERNEL tiled_gemm(int n, const float *a, const float *b, float *c) {
@@ -26,20 +27,23 @@ template <class Work> double median_seconds(Work work) {
     auto begin = std::chrono::steady_clock::now();
     work();
     CHECK(cudaDeviceSynchronize());
-    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
   }
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
 }
 
-#define COMPARE(name, device, plain) printf("%s %g %g\n", name, median_seconds([&] { device; }), median_seconds([&] { plain; }))
+#define COMPARE(name, device, plain)                                                               \
+  printf("%s %g %g\n", name, median_seconds([&] { device; }), median_seconds([&] { plain; }))
 
 int main() {
   const int side = 6016, n = side * side, m = 624;
   float *a = filled(n, 1.f), *b = filled(m * m, 1.f), *c = filled(n, 1.f);
   dim3 square(m / 16, m / 16), tile(16, 16);
   COMPARE("stream", (stream<<<n / 256, 256>>>(n, 2, a, c)), plain_stream(n, 2, a, c));
-  COMPARE("stencil", (stencil<<<dim3(side / 32, side / 8), dim3(32, 8)>>>(side, a, c)), plain_stencil(side, a, c));
+  COMPARE("stencil", (stencil<<<dim3(side / 32, side / 8), dim3(32, 8)>>>(side, a, c)),
+          plain_stencil(side, a, c));
   COMPARE("naive_gemm", (naive_gemm<<<square, tile>>>(m, a, b, c)), plain_gemm(m, a, b, c));
   COMPARE("tiled_gemm", (tiled_gemm<<<square, tile>>>(m, a, b, c)), plain_gemm(m, a, b, c));
 }

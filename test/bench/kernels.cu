@@ -23,11 +23,13 @@ KERNEL register_gemm(int n, const float *a, const float *b, float *c) {
 #pragma unroll
     for (int k = 0; k < 8; k++)
 #pragma unroll
-      for (int i = 0; i < 64; i++) sum[i / 8][i % 8] += left[k][t / 16 * 8 + i / 8] * right[k][t % 16 * 8 + i % 8];
+      for (int i = 0; i < 64; i++)
+        sum[i / 8][i % 8] += left[k][t / 16 * 8 + i / 8] * right[k][t % 16 * 8 + i % 8];
     __syncthreads();
   }
 #pragma unroll
-  for (int i = 0; i < 64; i++) c[(top + t / 16 * 8 + i / 8) * n + side + t % 16 * 8 + i % 8] = sum[i / 8][i % 8];
+  for (int i = 0; i < 64; i++)
+    c[(top + t / 16 * 8 + i / 8) * n + side + t % 16 * 8 + i % 8] = sum[i / 8][i % 8];
 }
 
 KERNEL wmma_gemm(int n, const half *a, const half *b, float *c) {
@@ -48,7 +50,8 @@ KERNEL nbody(int n, const float4 *bodies, float4 *pulls) {
   float4 own = bodies[THREAD], pull = {};
   for (int j = 0; j < n; j++) {
     float4 other = bodies[j];
-    float x = other.x - own.x, y = other.y - own.y, z = other.z - own.z, inverse = rsqrtf(x * x + y * y + z * z + 1e-6f);
+    float x = other.x - own.x, y = other.y - own.y, z = other.z - own.z,
+          inverse = rsqrtf(x * x + y * y + z * z + 1e-6f);
     float strength = other.w * inverse * inverse * inverse;
     pull = {pull.x + x * strength, pull.y + y * strength, pull.z + z * strength, 0};
   }
@@ -71,8 +74,10 @@ KERNEL intersect(int n, const int *wanted, const int *sorted, int *matches) {
       atomicAdd(matches + blockIdx.x, 1);
       return;
     }
-    if (sorted[middle] < key) low = middle + 1;
-    else high = middle;
+    if (sorted[middle] < key)
+      low = middle + 1;
+    else
+      high = middle;
   }
 }
 
@@ -134,7 +139,8 @@ int main(int, char **words) {
       {"stencil", 10, [&] { stencil<<<dim3(side / 32, side / 8), dim3(32, 8)>>>(side, a, c); }},
       {"naive_gemm", 3, [&] { naive_gemm<<<square, tile>>>(side - 1, a, b, c); }},
       {"register_gemm", 3, [&] { register_gemm<<<dim3(size, size), 256>>>(side, a, b, c); }},
-      {"wmma_gemm", 3, [&] { wmma_gemm<<<dim3(side / 16, side / 64), 128>>>(side, (half *)a, (half *)b, c); }},
+      {"wmma_gemm", 3,
+       [&] { wmma_gemm<<<dim3(side / 16, side / 64), 128>>>(side, (half *)a, (half *)b, c); }},
       {"nbody", 3, [&] { nbody<<<8 * size, 128>>>(1024 * size, (float4 *)a, (float4 *)c); }},
       {"spmv", 10, [&] { spmv<<<blocks(rows, 256), 256>>>(rows, starts, keys, a, c); }},
       {"intersect", 10, [&] { intersect<<<n / 256, 256>>>(rows, keys, starts, (int *)c); }},
@@ -151,7 +157,8 @@ int main(int, char **words) {
     auto begin = std::chrono::steady_clock::now();
     for (int i = 0; i < each.repeats; i++) each.launch();
     CHECK(cudaDeviceSynchronize());
-    printf("%g\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count() / each.repeats);
+    printf("%g\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count() /
+                       each.repeats);
     return 0;
   }
   return 1;

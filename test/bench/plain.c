@@ -7,7 +7,8 @@ void plain_stream(int n, float a, const float *x, float *y) {
 void plain_stencil(int n, const float *in, float *out) {
 #pragma omp parallel for
   for (int y = 1; y < n - 1; y++)
-    for (int i = y * n + 1; i < y * n + n - 1; i++) out[i] = .2f * (in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n]);
+    for (int i = y * n + 1; i < y * n + n - 1; i++)
+      out[i] = .2f * (in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n]);
 }
 
 void plain_gemm(int n, const float *a, const float *b, float *c) {

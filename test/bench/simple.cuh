@@ -9,7 +9,8 @@ KERNEL stream(int n, float a, const float *x, float *y) {
 
 KERNEL stencil(int n, const float *in, float *out) {
   int x = THREAD, y = blockIdx.y * blockDim.y + threadIdx.y, i = y * n + x;
-  if (x > 0 && y > 0 && x < n - 1 && y < n - 1) out[i] = .2f * (in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n]);
+  if (x > 0 && y > 0 && x < n - 1 && y < n - 1)
+    out[i] = .2f * (in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n]);
 }
 
 KERNEL naive_gemm(int n, const float *a, const float *b, float *c) {

@@ -15,7 +15,10 @@ KERNEL any_space(int rounds, int *global, int *volatile *slots) {
   int *choices[] = {global, staged, own, fixed};
   int *sum = global + 4 + THREAD;
   slots += THREAD;
-  *slots = THREAD % 4 == 0 ? choices[0] : THREAD % 4 == 1 ? choices[1] : THREAD % 4 == 2 ? choices[2] : choices[3];
+  *slots = THREAD % 4 == 0   ? choices[0]
+           : THREAD % 4 == 1 ? choices[1]
+           : THREAD % 4 == 2 ? choices[2]
+                             : choices[3];
   for (int i = 0; i < rounds; i++) *(volatile int *)sum = (*slots)[i % 4];
 }
 
@@ -26,7 +29,9 @@ struct Arguments {
   const double *from;
   double *to, scale;
 };
-KERNEL by_value(Arguments arguments) { arguments.to[THREAD] = arguments.from[THREAD] * arguments.scale; }
+KERNEL by_value(Arguments arguments) {
+  arguments.to[THREAD] = arguments.from[THREAD] * arguments.scale;
+}
 
 KERNEL atomics(double *sum, unsigned *most) {
   __shared__ float total;
@@ -39,13 +44,20 @@ KERNEL atomics(double *sum, unsigned *most) {
 int main() {
   char *bytes = filled<char>(1 << 16, 0);
   any_space<<<2, 32>>>(5, (int *)bytes, (int **)(bytes + 4096));
-  expect("any_space", {{"global_load_bytes", 16 * 5 * 4 + 64 * 5 * 8}, {"shared_load_bytes", 16 * 5 * 4}, {"constant_load_bytes", 16 * 5 * 4}});
+  expect("any_space", {{"global_load_bytes", 16 * 5 * 4 + 64 * 5 * 8},
+                       {"shared_load_bytes", 16 * 5 * 4},
+                       {"constant_load_bytes", 16 * 5 * 4}});
   copy_some<<<2, 32>>>(bytes + 8192, bytes);
   expect("copy_some", {{"global_load_bytes", 31 * 32}, {"global_store_bytes", 31 * 32}});
   clear_some<<<2, 32>>>(bytes);
   expect("clear_some", {{"global_load_bytes", 0}, {"global_store_bytes", 2 * 31 * 32}});
   by_value<<<2, 32>>>({(double *)bytes, (double *)bytes, 2});
-  expect("by_value", {{"global_load_bytes", 8 * 64}, {"global_store_bytes", 8 * 64}, {"flops_fp64_mul", 64}});
+  expect("by_value",
+         {{"global_load_bytes", 8 * 64}, {"global_store_bytes", 8 * 64}, {"flops_fp64_mul", 64}});
   atomics<<<2, 32>>>((double *)bytes, (unsigned *)bytes + 4);
-  expect("atomics", {{"global_atomic_bytes", 16 * 64}, {"shared_atomic_bytes", 4 * 64}, {"flops_fp64_atomic", 64}, {"flops_fp32_atomic", 64}, {"global_store_bytes", 0}});
+  expect("atomics", {{"global_atomic_bytes", 16 * 64},
+                     {"shared_atomic_bytes", 4 * 64},
+                     {"flops_fp64_atomic", 64},
+                     {"flops_fp32_atomic", 64},
+                     {"global_store_bytes", 0}});
 }

@@ -31,5 +31,9 @@ int main() {
   ten_additions<<<1, 32>>>(3, (int *)x);
   expect("ten_additions", {{"int_ops", 32 * (10 + 10)}});
   maths<<<1, 32>>>(x);
-  expect("maths", {{"flops", 32 * 5}, {"calls_exp", 64}, {"calls_sqrt", 32}, {"calls_sin", 32}, {"calls_pow", 32}});
+  expect("maths", {{"flops", 32 * 5},
+                   {"calls_exp", 64},
+                   {"calls_sqrt", 32},
+                   {"calls_sin", 32},
+                   {"calls_pow", 32}});
 }

@@ -14,7 +14,9 @@
 // CHECK: add.f32
 // Threads that exit take with them what they know of their guards.
 KERNEL leaves(float x) {
-  asm volatile("{ .reg .pred p; .reg .f32 t; setp.eq.u32 p, %1, 0; @p add.f32 t, %0, %0; @p exit; }" : : "f"(x), "r"(threadIdx.x));
+  asm volatile("{ .reg .pred p; .reg .f32 t; setp.eq.u32 p, %1, 0; @p add.f32 t, %0, %0; @p exit; }"
+               :
+               : "f"(x), "r"(threadIdx.x));
 }
 
 // REFUSED: error: kernel exotic, block (0,0,0): the CPU device cannot run 'wgmma.fence.sync.aligned'
@@ -22,6 +24,8 @@ KERNEL leaves(float x) {
 KERNEL exotic() { asm volatile("wgmma.fence.sync.aligned;"); }
 
 int main(int count, char **) {
-  if (count > 1) exotic<<<1, 128>>>();
-  else leaves<<<1, 64>>>(1);
+  if (count > 1)
+    exotic<<<1, 128>>>();
+  else
+    leaves<<<1, 64>>>(1);
 }

@@ -55,7 +55,8 @@ int main() {
   std::vector<double> got = download(out, 32 * 64);
   for (int i = 0, row = 0; i < 32; i++, row = 0) {
     float x = real_input(i);
-#define COMPARE_REAL(device, host) REQUIRE(fabs(got[32 * row++ + i] - (host)) <= 1e-6 * fabs((double)(host)) && #device);
+#define COMPARE_REAL(device, host)                                                                 \
+  REQUIRE(fabs(got[32 * row++ + i] - (host)) <= 1e-6 * fabs((double)(host)) && #device);
     REALS(COMPARE_REAL)
   }
   integers<<<1, 32>>>((unsigned *)out);

@@ -16,8 +16,10 @@ KERNEL wild(float *x) { *(blockIdx.x ? (float *)16 : x) = 1; }
 
 // CHECK: error: kernel stuck, block ({{.}},0,0): a barrier or warp operation can never complete
 KERNEL stuck(float *) {
-  if (threadIdx.x < 32) asm volatile("bar.sync 1;");
-  else asm volatile("bar.sync 2;");
+  if (threadIdx.x < 32)
+    asm volatile("bar.sync 1;");
+  else
+    asm volatile("bar.sync 2;");
 }
 
 // CHECK: error: kernel asserts, block ({{.}},0,0): {{.*}}faults.cu:[[#@LINE+2]]: {{.*}} thread (7,0,0): assertion `threadIdx.x != 7` failed
@@ -28,7 +30,9 @@ KERNEL asserts(float *) { assert(threadIdx.x != 7); }
 KERNEL traps(float *) { __trap(); }
 
 // CHECK: error: kernel recurses, block ({{.}},0,0): stack overflow
-__device__ __noinline__ float deeper(volatile float *x) { return *x < 0 ? 0 : deeper(x) * *x + deeper(x); }
+__device__ __noinline__ float deeper(volatile float *x) {
+  return *x < 0 ? 0 : deeper(x) * *x + deeper(x);
+}
 KERNEL recurses(float *x) { *x = deeper(x); }
 
 int main(int, char **words) {

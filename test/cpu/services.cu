@@ -10,7 +10,8 @@ __constant__ float scale;
 KERNEL greet() {
   volatile int *own = new int;
   *own = 42;
-  printf("thread %u: %s %.2f %#x %d %llu %%\n", threadIdx.x, "text", scale, *own, -7, 9876543210ull);
+  printf("thread %u: %s %.2f %#x %d %llu %%\n", threadIdx.x, "text", scale, *own, -7,
+         9876543210ull);
   delete own;
   counter += 2;
 }
@@ -59,11 +60,13 @@ int main() {
   cudaTextureObject_t texture;
   cudaSurfaceObject_t surface;
   CHECK(cudaMallocArray(&resource.res.array.array, &format, 4, 4, cudaArraySurfaceLoadStore));
-  CHECK(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, pinned, 16, 16, 4, cudaMemcpyHostToDevice));
+  CHECK(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, pinned, 16, 16, 4,
+                            cudaMemcpyHostToDevice));
   CHECK(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
   CHECK(cudaCreateSurfaceObject(&surface, &resource));
   sample<<<1, 1>>>(texture, surface, managed);
   expect("sample", {{"texture_fetches", 3}, {"surface_load_bytes", 4}, {"surface_store_bytes", 4}});
-  CHECK(cudaMemcpy2DFromArray(pinned, 16, resource.res.array.array, 0, 0, 16, 4, cudaMemcpyDeviceToHost));
+  CHECK(cudaMemcpy2DFromArray(pinned, 16, resource.res.array.array, 0, 0, 16, 4,
+                              cudaMemcpyDeviceToHost));
   REQUIRE(managed[0] == 1 && managed[1] == 2.5 && managed[2] == 3 && pinned[11] == 90);
 }

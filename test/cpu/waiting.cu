@@ -6,12 +6,14 @@
 KERNEL in_step(float *x) {
   volatile __shared__ float part[64];
   part[threadIdx.x] = part[threadIdx.x + 32] = threadIdx.x;
-  for (int half = 32; half > 0; half /= 2) part[threadIdx.x] = part[threadIdx.x] + part[threadIdx.x + half];
+  for (int half = 32; half > 0; half /= 2)
+    part[threadIdx.x] = part[threadIdx.x] + part[threadIdx.x + half];
   if (threadIdx.x == 0) *x = part[0];
 }
 
 KERNEL locked(int *lock, volatile int *sum) {
-  while (atomicCAS(lock, 0, 1) != 0) {}
+  while (atomicCAS(lock, 0, 1) != 0) {
+  }
   *sum = *sum + 1;
   __threadfence();
   atomicExch(lock, 0);
@@ -20,7 +22,8 @@ KERNEL locked(int *lock, volatile int *sum) {
 // More blocks than there are cores, and none can end before all have begun.
 KERNEL all_blocks(int *arrived) {
   atomicAdd(arrived, 1);
-  while (*(volatile int *)arrived < (int)gridDim.x) {}
+  while (*(volatile int *)arrived < (int)gridDim.x) {
+  }
 }
 
 KERNEL early_exit(int *x) {
@@ -40,7 +43,12 @@ KERNEL memory_barrier(int *x) {
   __syncthreads();
   if (threadIdx.x == 63) handed = 9;
   asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(state) : "r"(at) : "memory");
-  while (!done) asm volatile("{ .reg .pred p; mbarrier.test_wait.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(at), "l"(state) : "memory");
+  while (!done)
+    asm volatile(
+        "{ .reg .pred p; mbarrier.test_wait.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+        : "=r"(done)
+        : "r"(at), "l"(state)
+        : "memory");
   x[threadIdx.x] = handed;
 }
 

@@ -13,7 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   FormulaError error = {0};
   mpq_t left, right;
   mpq_inits(left, right, NULL);
-  if (read_expectation(text, &expectation, &error) && evaluate(expectation.left, look_up, NULL, left, &error) && evaluate(expectation.right, look_up, NULL, right, &error)) {
+  if (read_expectation(text, &expectation, &error) &&
+      evaluate(expectation.left, look_up, NULL, left, &error) &&
+      evaluate(expectation.right, look_up, NULL, right, &error)) {
     g_assert(relation_holds(left, RELATION_EQUAL, left, &expectation.tolerance));
     relation_holds(left, expectation.relation, right, &expectation.tolerance);
   } else {

@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autofree char *error = profile_add(profile, "fuzz", bytes);
   if (!error) profile_finish(profile);
   Totals totals = {0};
-  FOR_EACH(GroupEntry, entry, profile->groups) {
+  FOR_EACH (GroupEntry, entry, profile->groups) {
     g_auto(Group) group = {0};
     g_assert(group_decode(profile, entry, &group));
     totals_add_tally(&totals, group.tally);

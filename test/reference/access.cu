@@ -3,8 +3,11 @@
 // RUN: %expect %s --detail
 #include "expect.h"
 
-#define GATHER(name, index) \
-  KERNEL name(const float *in, float *out) { unsigned i = THREAD; out[i] = in[index]; }
+#define GATHER(name, index)                                                                        \
+  KERNEL name(const float *in, float *out) {                                                       \
+    unsigned i = THREAD;                                                                           \
+    out[i] = in[index];                                                                            \
+  }
 GATHER(unit_stride, i)
 GATHER(misaligned, i + 1)
 GATHER(stride_2, 2 * i)
@@ -38,15 +41,21 @@ KERNEL bank_wide_stride_2(int s, const double *in, double *out) { strided_shared
 KERNEL bank_quad_unit(int s, const float4 *in, float4 *out) { strided_shared(s, in, out); }
 KERNEL bank_quad_stride_2(int s, const float4 *in, float4 *out) { strided_shared(s, in, out); }
 
-KERNEL split_warps(int mask, float *out) { if (threadIdx.x & mask) out[THREAD] = 1; }
-KERNEL whole_warps(int mask, float *out) { if (threadIdx.x & mask) out[THREAD] = 1; }
+KERNEL split_warps(int mask, float *out) {
+  if (threadIdx.x & mask) out[THREAD] = 1;
+}
+KERNEL whole_warps(int mask, float *out) {
+  if (threadIdx.x & mask) out[THREAD] = 1;
+}
 
 int main() {
   const u64 n = 4096, warps = n / 32;
   float *f = filled(n * 33, 1.f), *g = filled(n * 4, 0.f);
 
   unit_stride<<<16, 256>>>(f, g);
-  expect("unit_stride", {{"global_load_sectors", 4 * warps}, {"global_store_sectors", 4 * warps}, {"footprint_bytes", 8 * n}});
+  expect("unit_stride", {{"global_load_sectors", 4 * warps},
+                         {"global_store_sectors", 4 * warps},
+                         {"footprint_bytes", 8 * n}});
   misaligned<<<16, 256>>>(f, g);
   expect("misaligned", {{"global_load_sectors", 5 * warps}, {"footprint_bytes", 8 * n + 32}});
   stride_2<<<16, 256>>>(f, g);
@@ -54,7 +63,9 @@ int main() {
   stride_32<<<16, 256>>>(f, g);
   expect("stride_32", {{"global_load_sectors", 32 * warps}, {"footprint_bytes", 36 * n}});
   broadcast<<<16, 256>>>(f, g);
-  expect("broadcast", {{"global_load_sectors", warps}, {"global_load_bytes", 4 * n}, {"footprint_bytes", 4 * warps + 4 * n}});
+  expect("broadcast", {{"global_load_sectors", warps},
+                       {"global_load_bytes", 4 * n},
+                       {"footprint_bytes", 4 * warps + 4 * n}});
   wide_load<<<16, 256>>>((float4 *)f, g);
   expect("wide_load", {{"global_load_sectors", 16 * warps}});
 

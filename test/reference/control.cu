@@ -14,7 +14,8 @@ KERNEL data_dependent_loop(float a, float *x) {
   x[THREAD] = v;
 }
 
-KERNEL csr_product(int rows, const int *start, const int *column, const double *value, const double *x, double *y) {
+KERNEL csr_product(int rows, const int *start, const int *column, const double *value,
+                   const double *x, double *y) {
   int r = THREAD;
   if (r >= rows) return;
   double sum = 0;
@@ -26,7 +27,8 @@ KERNEL by_case(const int *kind, float *f, double *d) {
   int i = THREAD;
   switch (kind[i]) {
   case 0: f[i] = f[i] * 3; break;
-  case 1: case 4: d[i] = d[i] * 3 + 1; break;
+  case 1:
+  case 4: d[i] = d[i] * 3 + 1; break;
   case 2: return;
   default: f[i] = 0;
   }
@@ -70,7 +72,9 @@ KERNEL exit_in_callee(int steps, float a, float *x) {
   }
 }
 
-struct Record { int word[100]; };
+struct Record {
+  int word[100];
+};
 KERNEL struct_copy(const Record *in, Record *out) { out[THREAD] = in[THREAD]; }
 
 __constant__ float taps[16];
@@ -98,11 +102,13 @@ int main() {
   }
   const u64 nonzeros = column.size();
   csr_product<<<8, 128>>>(1001, upload(start), upload(column), d, e, o);
-  expect("csr_product", {{"flops_fp64", 2 * nonzeros}, {"global_load_bytes", 20 * nonzeros + 8 * 1001}});
+  expect("csr_product",
+         {{"flops_fp64", 2 * nonzeros}, {"global_load_bytes", 20 * nonzeros + 8 * 1001}});
 
   for (u64 i = 0; i < n; i++) kind.push_back(i % 5);
   by_case<<<10, 128>>>(upload(kind), f, d);
-  expect("by_case", {{"flops_fp32", n / 5}, {"flops_fp64", 4 * n / 5}, {"global_store_bytes", 24 * n / 5}});
+  expect("by_case",
+         {{"flops_fp32", n / 5}, {"flops_fp64", 4 * n / 5}, {"global_store_bytes", 24 * n / 5}});
 
   first_caller<<<10, 128>>>(7, f);
   expect("first_caller", {{"flops", 14 * n}});
@@ -122,8 +128,10 @@ int main() {
   expect("exit_in_callee", {{"flops", 39 * 40 / 2 + 24 * 40}});
 
   struct_copy<<<10, 128>>>((Record *)f, (Record *)g);
-  expect("struct_copy", {{"flops", 0}, {"global_load_bytes", 400 * n}, {"global_store_bytes", 400 * n}});
+  expect("struct_copy",
+         {{"flops", 0}, {"global_load_bytes", 400 * n}, {"global_store_bytes", 400 * n}});
 
   constant_taps<<<10, 128>>>(11, f, g);
-  expect("constant_taps", {{"flops", 22 * n}, {"constant_load_bytes", 44 * n}, {"global_load_bytes", 44 * n}});
+  expect("constant_taps",
+         {{"flops", 22 * n}, {"constant_load_bytes", 44 * n}, {"global_load_bytes", 44 * n}});
 }

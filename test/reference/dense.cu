@@ -35,7 +35,8 @@ KERNEL tiled_gemm(int n, const float *a, const float *b, float *c) {
 }
 
 KERNEL stencil_3d(int n, double w, const double *in, double *out) {
-  int x = THREAD, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z * blockDim.z + threadIdx.z;
+  int x = THREAD, y = blockIdx.y * blockDim.y + threadIdx.y,
+      z = blockIdx.z * blockDim.z + threadIdx.z;
   if (x < 1 || y < 1 || z < 1 || x >= n - 1 || y >= n - 1 || z >= n - 1) return;
   int i = (z * n + y) * n + x;
   out[i] = w * (in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n] + in[i + n * n]);
@@ -87,43 +88,59 @@ int main() {
   double *d = filled(pool, 1.), *e = filled(pool, 1.), *o = filled(pool, 1.);
 
   saxpy<<<blocks(n, 250), 250>>>(n, 2, f, g);
-  expect("saxpy", {{"flops", 2 * n}, {"flops_fp32", 2 * n}, {"global_load_bytes", 8 * n},
-                   {"global_store_bytes", 4 * n}, {"launches", 1}, {"threads", 250 * blocks(n, 250)}});
+  expect("saxpy", {{"flops", 2 * n},
+                   {"flops_fp32", 2 * n},
+                   {"global_load_bytes", 8 * n},
+                   {"global_store_bytes", 4 * n},
+                   {"launches", 1},
+                   {"threads", 250 * blocks(n, 250)}});
 
   grid_stride_triad<<<7, 96>>>(n, 2, d, e, o);
-  expect("grid_stride_triad", {{"flops_fp64", 2 * n}, {"flops_fp32", 0},
-                               {"global_load_bytes", 16 * n}, {"global_store_bytes", 8 * n}});
+  expect("grid_stride_triad", {{"flops_fp64", 2 * n},
+                               {"flops_fp32", 0},
+                               {"global_load_bytes", 16 * n},
+                               {"global_store_bytes", 8 * n}});
 
   const u64 M = 67, N = 45, K = 131;
   naive_gemm<<<dim3(blocks(N, 16), blocks(M, 16)), dim3(16, 16)>>>(M, N, K, f, g, h);
-  expect("naive_gemm", {{"flops", 2 * M * N * K}, {"global_load_bytes", 8 * M * N * K},
+  expect("naive_gemm", {{"flops", 2 * M * N * K},
+                        {"global_load_bytes", 8 * M * N * K},
                         {"global_store_bytes", 4 * M * N}});
 
   const u64 T = 96;
   tiled_gemm<<<dim3(T / 16, T / 16), dim3(16, 16)>>>(T, f, g, h);
-  expect("tiled_gemm", {{"flops", 2 * T * T * T}, {"global_load_bytes", 8 * T * T * T / 16},
-                        {"shared_store_bytes", 8 * T * T * T / 16}, {"shared_load_bytes", 8 * T * T * T}});
+  expect("tiled_gemm", {{"flops", 2 * T * T * T},
+                        {"global_load_bytes", 8 * T * T * T / 16},
+                        {"shared_store_bytes", 8 * T * T * T / 16},
+                        {"shared_load_bytes", 8 * T * T * T}});
 
   const u64 S = 37, inner = (S - 2) * (S - 2) * (S - 2);
   stencil_3d<<<dim3(blocks(S, 8), blocks(S, 4), blocks(S, 3)), dim3(8, 4, 3)>>>(S, .1, d, o);
-  expect("stencil_3d", {{"flops_fp64", 6 * inner}, {"global_load_bytes", 48 * inner},
+  expect("stencil_3d", {{"flops_fp64", 6 * inner},
+                        {"global_load_bytes", 48 * inner},
                         {"global_store_bytes", 8 * inner}});
 
   tree_sum<<<50, 256, 256 * sizeof(float)>>>(f, h);
-  expect("tree_sum", {{"flops", 50 * 255}, {"shared_load_bytes", 50 * (255 * 8 + 4)},
-                      {"shared_store_bytes", 50 * (256 + 255) * 4}, {"global_store_bytes", 50 * 4}});
+  expect("tree_sum", {{"flops", 50 * 255},
+                      {"shared_load_bytes", 50 * (255 * 8 + 4)},
+                      {"shared_store_bytes", 50 * (256 + 255) * 4},
+                      {"global_store_bytes", 50 * 4}});
 
   shuffle_sum<<<10, 128>>>(f, h);
   // The optimiser sinks the last add into the branch, as the hardware counters in h100.csv confirm.
   expect("shuffle_sum", {{"flops", 1280 * 4 + 40 * 2}, {"global_atomic_bytes", 40 * 4}});
 
   vector_scale<<<9, 64>>>(2, (float4 *)h);
-  expect("vector_scale", {{"flops", 4 * 576}, {"global_load_bytes", 16 * 576}, {"global_store_bytes", 16 * 576}});
+  expect("vector_scale",
+         {{"flops", 4 * 576}, {"global_load_bytes", 16 * 576}, {"global_store_bytes", 16 * 576}});
 
   const u64 W = 1000, R = 12, turned = 300;
-  convert_and_turn<<<dim3(blocks(W, 128), R), 128>>>(W, turned, (short2 *)f, (float2 *)g, (float2 *)h);
-  expect("convert_and_turn", {{"flops", 6 * turned * R}, {"conversions", 2 * W * R},
-                              {"global_load_bytes", 4 * W * R + 8 * turned * R}, {"global_store_bytes", 8 * W * R}});
+  convert_and_turn<<<dim3(blocks(W, 128), R), 128>>>(W, turned, (short2 *)f, (float2 *)g,
+                                                     (float2 *)h);
+  expect("convert_and_turn", {{"flops", 6 * turned * R},
+                              {"conversions", 2 * W * R},
+                              {"global_load_bytes", 4 * W * R + 8 * turned * R},
+                              {"global_store_bytes", 8 * W * R}});
 
   const u64 steps = 600011;
   past_32_bits<<<32, 128>>>(steps, .5f, h);

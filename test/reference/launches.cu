@@ -11,7 +11,8 @@ __device__ void spin(int steps, float *x) {
   for (int s = 0; s < steps; s++) v = v * v + v;
   x[THREAD] = v;
 }
-#define SPINNER(name) KERNEL name(int steps, float *x) { spin(steps, x); }
+#define SPINNER(name)                                                                              \
+  KERNEL name(int steps, float *x) { spin(steps, x); }
 SPINNER(many_launches)
 SPINNER(on_streams)
 SPINNER(from_threads)
@@ -60,7 +61,8 @@ int main() {
 
   cudaStream_t streams[4];
   for (cudaStream_t &s : streams) CHECK(cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking));
-  for (int k = 0; k < 16; k++) on_streams<<<2, 64, 0, streams[k % 4]>>>(10000 * (k + 1), x + 128 * k);
+  for (int k = 0; k < 16; k++)
+    on_streams<<<2, 64, 0, streams[k % 4]>>>(10000 * (k + 1), x + 128 * k);
   expect("on_streams", {{"launches", 16}, {"flops", 2ull * 128 * 10000 * 136}});
 
   for (int k = 0; k < 8; k++) {
@@ -72,7 +74,9 @@ int main() {
 
   std::vector<std::thread> pool;
   for (int t = 0; t < 4; t++)
-    pool.emplace_back([=] { for (int k = 0; k < 50; k++) from_threads<<<1, 64, 0, streams[t]>>>(3, x + 64 * t); });
+    pool.emplace_back([=] {
+      for (int k = 0; k < 50; k++) from_threads<<<1, 64, 0, streams[t]>>>(3, x + 64 * t);
+    });
   for (std::thread &t : pool) t.join();
   expect("from_threads", {{"launches", 200}, {"flops", 2 * 64 * 3 * 200}});
 

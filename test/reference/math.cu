@@ -4,8 +4,11 @@
 // RUN: %expect %s
 #include "expect.h"
 
-#define UNARY(name, type, expression) \
-  KERNEL name(const type *in, type *out) { type x = in[THREAD]; out[THREAD] = expression; }
+#define UNARY(name, type, expression)                                                              \
+  KERNEL name(const type *in, type *out) {                                                         \
+    type x = in[THREAD];                                                                           \
+    out[THREAD] = expression;                                                                      \
+  }
 
 UNARY(divide_fp32, float, 3.f / x)
 UNARY(divide_fp64, double, 3. / x)
@@ -31,7 +34,9 @@ UNARY(log_fp64, double, log(x))
 int main() {
   float *f = filled(1024, 1.7f), *g = filled(1024, 0.f);
   double *d = filled(1024, 1.7), *e = filled(1024, 0.);
-#define RUN(name, in, out, ...) name<<<4, 256>>>(in, out); expect(#name, {__VA_ARGS__})
+#define RUN(name, in, out, ...)                                                                    \
+  name<<<4, 256>>>(in, out);                                                                       \
+  expect(#name, {__VA_ARGS__})
   RUN(divide_fp32, f, g, {"flops_fp32", 1024});
   RUN(divide_fp64, d, e, {"flops_fp64", 1024});
   RUN(reciprocal_fp32, f, g, {"flops_fp32", 1024});

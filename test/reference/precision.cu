@@ -9,9 +9,15 @@
 using namespace nvcuda;
 
 KERNEL half_product(const __half *a, __half *b) { b[THREAD] = __hmul(a[THREAD], b[THREAD]); }
-KERNEL half2_fma(const __half2 *a, __half2 *b) { b[THREAD] = __hfma2(a[THREAD], b[THREAD], a[THREAD]); }
-KERNEL bfloat2_fma(const __nv_bfloat162 *a, __nv_bfloat162 *b) { b[THREAD] = __hfma2(a[THREAD], b[THREAD], a[THREAD]); }
-KERNEL bfloat2_add(const __nv_bfloat162 *a, __nv_bfloat162 *b) { b[THREAD] = __hadd2(a[THREAD], b[THREAD]); }
+KERNEL half2_fma(const __half2 *a, __half2 *b) {
+  b[THREAD] = __hfma2(a[THREAD], b[THREAD], a[THREAD]);
+}
+KERNEL bfloat2_fma(const __nv_bfloat162 *a, __nv_bfloat162 *b) {
+  b[THREAD] = __hfma2(a[THREAD], b[THREAD], a[THREAD]);
+}
+KERNEL bfloat2_add(const __nv_bfloat162 *a, __nv_bfloat162 *b) {
+  b[THREAD] = __hadd2(a[THREAD], b[THREAD]);
+}
 
 KERNEL inline_ptx(const float *in, float *out) {
   float x, y;
@@ -25,7 +31,8 @@ KERNEL guarded_add(float *x) {
   float v = x[THREAD];
   asm volatile("{ .reg .f32 other; .reg .pred inside;"
                "  shfl.sync.down.b32 other|inside, %0, 5, 31, 0xffffffff;"
-               "  @inside add.f32 %0, %0, other; }" : "+f"(v));
+               "  @inside add.f32 %0, %0, other; }"
+               : "+f"(v));
   x[THREAD] = v;
 }
 
@@ -47,7 +54,8 @@ KERNEL inline_mma(int steps, unsigned a, unsigned b, float4 *out) {
   for (int s = 0; s < steps; s++)
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
                  "{%0,%1,%2,%3}, {%4,%4,%4,%4}, {%5,%5}, {%0,%1,%2,%3};"
-                 : "+f"(c.x), "+f"(c.y), "+f"(c.z), "+f"(c.w) : "r"(a), "r"(b));
+                 : "+f"(c.x), "+f"(c.y), "+f"(c.z), "+f"(c.w)
+                 : "r"(a), "r"(b));
   out[THREAD] = c;
 }
 
@@ -77,10 +85,14 @@ int main() {
   guarded_add<<<10, 128>>>(g);
   expect("guarded_add", {{"flops_fp32", 27 * n / 32}});
   wmma_gemm<<<dim3(T / 16, T / 16), 32>>>(T, (__half *)f, (__half *)g, h);
-  expect("wmma_gemm", {{"flops_tensor", 2 * T * T * T}, {"flops", 2 * T * T * T},
-                       {"global_load_bytes", 4 * T * T * T / 16}, {"global_store_bytes", 4 * T * T}});
+  expect("wmma_gemm", {{"flops_tensor", 2 * T * T * T},
+                       {"flops", 2 * T * T * T},
+                       {"global_load_bytes", 4 * T * T * T / 16},
+                       {"global_store_bytes", 4 * T * T}});
   inline_mma<<<10, 128>>>(9, 0, 0, (float4 *)h);
   expect("inline_mma", {{"flops_tensor", 2 * 16 * 8 * 16 * 9 * (n / 32)}});
   async_copy<<<10, 128>>>((float4 *)f, g);
-  expect("async_copy", {{"global_load_bytes", 16 * n}, {"shared_store_bytes", 16 * n}, {"shared_load_bytes", 4 * n}});
+  expect("async_copy", {{"global_load_bytes", 16 * n},
+                        {"shared_store_bytes", 16 * n},
+                        {"shared_load_bytes", 4 * n}});
 }

@@ -45,7 +45,8 @@
 
 WORKER(first)
 KERNEL for_ever(volatile float *x) {
-  while (x[0] != -1) {}
+  while (x[0] != -1) {
+  }
 }
 
 static float *x;
@@ -53,7 +54,8 @@ static void launch() { first<<<1, 32>>>(1, x); }
 
 // The profile is written in the background, and must catch up without any further CUDA call.
 static void await_profile() {
-  std::string report = std::string("flopmeter report --format csv ") + getenv("FLOPMETER_OUTPUT") + " 2>&1 | grep -q ^first";
+  std::string report = std::string("flopmeter report --format csv ") + getenv("FLOPMETER_OUTPUT") +
+                       " 2>&1 | grep -q ^first";
   while (system(report.c_str()) != 0) usleep(10000);
 }
 
@@ -65,7 +67,8 @@ int main(int, char **words) {
   CHECK(cudaDeviceSynchronize());
   if (how == "fork" && fork() == 0) exit(0);
   if (how == "descriptors") {
-    for (int descriptor = 3; getenv("FLOPMETER_DEVICE")[0] == 'c' && descriptor < 64; descriptor++) close(descriptor);
+    for (int descriptor = 3; getenv("FLOPMETER_DEVICE")[0] == 'c' && descriptor < 64; descriptor++)
+      close(descriptor);
     open("own-file", O_CREAT | O_WRONLY, 0600);
   }
   if (how == "fork" || how == "descriptors") wait(nullptr), launch();

@@ -11,16 +11,22 @@ __device__ void (*pointer)(int, float *) = shared_work;
 __device__ void meet_and_work(int steps, int parties, int *arrived, float *x) {
   pointer(steps, x);
   if (threadIdx.x == 0) atomicAdd(arrived, 1);
-  while (*(volatile int *)arrived < parties) {}
+  while (*(volatile int *)arrived < parties) {
+  }
 }
 
-KERNEL meet(int steps, int parties, int *arrived, float *x) { meet_and_work(steps, parties, arrived, x); }
-KERNEL other(int steps, int parties, int *arrived, float *x) { meet_and_work(steps, parties, arrived, x); }
+KERNEL meet(int steps, int parties, int *arrived, float *x) {
+  meet_and_work(steps, parties, arrived, x);
+}
+KERNEL other(int steps, int parties, int *arrived, float *x) {
+  meet_and_work(steps, parties, arrived, x);
+}
 
 int main() {
   cudaStream_t streams[3];
   cudaFuncAttributes attributes;
-  for (cudaStream_t &stream : streams) CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  for (cudaStream_t &stream : streams)
+    CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   CHECK(cudaFuncGetAttributes(&attributes, other)); // Loading it later could wait for `meet`.
   float *x = filled(96, 0.f);
   int *arrived = filled(1, 0);

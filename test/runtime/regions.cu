@@ -41,7 +41,8 @@ int main() {
   }
   in_odd_region([] { solver::step<1><<<1, 32>>>(x); });
 
-  REQUIRE(flops(nullptr, nullptr) == 64 * 18 && flops("step", "solve") == 64 * 16 && flops("solver::step<1>", nullptr) == 64 * 3);
+  REQUIRE(flops(nullptr, nullptr) == 64 * 18 && flops("step", "solve") == 64 * 16 &&
+          flops("solver::step<1>", nullptr) == 64 * 3);
   uint64_t total;
   REQUIRE(flopmeter_total("flop", nullptr, nullptr, &total) == FLOPMETER_UNKNOWN_COLUMN);
   REQUIRE(flopmeter_total("bank_conflicts", nullptr, nullptr, &total) == FLOPMETER_UNKNOWN_COLUMN);

@@ -9,13 +9,13 @@
 
 using u64 = unsigned long long;
 
-#define CHECK(call)                                                                    \
-  do {                                                                                 \
-    cudaError_t status = (call);                                                       \
-    if (status != cudaSuccess) {                                                       \
-      fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, cudaGetErrorString(status));  \
-      exit(1);                                                                         \
-    }                                                                                  \
+#define CHECK(call)                                                                                \
+  do {                                                                                             \
+    cudaError_t status = (call);                                                                   \
+    if (status != cudaSuccess) {                                                                   \
+      fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, cudaGetErrorString(status));              \
+      exit(1);                                                                                     \
+    }                                                                                              \
   } while (0)
 
 #define KERNEL extern "C" __global__ void

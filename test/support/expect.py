@@ -13,7 +13,10 @@ def output_of(*command):
 
 
 printed = output_of("flopmeter", "run", "-o", "profile", *sys.argv[1:])
-rows = {row["kernel"]: row for row in csv.DictReader(output_of("flopmeter", "report", "profile", "--format", "csv"))}
+rows = {
+    row["kernel"]: row
+    for row in csv.DictReader(output_of("flopmeter", "report", "profile", "--format", "csv"))
+}
 expected = {}
 for _, kernel, column, value in csv.reader(line for line in printed if line.startswith("expect,")):
     expected[kernel, column] = value

@@ -30,18 +30,29 @@ static void add(Record record) {
 }
 
 void mock_kernel(const char *name, uint32_t grid_id, uint64_t nanoseconds) {
-  add((Record){.kernel = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = name, .gridId = grid_id, .start = now, .end = now + nanoseconds, .registersPerThread = 64}});
+  add((Record){.kernel = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                          .name = name,
+                          .gridId = grid_id,
+                          .start = now,
+                          .end = now + nanoseconds,
+                          .registersPerThread = 64}});
   now += nanoseconds;
 }
 
 void mock_copy(uint64_t bytes, uint64_t nanoseconds) {
-  add((Record){.copy = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, .bytes = bytes, .start = now, .end = now + nanoseconds}});
+  add((Record){.copy = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
+                        .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
+                        .bytes = bytes,
+                        .start = now,
+                        .end = now + nanoseconds}});
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requester, CUpti_BuffersCallbackCompleteFunc completer) {
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requester,
+                                           CUpti_BuffersCallbackCompleteFunc completer) {
   request = requester;
   complete = completer;
-  return getenv("MOCK_CUPTI_IS_TAKEN") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
+  return getenv("MOCK_CUPTI_IS_TAKEN") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
+                                       : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t size, CUpti_Activity **record) {
@@ -49,7 +60,9 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t size, CUpti_Acti
   return (uint8_t *)*record < records + size ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 
-CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) { return kind == CUPTI_ACTIVITY_KIND_KERNEL ? CUPTI_ERROR_NOT_COMPATIBLE : CUPTI_SUCCESS; }
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  return kind == CUPTI_ACTIVITY_KIND_KERNEL ? CUPTI_ERROR_NOT_COMPATIBLE : CUPTI_SUCCESS;
+}
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream, size_t *dropped) {
   (void)context, (void)stream;

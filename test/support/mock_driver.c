@@ -9,7 +9,9 @@ static int setting(const char *name) {
 
 int cuInit(unsigned flags) { return flags || !setting("MOCK_GPU"); }
 int cuDriverGetVersion(int *version) { return *version = setting("MOCK_DRIVER"), 0; }
-int cuDeviceGetName(char *name, int size, int device) { return snprintf(name, size, "Mock GPU %d", device) < 0; }
+int cuDeviceGetName(char *name, int size, int device) {
+  return snprintf(name, size, "Mock GPU %d", device) < 0;
+}
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
   enum { MAJOR = 75 };

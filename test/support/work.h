@@ -8,4 +8,5 @@ __device__ inline void work(int steps, float *x) {
   x[threadIdx.x] = v;
 }
 
-#define WORKER(name) KERNEL name(int steps, float *x) { work(steps, x); }
+#define WORKER(name)                                                                               \
+  KERNEL name(int steps, float *x) { work(steps, x); }

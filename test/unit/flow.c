@@ -10,7 +10,8 @@ static Graph random_graph(GRand *random) {
   unsigned count = graph.vertex_count = g_rand_int_range(random, 2, 40);
   for (unsigned vertex = 0; vertex < count; vertex++) {
     graph_add_edge(&graph, vertex, (vertex + 1) % count);
-    while (vertex != OUTSIDE && g_rand_double(random) < 0.35) graph_add_edge(&graph, vertex, g_rand_int_range(random, 0, (int)count));
+    while (vertex != OUTSIDE && g_rand_double(random) < 0.35)
+      graph_add_edge(&graph, vertex, g_rand_int_range(random, 0, (int)count));
   }
   graph_analyse(&graph);
   return graph;
@@ -20,7 +21,9 @@ static int64_t *walk(const Graph *graph, GRand *random) {
   int64_t *counts = g_new0(int64_t, graph->edges->len);
   for (unsigned at = OUTSIDE, walks = 0; at != OUTSIDE || walks++ < WALKS;) {
     const Vertex *vertex = &graph->vertices[at];
-    unsigned edge = vertex->out[g_rand_boolean(random) ? 0 : g_rand_int_range(random, 0, (int)vertex->out_count)];
+    unsigned edge =
+        vertex
+            ->out[g_rand_boolean(random) ? 0 : g_rand_int_range(random, 0, (int)vertex->out_count)];
     counts[edge]++;
     at = graph_edge(graph, edge).to;
   }
@@ -39,9 +42,10 @@ TEST(chords_give_every_count) {
     g_auto(FlowTree) tree = flow_tree(&graph, prices);
     assert_int_equal(tree.steps->len, graph.vertex_count - 1);
     for (unsigned i = 0; i < edges; i++) solved[i] = tree.is_chord[i] ? truth[i] : 0;
-    FOR_EACH(FlowStep, step, tree.steps) {
+    FOR_EACH (FlowStep, step, tree.steps) {
       flow_terms(&graph, *step, terms);
-      FOR_EACH(FlowTerm, term, terms) solved[step->edge] += term->negative ? -solved[term->edge] : solved[term->edge];
+      FOR_EACH (FlowTerm, term, terms)
+        solved[step->edge] += term->negative ? -solved[term->edge] : solved[term->edge];
     }
     assert_memory_equal(solved, truth, edges * sizeof *truth);
     g_autofree unsigned *classes = flow_classes(&graph);
@@ -54,14 +58,17 @@ TEST(only_edges_to_a_header_around_them_go_backwards) {
   for (int round = 0; round < GRAPHS; round++) {
     g_auto(Graph) graph = random_graph(random);
     const Vertex *vertices = graph.vertices;
-    FOR_EACH(Edge, edge, graph.edges)
+    FOR_EACH (Edge, edge, graph.edges)
       if (edge->to != OUTSIDE && vertices[edge->to].rank <= vertices[edge->from].rank)
-        assert_true(vertices[edge->to].loop == edge->to && graph_loop_contains(&graph, edge->to, edge->from));
+        assert_true(vertices[edge->to].loop == edge->to &&
+                    graph_loop_contains(&graph, edge->to, edge->from));
     for (unsigned rank = 2; rank < graph.order->len; rank++) {
-      unsigned at = *AT(unsigned, graph.order, rank), around = vertices[at].loop == at ? vertices[at].parent : vertices[at].loop;
+      unsigned at = *AT(unsigned, graph.order, rank),
+               around = vertices[at].loop == at ? vertices[at].parent : vertices[at].loop;
       assert_true(graph_loop_contains(&graph, around, *AT(unsigned, graph.order, rank - 1)));
     }
   }
 }
 
-RUN_TESTS(cmocka_unit_test(chords_give_every_count), cmocka_unit_test(only_edges_to_a_header_around_them_go_backwards))
+RUN_TESTS(cmocka_unit_test(chords_give_every_count),
+          cmocka_unit_test(only_edges_to_a_header_around_them_go_backwards))

@@ -9,12 +9,15 @@ typedef enum { COSTED, UNKNOWABLE, UNCLASSIFIED } Class;
 
 static Class classify(PtxSpellings *spellings, const char *name, Metric *last) {
   // The list lacks the suffixes of overloaded intrinsics, and all types.
-  g_autofree char *whole = g_strconcat(name, g_str_has_prefix(name, "flo.") ? ".i32" : "", NULL), *error = NULL;
+  g_autofree char *whole = g_strconcat(name, g_str_has_prefix(name, "flo.") ? ".i32" : "", NULL),
+                  *error = NULL;
   bool is_integer = g_regex_match_simple("^(mulhi|sad)", name, 0, 0);
-  g_autoptr(PtxProgram) program = ptx_read(ptx_spell_intrinsic(spellings, whole, is_integer ? "s32" : "f32", 1, 8), (PtxConstant[]){[3] = {true}}, 4, &error);
+  g_autoptr(PtxProgram) program =
+      ptx_read(ptx_spell_intrinsic(spellings, whole, is_integer ? "s32" : "f32", 1, 8),
+               (PtxConstant[]){[3] = {true}}, 4, &error);
   Class class = program ? COSTED : UNCLASSIFIED;
   if (program)
-    FOR_EACH(PtxStatement, statement, program->statements) {
+    FOR_EACH (PtxStatement, statement, program->statements) {
       PtxCost cost = ptx_cost(program, statement);
       if (statement->kind == PTX_INSTRUCTION && !ptx_is_classified(statement)) return UNCLASSIFIED;
       if (cost.count > 0) *last = cost.charges[cost.count - 1].metric;
@@ -33,9 +36,12 @@ TEST(all_have_a_cost) {
     g_autofree char *name = g_strndup(at, strcspn(at, " \n"));
     Metric metric = METRIC_COUNT;
     // Only a descriptor knows the shape of a tcgen05 product.
-    bool is_right = classify(spellings, name, &metric) == (g_str_has_prefix(name, "tcgen05.mma") ? UNKNOWABLE : COSTED);
+    bool is_right = classify(spellings, name, &metric) ==
+                    (g_str_has_prefix(name, "tcgen05.mma") ? UNKNOWABLE : COSTED);
     if (g_regex_match_simple("^(wmma\\..*\\.)?mma\\.", name, 0, 0))
-      is_right &= g_regex_match_simple("\\.([su][48]|b1)\\b", name, 0, 0) ? metric == METRIC_INT_OPS : metric >= METRIC_TENSOR_FP64 && metric <= METRIC_TENSOR_FP4;
+      is_right &= g_regex_match_simple("\\.([su][48]|b1)\\b", name, 0, 0)
+                      ? metric == METRIC_INT_OPS
+                      : metric >= METRIC_TENSOR_FP64 && metric <= METRIC_TENSOR_FP4;
     if (!is_right) print_error("llvm.nvvm.%s has no proper cost\n", name), wrong++;
   }
   assert_in_range(seen, 1000, 100000);

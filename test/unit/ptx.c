@@ -10,11 +10,15 @@ static char *describe(const char *text) {
   g_autoptr(PtxProgram) program = ptx_read(text, NULL, 0, &error);
   if (!program) return error;
   GString *out = g_string_new(NULL);
-  FOR_EACH(PtxStatement, statement, program->statements) {
+  FOR_EACH (PtxStatement, statement, program->statements) {
     PtxCost cost = ptx_cost(program, statement);
     for (const PtxCharge *charge = cost.charges; charge < cost.charges + cost.count; charge++) {
-      const char *name = !charge->is_access ? metric_names[charge->metric] : charge->space == SPACE_GENERIC ? "generic" : metric_names[byte_metric(charge->space, charge->access)];
-      g_string_append_printf(out, "%s%s=%" G_GUINT64_FORMAT "%s", out->len ? " " : "", name, charge->amount, charge->scale_by ? "*" : "");
+      const char *name = !charge->is_access ? metric_names[charge->metric]
+                         : charge->space == SPACE_GENERIC
+                             ? "generic"
+                             : metric_names[byte_metric(charge->space, charge->access)];
+      g_string_append_printf(out, "%s%s=%" G_GUINT64_FORMAT "%s", out->len ? " " : "", name,
+                             charge->amount, charge->scale_by ? "*" : "");
     }
   }
   return g_string_free(out, FALSE);
@@ -23,7 +27,8 @@ static char *describe(const char *text) {
 static void check_all(const char *const (*cases)[2], size_t count) {
   for (size_t i = 0; i < count; i++) {
     g_autofree char *got = describe(cases[i][0]);
-    if (strcmp(got, cases[i][1]) != 0) fail_msg("%s\n  gives %s\n  and not %s", cases[i][0], got, cases[i][1]);
+    if (strcmp(got, cases[i][1]) != 0)
+      fail_msg("%s\n  gives %s\n  and not %s", cases[i][0], got, cases[i][1]);
   }
 }
 
@@ -82,10 +87,12 @@ TEST(instructions_cost_what_the_rules_say) { check_all(costs, G_N_ELEMENTS(costs
 TEST(errors_name_the_line) { check_all(errors, G_N_ELEMENTS(errors)); }
 
 TEST(nesting_is_limited) {
-  g_autofree char *braces = g_strnfill(100000, '{'), *parentheses = g_strnfill(100000, '('), *move = g_strconcat("mov.b32 a, ", parentheses, NULL);
+  g_autofree char *braces = g_strnfill(100000, '{'), *parentheses = g_strnfill(100000, '('),
+                  *move = g_strconcat("mov.b32 a, ", parentheses, NULL);
   g_autofree char *first = describe(braces), *second = describe(move);
   assert_non_null(strstr(first, "at most 256 levels"));
   assert_non_null(strstr(second, "at most 256 levels"));
 }
 
-RUN_TESTS(cmocka_unit_test(instructions_cost_what_the_rules_say), cmocka_unit_test(errors_name_the_line), cmocka_unit_test(nesting_is_limited))
+RUN_TESTS(cmocka_unit_test(instructions_cost_what_the_rules_say),
+          cmocka_unit_test(errors_name_the_line), cmocka_unit_test(nesting_is_limited))

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static const PtxType single = {TYPE_FLOAT, 32, 1, 8, 23}, half = {TYPE_FLOAT, 16, 1, 5, 10}, tf32 = {TYPE_FLOAT, 32, 1, 8, 10};
+static const PtxType single = {TYPE_FLOAT, 32, 1, 8, 23}, half = {TYPE_FLOAT, 16, 1, 5, 10},
+                     tf32 = {TYPE_FLOAT, 32, 1, 8, 10};
 
 static uint32_t bits_of(float real) {
   uint32_t bits;
@@ -19,7 +20,8 @@ TEST(floats_round_as_the_host_does_in_every_mode) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   for (int i = 0; i < 200000; i++) {
     // Few digits make ties common.
-    volatile double real = ldexp(g_rand_int_range(random, -(1 << 26), 1 << 26), g_rand_int_range(random, -190, 120));
+    volatile double real =
+        ldexp(g_rand_int_range(random, -(1 << 26), 1 << 26), g_rand_int_range(random, -190, 120));
     volatile int64_t whole = (int64_t)g_rand_int(random) << g_rand_int_range(random, 0, 31);
     fesetround(modes[i % 4]);
     volatile float from_real = (float)real, from_whole = (float)-whole;
@@ -31,7 +33,9 @@ TEST(floats_round_as_the_host_does_in_every_mode) {
 }
 
 TEST(narrow_formats_keep_their_limits) {
-  for (uint64_t bits = 0; bits <= 0x7c00; bits++) assert_int_equal(ptx_encode(half, -ptx_decode(half, bits), ROUND_NEAREST, false), bits | 0x8000);
+  for (uint64_t bits = 0; bits <= 0x7c00; bits++)
+    assert_int_equal(ptx_encode(half, -ptx_decode(half, bits), ROUND_NEAREST, false),
+                     bits | 0x8000);
   assert_true(ptx_decode(half, 0x7bff) == 65504 && ptx_decode(half, 1) == 0x1p-24);
   assert_int_equal(ptx_encode(half, 65520, ROUND_NEAREST, false), 0x7c00);
   assert_int_equal(ptx_encode(half, 65520, ROUND_NEAREST, true), 0x7bff);
@@ -39,4 +43,5 @@ TEST(narrow_formats_keep_their_limits) {
   assert_int_equal(ptx_encode(tf32, 1 + 0x1p-11, ROUND_NEAREST, false), bits_of(1));
 }
 
-RUN_TESTS(cmocka_unit_test(floats_round_as_the_host_does_in_every_mode), cmocka_unit_test(narrow_formats_keep_their_limits))
+RUN_TESTS(cmocka_unit_test(floats_round_as_the_host_does_in_every_mode),
+          cmocka_unit_test(narrow_formats_keep_their_limits))

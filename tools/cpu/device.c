@@ -20,7 +20,9 @@ __attribute__((constructor)) static void number_devices(void) {
   for (int i = 0; i < MAX_DEVICES; i++) devices[i].ordinal = i;
 }
 
-Device *device_at(int ordinal) { return ordinal >= 0 && ordinal < device_count() ? &devices[ordinal] : NULL; }
+Device *device_at(int ordinal) {
+  return ordinal >= 0 && ordinal < device_count() ? &devices[ordinal] : NULL;
+}
 
 Device *current_device(void) {
   Device *device = &devices[caller()->ordinal];

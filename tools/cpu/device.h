@@ -99,13 +99,17 @@ typedef struct Task {
 // Tasks are counted references. Each of these returns one.
 Task *new_task(Task task);
 void release_task(void *task);
-cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads, void **arguments, size_t shared_bytes, bool is_cooperative);
+cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads, void **arguments,
+                        size_t shared_bytes, bool is_cooperative);
 Task *copy_task(struct cudaPitchedPtr to, struct cudaPitchedPtr from, struct cudaExtent extent);
 Task *copy_3d_task(const struct cudaMemcpy3DParms *parameters);
-Task *fill_task(struct cudaPitchedPtr to, struct cudaExtent extent, unsigned value, unsigned element_bytes);
+Task *fill_task(struct cudaPitchedPtr to, struct cudaExtent extent, unsigned value,
+                unsigned element_bytes);
 Task *host_task(cudaHostFn_t function, void *data);
 
-static inline struct cudaPitchedPtr rows(const void *start, size_t pitch) { return (struct cudaPitchedPtr){(void *)start, pitch, 0, 0}; }
+static inline struct cudaPitchedPtr rows(const void *start, size_t pitch) {
+  return (struct cudaPitchedPtr){(void *)start, pitch, 0, 0};
+}
 
 // ---- stream.c ----
 
@@ -157,7 +161,8 @@ Graph *new_graph(void);
 void free_graph(Graph *graph);
 Graph *copy_graph(const Graph *graph);
 // Takes the task or the child.
-cudaGraphNode_t add_node(Graph *graph, Task *task, Graph *child, const cudaGraphNode_t *dependencies, size_t count);
+cudaGraphNode_t add_node(Graph *graph, Task *task, Graph *child,
+                         const cudaGraphNode_t *dependencies, size_t count);
 // Appends a reference to each task, in an order that the dependencies allow.
 void flatten_graph(const Graph *graph, GPtrArray *tasks);
 

@@ -8,11 +8,14 @@ enum { SLACK_BYTES = 64 << 10 };
 static GMutex lock;
 static GTree *allocations; // By start.
 
-static int compare_addresses(const void *a, const void *b, void *unused G_GNUC_UNUSED) { return (a > b) - (a < b); }
+static int compare_addresses(const void *a, const void *b, void *unused G_GNUC_UNUSED) {
+  return (a > b) - (a < b);
+}
 
 static void unmap(void *data) {
   Allocation *allocation = data;
-  if (allocation->is_ours) munmap(allocation->start - SLACK_BYTES, allocation->size + 2ul * SLACK_BYTES);
+  if (allocation->is_ours)
+    munmap(allocation->start - SLACK_BYTES, allocation->size + 2ul * SLACK_BYTES);
   g_free(allocation);
 }
 
@@ -32,7 +35,9 @@ cudaError_t allocate(void **pointer, size_t size, enum cudaMemoryType type) {
   if (!pointer) return cudaErrorInvalidValue;
   *pointer = NULL;
   if (current_device()->fault || size == 0) return current_device()->fault;
-  char *memory = size < SIZE_MAX / 2 ? mmap(NULL, size + 2ul * SLACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : MAP_FAILED;
+  char *memory = size < SIZE_MAX / 2 ? mmap(NULL, size + 2ul * SLACK_BYTES, PROT_READ | PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                     : MAP_FAILED;
   if (memory == MAP_FAILED) return cudaErrorMemoryAllocation;
   *pointer = memory + SLACK_BYTES;
   remember((Allocation){.start = *pointer, .size = size, .type = type, .is_ours = true});
@@ -40,7 +45,8 @@ cudaError_t allocate(void **pointer, size_t size, enum cudaMemoryType type) {
 }
 
 cudaError_t register_memory(void *pointer, size_t size) {
-  if (find_allocation(pointer).type != cudaMemoryTypeUnregistered) return cudaErrorHostMemoryAlreadyRegistered;
+  if (find_allocation(pointer).type != cudaMemoryTypeUnregistered)
+    return cudaErrorHostMemoryAlreadyRegistered;
   remember((Allocation){.start = pointer, .size = size, .type = cudaMemoryTypeHost});
   return cudaSuccess;
 }
@@ -52,15 +58,19 @@ cudaError_t release_memory(void *pointer) {
 
 Allocation find_allocation(const void *pointer) {
   g_autoptr(GMutexLocker) locked = lock_allocations();
-  GTreeNode *after = g_tree_upper_bound(allocations, pointer), *node = after ? g_tree_node_previous(after) : g_tree_node_last(allocations);
+  GTreeNode *after = g_tree_upper_bound(allocations, pointer),
+            *node = after ? g_tree_node_previous(after) : g_tree_node_last(allocations);
   const Allocation *found = node ? g_tree_node_value(node) : NULL;
-  return found && (const char *)pointer < found->start + found->size ? *found : (Allocation){.device = cudaInvalidDeviceId};
+  return found && (const char *)pointer < found->start + found->size
+             ? *found
+             : (Allocation){.device = cudaInvalidDeviceId};
 }
 
 void release_all_memory(const Device *device) {
   g_autoptr(GMutexLocker) locked = lock_allocations();
   g_autoptr(GPtrArray) doomed = g_ptr_array_new();
   for (GTreeNode *node = g_tree_node_first(allocations); node; node = g_tree_node_next(node))
-    if (((Allocation *)g_tree_node_value(node))->device == device->ordinal) g_ptr_array_add(doomed, g_tree_node_key(node));
+    if (((Allocation *)g_tree_node_value(node))->device == device->ordinal)
+      g_ptr_array_add(doomed, g_tree_node_key(node));
   for (unsigned i = 0; i < doomed->len; i++) g_tree_remove(allocations, doomed->pdata[i]);
 }

@@ -22,7 +22,8 @@ static struct {
 
 EXPORT void **__cudaRegisterFatBinary(void *fat_binary) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
-  if (!registry.binaries) registry.binaries = g_ptr_array_new(), registry.symbols = g_hash_table_new(NULL, NULL);
+  if (!registry.binaries)
+    registry.binaries = g_ptr_array_new(), registry.symbols = g_hash_table_new(NULL, NULL);
   Binary *binary = g_new0(Binary, 1);
   binary->fat_binary = fat_binary;
   g_ptr_array_add(registry.binaries, binary);
@@ -41,16 +42,21 @@ static void register_symbol(void **binary, const void *handle, const char *name)
   Symbol *symbol = g_new0(Symbol, 1);
   symbol->binary = (Binary *)binary;
   symbol->symbol = name;
-  g_hash_table_insert(registry.symbols, (void *)handle, g_slist_append(g_hash_table_lookup(registry.symbols, handle), symbol));
+  g_hash_table_insert(registry.symbols, (void *)handle,
+                      g_slist_append(g_hash_table_lookup(registry.symbols, handle), symbol));
 }
 
 // The arguments after these are of no use here.
-EXPORT int __cudaRegisterFunction(void **binary, const char *stub, char *unused G_GNUC_UNUSED, const char *name) {
+EXPORT int __cudaRegisterFunction(void **binary, const char *stub, char *unused G_GNUC_UNUSED,
+                                  const char *name) {
   register_symbol(binary, stub, name);
   return 0;
 }
 
-EXPORT void __cudaRegisterVar(void **binary, char *handle, char *unused G_GNUC_UNUSED, const char *name) { register_symbol(binary, handle, name); }
+EXPORT void __cudaRegisterVar(void **binary, char *handle, char *unused G_GNUC_UNUSED,
+                              const char *name) {
+  register_symbol(binary, handle, name);
+}
 
 // The constructor that -fgpu-rdc generates refers to these, but clang has no use for them in CUDA 12 or later.
 EXPORT void __cudaRegisterManagedVar(void) {}
@@ -91,7 +97,8 @@ void reset_programs(const Device *device) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
   for (unsigned i = 0; registry.binaries && i < registry.binaries->len; i++) {
     const Binary *binary = registry.binaries->pdata[i];
-    if (binary->fat_binary && binary->programs[device->ordinal]) program_reset(binary->programs[device->ordinal]);
+    if (binary->fat_binary && binary->programs[device->ordinal])
+      program_reset(binary->programs[device->ordinal]);
   }
 }
 
@@ -100,14 +107,18 @@ enum { MAX_CONFIGURATIONS = 16 };
 static _Thread_local cudaLaunchConfig_t configurations[MAX_CONFIGURATIONS];
 static _Thread_local unsigned configuration_count;
 
-EXPORT unsigned __cudaPushCallConfiguration(dim3 blocks, dim3 threads, size_t shared_bytes, cudaStream_t stream) {
+EXPORT unsigned __cudaPushCallConfiguration(dim3 blocks, dim3 threads, size_t shared_bytes,
+                                            cudaStream_t stream) {
   if (configuration_count == MAX_CONFIGURATIONS) return result(cudaErrorInvalidConfiguration);
-  configurations[configuration_count++] = (cudaLaunchConfig_t){blocks, threads, shared_bytes, stream};
+  configurations[configuration_count++] =
+      (cudaLaunchConfig_t){blocks, threads, shared_bytes, stream};
   return cudaSuccess;
 }
 
-EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *blocks, dim3 *threads, size_t *shared_bytes, cudaStream_t *stream) {
-  cudaLaunchConfig_t top = configuration_count > 0 ? configurations[--configuration_count] : (cudaLaunchConfig_t){0};
+EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *blocks, dim3 *threads, size_t *shared_bytes,
+                                              cudaStream_t *stream) {
+  cudaLaunchConfig_t top =
+      configuration_count > 0 ? configurations[--configuration_count] : (cudaLaunchConfig_t){0};
   *blocks = top.gridDim;
   *threads = top.blockDim;
   *shared_bytes = top.dynamicSmemBytes;

@@ -30,7 +30,8 @@ static struct {
 static void wait_locked(Mark mark) {
   while (mark.stream && mark.stream->completed < mark.ticket) {
     Stream *stream = mark.stream;
-    if (stream->awaited <= stream->completed || mark.ticket < stream->awaited) stream->awaited = mark.ticket;
+    if (stream->awaited <= stream->completed || mark.ticket < stream->awaited)
+      stream->awaited = mark.ticket;
     g_cond_wait(&stream->progress, &streams.lock);
   }
 }
@@ -62,7 +63,9 @@ static GMutexLocker *lock_streams(void) {
   return locked;
 }
 
-static Stream *stream_at(unsigned index) { return index < streams.all->len ? streams.all->pdata[index] : NULL; }
+static Stream *stream_at(unsigned index) {
+  return index < streams.all->len ? streams.all->pdata[index] : NULL;
+}
 static bool is_idle(const Stream *stream) { return stream->completed == stream->submitted; }
 
 static Stream *create_locked(unsigned flags) {
@@ -90,7 +93,8 @@ Stream *find_stream(cudaStream_t handle) {
   if (handle && handle != cudaStreamLegacy && handle != cudaStreamPerThread) return handle;
   g_autoptr(GMutexLocker) locked = lock_streams();
   Device *device = current_device();
-  Stream **stream = handle == cudaStreamPerThread ? &caller()->own_streams[device->ordinal] : &device->legacy_stream;
+  Stream **stream = handle == cudaStreamPerThread ? &caller()->own_streams[device->ordinal]
+                                                  : &device->legacy_stream;
   return *stream ? *stream : (*stream = create_locked(cudaStreamDefault));
 }
 
@@ -108,7 +112,8 @@ static void push(Stream *stream, Item item) {
 static void follow_implicitly(Stream *stream) {
   Stream *legacy = stream->device->legacy_stream, *other;
   for (unsigned i = 0; !(stream->flags & cudaStreamNonBlocking) && (other = stream_at(i)); i++)
-    if (other->device == stream->device && (stream == legacy) != (other == legacy) && !(other->flags & cudaStreamNonBlocking) && !is_idle(other))
+    if (other->device == stream->device && (stream == legacy) != (other == legacy) &&
+        !(other->flags & cudaStreamNonBlocking) && !is_idle(other))
       push(stream, (Item){.mark = {other, other->submitted}});
 }
 
@@ -116,10 +121,12 @@ cudaError_t submit(Stream *stream, Task *task) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   if (stream->capture) {
     GPtrArray *nodes = stream->capture->nodes;
-    add_node(stream->capture, task, NULL, nodes->len ? (cudaGraphNode_t *)&nodes->pdata[nodes->len - 1] : NULL, nodes->len > 0);
+    add_node(stream->capture, task, NULL,
+             nodes->len ? (cudaGraphNode_t *)&nodes->pdata[nodes->len - 1] : NULL, nodes->len > 0);
     return stream->capture->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
   }
-  if (stream->submitted - stream->completed > MAX_QUEUED) wait_locked((Mark){stream, stream->submitted - MAX_QUEUED / 2});
+  if (stream->submitted - stream->completed > MAX_QUEUED)
+    wait_locked((Mark){stream, stream->submitted - MAX_QUEUED / 2});
   cudaError_t fault = stream->device->fault;
   follow_implicitly(stream);
   push(stream, (Item){.task = task});
@@ -140,14 +147,17 @@ Mark mark_stream(Stream *stream) {
 // Waiting for a captured mark joins the capture, whose tasks all run in the order that they came.
 void follow_mark(Stream *stream, Mark mark) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (mark.capture && mark.stream->capture == mark.capture) stream->capture = mark.capture;
-  else if (mark.stream && !stream->capture) push(stream, (Item){.mark = mark});
+  if (mark.capture && mark.stream->capture == mark.capture)
+    stream->capture = mark.capture;
+  else if (mark.stream && !stream->capture)
+    push(stream, (Item){.mark = mark});
 }
 
 cudaError_t await_mark(Mark mark, bool wait) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   if (!mark.stream) return cudaSuccess;
-  if (mark.capture && mark.stream->capture == mark.capture) return mark.capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
+  if (mark.capture && mark.stream->capture == mark.capture)
+    return mark.capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
   if (wait) wait_locked(mark);
   return mark.stream->completed < mark.ticket ? cudaErrorNotReady : mark.stream->device->fault;
 }
@@ -156,8 +166,10 @@ cudaError_t await_device(Device *device) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   Stream *stream;
   for (unsigned i = 0; (stream = stream_at(i)); i++)
-    if (stream->device == device && !stream->capture) wait_locked((Mark){stream, stream->submitted});
-    else if (stream->device == device) return stream->capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
+    if (stream->device == device && !stream->capture)
+      wait_locked((Mark){stream, stream->submitted});
+    else if (stream->device == device)
+      return stream->capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
   return device->fault;
 }
 
@@ -186,16 +198,21 @@ cudaError_t end_capture(Stream *origin, Graph **graph) {
 
 enum cudaStreamCaptureStatus capture_status(const Stream *stream) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  return !stream->capture ? cudaStreamCaptureStatusNone : stream->capture->is_spoilt ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+  return !stream->capture             ? cudaStreamCaptureStatusNone
+         : stream->capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
+                                      : cudaStreamCaptureStatusActive;
 }
 
 cudaError_t unsafe_call(void) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   const Stream *stream;
-  for (unsigned i = 0; caller()->capture_mode != cudaStreamCaptureModeRelaxed && (stream = stream_at(i)); i++) {
+  for (unsigned i = 0;
+       caller()->capture_mode != cudaStreamCaptureModeRelaxed && (stream = stream_at(i)); i++) {
     Graph *capture = stream->capture;
     if (!capture || capture->mode == cudaStreamCaptureModeRelaxed) continue;
-    if (capture->capturer != caller() && (capture->mode != cudaStreamCaptureModeGlobal || caller()->capture_mode != cudaStreamCaptureModeGlobal)) continue;
+    if (capture->capturer != caller() && (capture->mode != cudaStreamCaptureModeGlobal ||
+                                          caller()->capture_mode != cudaStreamCaptureModeGlobal))
+      continue;
     capture->is_spoilt = true;
     return cudaErrorStreamCaptureUnsupported;
   }

@@ -13,32 +13,41 @@ static cudaError_t run_kernel(const Task *task) {
   return run_grid(&grid);
 }
 
-cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads, void **arguments, size_t shared_bytes, bool is_cooperative) {
+cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads, void **arguments,
+                        size_t shared_bytes, bool is_cooperative) {
   const Function *function;
   cudaError_t status = find_kernel(stub, &function);
   if (status != cudaSuccess) return status;
-  if (volume(blocks) == 0 || volume(threads) == 0 || volume(threads) > function->max_threads || threads.z > MAX_BLOCK_Z ||
-      blocks.x > INT32_MAX || blocks.y > MAX_GRID_YZ || blocks.z > MAX_GRID_YZ)
+  if (volume(blocks) == 0 || volume(threads) == 0 || volume(threads) > function->max_threads ||
+      threads.z > MAX_BLOCK_Z || blocks.x > INT32_MAX || blocks.y > MAX_GRID_YZ ||
+      blocks.z > MAX_GRID_YZ)
     return cudaErrorInvalidConfiguration;
-  if (shared_bytes + function->code.static_shared_bytes > MAX_SHARED_BYTES) return cudaErrorInvalidValue;
+  if (shared_bytes + function->code.static_shared_bytes > MAX_SHARED_BYTES)
+    return cudaErrorInvalidValue;
   if (is_cooperative && volume(blocks) > MAX_WORKERS) return cudaErrorCooperativeLaunchTooLarge;
 
-  char *parameters = g_aligned_alloc(function->parameter_bytes + PARAMETER_ALIGNMENT, 1, PARAMETER_ALIGNMENT);
+  char *parameters =
+      g_aligned_alloc(function->parameter_bytes + PARAMETER_ALIGNMENT, 1, PARAMETER_ALIGNMENT);
   for (unsigned i = 0; i < function->parameters->len; i++) {
     const Variable *parameter = AT(Variable, function->parameters, i);
     memcpy(parameters + (size_t)parameter->address, arguments[i], parameter->size);
   }
-  Grid grid = {&function->code, parameters, blocks, threads, shared_bytes, ++current_device()->next_grid_id, is_cooperative};
+  Grid grid = {&function->code, parameters,   blocks,
+               threads,         shared_bytes, ++current_device()->next_grid_id,
+               is_cooperative};
   *task = new_task((Task){cudaGraphNodeTypeKernel, run_kernel, parameters, .kernel = {stub, grid}});
   return cudaSuccess;
 }
 
-static char *row_of(struct cudaPitchedPtr memory, size_t y, size_t z) { return (char *)memory.ptr + (z * memory.ysize + y) * memory.pitch; }
+static char *row_of(struct cudaPitchedPtr memory, size_t y, size_t z) {
+  return (char *)memory.ptr + (z * memory.ysize + y) * memory.pitch;
+}
 
 static cudaError_t run_copy(const Task *task) {
   struct cudaExtent extent = task->copy.extent;
   for (size_t z = 0; z < extent.depth; z++)
-    for (size_t y = 0; y < extent.height && extent.width > 0; y++) memmove(row_of(task->copy.to, y, z), row_of(task->copy.from, y, z), extent.width);
+    for (size_t y = 0; y < extent.height && extent.width > 0; y++)
+      memmove(row_of(task->copy.to, y, z), row_of(task->copy.from, y, z), extent.width);
   return cudaSuccess;
 }
 
@@ -47,7 +56,8 @@ Task *copy_task(struct cudaPitchedPtr to, struct cudaPitchedPtr from, struct cud
 }
 
 // Positions in an array are in texels, and elsewhere in bytes.
-static struct cudaPitchedPtr corner_of(cudaArray_const_t array, struct cudaPitchedPtr memory, struct cudaPos at) {
+static struct cudaPitchedPtr corner_of(cudaArray_const_t array, struct cudaPitchedPtr memory,
+                                       struct cudaPos at) {
   if (array) memory = (struct cudaPitchedPtr){array->data, array->pitch, 0, array->size[1]};
   memory.ptr = row_of(memory, at.y, at.z) + at.x * (array ? texel_bytes(array->format) : 1);
   return memory;
@@ -57,7 +67,8 @@ Task *copy_3d_task(const struct cudaMemcpy3DParms *copy) {
   cudaArray_const_t array = copy->dstArray ? copy->dstArray : copy->srcArray;
   struct cudaExtent extent = copy->extent;
   extent.width *= array ? texel_bytes(array->format) : 1;
-  return copy_task(corner_of(copy->dstArray, copy->dstPtr, copy->dstPos), corner_of(copy->srcArray, copy->srcPtr, copy->srcPos), extent);
+  return copy_task(corner_of(copy->dstArray, copy->dstPtr, copy->dstPos),
+                   corner_of(copy->srcArray, copy->srcPtr, copy->srcPos), extent);
 }
 
 static cudaError_t run_fill(const Task *task) {
@@ -67,13 +78,16 @@ static cudaError_t run_fill(const Task *task) {
     for (size_t y = 0; y < extent.height && extent.width > 0; y++) {
       char *row = row_of(task->fill.to, y, z);
       if (bytes == 1) memset(row, (int)task->fill.value, extent.width);
-      for (size_t x = 0; bytes > 1 && x < extent.width; x++) memcpy(row + x * bytes, &task->fill.value, bytes);
+      for (size_t x = 0; bytes > 1 && x < extent.width; x++)
+        memcpy(row + x * bytes, &task->fill.value, bytes);
     }
   return cudaSuccess;
 }
 
-Task *fill_task(struct cudaPitchedPtr to, struct cudaExtent extent, unsigned value, unsigned element_bytes) {
-  return new_task((Task){cudaGraphNodeTypeMemset, run_fill, .fill = {to, extent, value, element_bytes}});
+Task *fill_task(struct cudaPitchedPtr to, struct cudaExtent extent, unsigned value,
+                unsigned element_bytes) {
+  return new_task(
+      (Task){cudaGraphNodeTypeMemset, run_fill, .fill = {to, extent, value, element_bytes}});
 }
 
 static cudaError_t run_host(const Task *task) {
@@ -81,4 +95,6 @@ static cudaError_t run_host(const Task *task) {
   return cudaSuccess;
 }
 
-Task *host_task(cudaHostFn_t function, void *data) { return new_task((Task){cudaGraphNodeTypeHost, run_host, .host = {function, data}}); }
+Task *host_task(cudaHostFn_t function, void *data) {
+  return new_task((Task){cudaGraphNodeTypeHost, run_host, .host = {function, data}});
+}

@@ -12,13 +12,15 @@ static char *look_up_definition(void *definitions, const char *name, mpq_t value
 
 static void define(GHashTable *definitions, const char *text) {
   char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
-  if (!strchr(text, '=') || !g_regex_match_simple("^[A-Za-z_]\\w*$", name, G_REGEX_RAW, 0)) die("-D takes NAME=VALUE, not '%s'", text);
+  if (!strchr(text, '=') || !g_regex_match_simple("^[A-Za-z_]\\w*$", name, G_REGEX_RAW, 0))
+    die("-D takes NAME=VALUE, not '%s'", text);
   if (find_column(name)) die("-D cannot redefine the column %s", name);
   mpq_ptr value = g_new(__mpq_struct, 1);
   mpq_init(value);
   FormulaError error = {0};
   const Formula *formula = read_formula(text, strcspn(text, "=") + 1, &error);
-  if (!formula || !evaluate(formula, look_up_definition, definitions, value, &error)) die("%s", describe_error(text, &error));
+  if (!formula || !evaluate(formula, look_up_definition, definitions, value, &error))
+    die("%s", describe_error(text, &error));
   g_hash_table_insert(definitions, name, value);
 }
 
@@ -26,40 +28,57 @@ static void define(GHashTable *definitions, const char *text) {
 static char **separate_definitions(char **words) {
   g_autoptr(GStrvBuilder) separated = g_strv_builder_new();
   for (; *words; words++)
-    if (g_str_has_prefix(*words, "-D") && (*words)[2]) g_strv_builder_add_many(separated, "-D", *words + 2, NULL);
-    else g_strv_builder_add(separated, *words);
+    if (g_str_has_prefix(*words, "-D") && (*words)[2])
+      g_strv_builder_add_many(separated, "-D", *words + 2, NULL);
+    else
+      g_strv_builder_add(separated, *words);
   return g_strv_builder_end(separated);
 }
 
 int command_check(char **words) {
-  char **expectations = NULL, **definitions = NULL, *estimates = NULL, *tolerance = NULL, *format = NULL;
+  char **expectations = NULL, **definitions = NULL, *estimates = NULL, *tolerance = NULL,
+       *format = NULL;
   gboolean over_totals = FALSE;
   const GOptionEntry entries[] = {
-      {"expect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &expectations, "Such as 'gemm: flops = 2*m*n*k'; may be repeated", "FORMULA"},
-      {"define", 'D', 0, G_OPTION_ARG_STRING_ARRAY, &definitions, "A value for formulas", "NAME=VALUE"},
-      {"total", 0, 0, G_OPTION_ARG_NONE, &over_totals, "Apply formulas to each kernel's totals, not to each launch", NULL},
-      {"estimates", 0, 0, G_OPTION_ARG_FILENAME, &estimates, "A table with a kernel column and columns such as flops", "FILE.csv"},
-      {"tolerance", 0, 0, G_OPTION_ARG_STRING, &tolerance, "How far values may differ, such as 1% or 100 (default: 0)", "AMOUNT"},
-      {"format", 0, 0, G_OPTION_ARG_STRING, &format, "For --estimates: table (default), csv, json, markdown or latex", "FORMAT"},
+      {"expect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &expectations,
+       "Such as 'gemm: flops = 2*m*n*k'; may be repeated", "FORMULA"},
+      {"define", 'D', 0, G_OPTION_ARG_STRING_ARRAY, &definitions, "A value for formulas",
+       "NAME=VALUE"},
+      {"total", 0, 0, G_OPTION_ARG_NONE, &over_totals,
+       "Apply formulas to each kernel's totals, not to each launch", NULL},
+      {"estimates", 0, 0, G_OPTION_ARG_FILENAME, &estimates,
+       "A table with a kernel column and columns such as flops", "FILE.csv"},
+      {"tolerance", 0, 0, G_OPTION_ARG_STRING, &tolerance,
+       "How far values may differ, such as 1% or 100 (default: 0)", "AMOUNT"},
+      {"format", 0, 0, G_OPTION_ARG_STRING, &format,
+       "For --estimates: table (default), csv, json, markdown or latex", "FORMAT"},
       G_OPTION_ENTRY_NULL};
   words = separate_definitions(words);
   parse_options(&words, "PROFILE...",
-                "Formulas may use any column, the kernel's scalar arguments (by name, or as arg0...), gridDim.x,\n"
-                "blockDim.x and so on, + - * / % ^, abs, ceil, floor, log2, min, max, = <= >= < > and 'within 1%'.\n"
-                "The exit status is 0 if all holds, 1 if not or if the profile is incomplete, and 2 for an error.", entries, false);
-  if (!expectations && !estimates) die("nothing to check; give --expect 'KERNEL: flops = FORMULA' or --estimates FILE.csv");
+                "Formulas may use any column, the kernel's scalar arguments (by name, or as "
+                "arg0...), gridDim.x,\n"
+                "blockDim.x and so on, + - * / % ^, abs, ceil, floor, log2, min, max, = <= >= < > "
+                "and 'within 1%'.\n"
+                "The exit status is 0 if all holds, 1 if not or if the profile is incomplete, and "
+                "2 for an error.",
+                entries, false);
+  if (!expectations && !estimates)
+    die("nothing to check; give --expect 'KERNEL: flops = FORMULA' or --estimates FILE.csv");
   if (format && expectations) die("--format applies only to --estimates");
 
-  Checking checking = {.definitions = g_hash_table_new(g_str_hash, g_str_equal), .over_totals = over_totals,
+  Checking checking = {.definitions = g_hash_table_new(g_str_hash, g_str_equal),
+                       .over_totals = over_totals,
                        .format = choose("--format", format, (const char *[]){SHEET_FORMATS, NULL})};
   mpq_init(checking.tolerance.amount);
-  if (tolerance && !read_tolerance(tolerance, &checking.tolerance)) die("--tolerance takes a number or a percentage, such as 100 or 1%%, not '%s'", tolerance);
+  if (tolerance && !read_tolerance(tolerance, &checking.tolerance))
+    die("--tolerance takes a number or a percentage, such as 100 or 1%%, not '%s'", tolerance);
   for (char **each = definitions; each && *each; each++) define(checking.definitions, *each);
   checking.profile = profile_open(words + 1);
   checking.kernels = gather_rows(checking.profile, BY_KERNEL);
 
   bool holds = true;
-  for (char **each = expectations; each && *each; each++) holds &= check_expectation(&checking, *each);
+  for (char **each = expectations; each && *each; each++)
+    holds &= check_expectation(&checking, *each);
   if (estimates) holds &= check_estimates(&checking, estimates);
   const Row *total = total_row(checking.profile);
   const GPtrArray *notes = caveats(checking.profile, total);

@@ -1,9 +1,9 @@
 // Messages go to stderr, so that stdout holds only results.
 #include "cli.h"
 #include <libiberty/demangle.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <stdint.h>
 #include <string.h>
 
 char *printable(const char *text) {
@@ -18,7 +18,8 @@ char *demangled(const char *symbol) {
   return g_utf8_make_valid(name ? name : symbol, -1);
 }
 
-G_GNUC_PRINTF(2, 0) static void print_message(const char *prefix, const char *format, va_list arguments) {
+G_GNUC_PRINTF(2, 0)
+static void print_message(const char *prefix, const char *format, va_list arguments) {
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
   fflush(stdout);
@@ -43,7 +44,8 @@ void tell(const char *format, ...) {
   va_end(arguments);
 }
 
-void parse_options(char ***words, const char *usage, const char *summary, const GOptionEntry *entries, bool passes_others_on) {
+void parse_options(char ***words, const char *usage, const char *summary,
+                   const GOptionEntry *entries, bool passes_others_on) {
   g_autofree char *name = g_strconcat("flopmeter ", (*words)[0], NULL);
   g_set_prgname(name);
   g_autoptr(GOptionContext) context = g_option_context_new(usage);
@@ -55,13 +57,18 @@ void parse_options(char ***words, const char *usage, const char *summary, const 
   g_autoptr(GPtrArray) ours = g_ptr_array_new();
   GPtrArray *others = g_ptr_array_new();
   for (char **word = *words; *word; word++) {
-    bool is_ours = !passes_others_on || word == *words || !strcmp(*word, "--help") || !strcmp(*word, "-h"), takes_next = false;
+    bool is_ours = !passes_others_on || word == *words || !strcmp(*word, "--help") ||
+                   !strcmp(*word, "-h"),
+         takes_next = false;
     for (const GOptionEntry *entry = entries; passes_others_on && entry->long_name; entry++) {
       size_t length = strlen(entry->long_name);
-      bool is_long = g_str_has_prefix(*word, "--") && !strncmp(*word + 2, entry->long_name, length) && strchr("=", (*word)[2 + length]);
+      bool is_long = g_str_has_prefix(*word, "--") &&
+                     !strncmp(*word + 2, entry->long_name, length) &&
+                     strchr("=", (*word)[2 + length]);
       bool is_short = entry->short_name && !strcmp(*word, (char[]){'-', entry->short_name, 0});
       is_ours |= is_long || is_short;
-      takes_next |= (is_long || is_short) && entry->arg != G_OPTION_ARG_NONE && !strchr(*word, '=') && word[1];
+      takes_next |= (is_long || is_short) && entry->arg != G_OPTION_ARG_NONE &&
+                    !strchr(*word, '=') && word[1];
     }
     g_ptr_array_add(is_ours ? ours : others, *word);
     if (takes_next) g_ptr_array_add(ours, *++word);
@@ -70,7 +77,8 @@ void parse_options(char ***words, const char *usage, const char *summary, const 
   g_ptr_array_add(ours, NULL);
   char **left = (char **)ours->pdata;
   g_autoptr(GError) error = NULL;
-  if (!g_option_context_parse(context, &count, &left, &error)) die("%s; see '%s --help'", error->message, name);
+  if (!g_option_context_parse(context, &count, &left, &error))
+    die("%s; see '%s --help'", error->message, name);
   for (int i = count; i-- > 0;)
     if (strcmp(left[i], "--") != 0) g_ptr_array_insert(others, 0, left[i]);
   g_ptr_array_add(others, NULL);
@@ -100,7 +108,8 @@ static size_t unlikeness(const char *wanted, const char *name) {
 }
 
 static int more_alike_first(const void *left, const void *right, void *wanted) {
-  size_t a = unlikeness(wanted, *(char *const *)left), b = unlikeness(wanted, *(char *const *)right);
+  size_t a = unlikeness(wanted, *(char *const *)left),
+         b = unlikeness(wanted, *(char *const *)right);
   return (a > b) - (a < b);
 }
 

@@ -12,7 +12,8 @@ G_GNUC_PRINTF(1, 2) void tell(const char *format, ...);
 
 // Parses and removes a subcommand's options, leaving the rest from (*words)[1] on. With
 // `passes_others_on`, unknown options stay in place, for the compiler.
-void parse_options(char ***words, const char *usage, const char *summary, const GOptionEntry *entries, bool passes_others_on);
+void parse_options(char ***words, const char *usage, const char *summary,
+                   const GOptionEntry *entries, bool passes_others_on);
 // The index of an option's value in a list that ends in NULL; the first if the value is NULL.
 unsigned choose(const char *option, const char *value, const char *const *choices);
 // Up to three of the names that are most like `wanted`, joined by commas.

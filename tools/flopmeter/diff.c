@@ -16,7 +16,8 @@ static size_t bare_length(const char *label) { return 1 + strcspn(label + (*labe
 // parameter was added.
 static bool has_same_name(const Row *a, const Row *b) {
   size_t length = bare_length(a->kernel->label);
-  return length == bare_length(b->kernel->label) && !strncmp(a->kernel->label, b->kernel->label, length);
+  return length == bare_length(b->kernel->label) &&
+         !strncmp(a->kernel->label, b->kernel->label, length);
 }
 
 static unsigned count_namesakes(const Row *row, const GPtrArray *rows, const Row **last) {
@@ -29,29 +30,45 @@ static unsigned count_namesakes(const Row *row, const GPtrArray *rows, const Row
 static const Row *counterpart(const Row *row, const Side *own, const Side *other) {
   const Row *found = NULL;
   for (unsigned i = 0; i < other->kernels->len; i++)
-    if (!strcmp(row->kernel->label, ((Row *)other->kernels->pdata[i])->kernel->label)) return other->kernels->pdata[i];
-  return count_namesakes(row, own->kernels, &found) == 1 && count_namesakes(row, other->kernels, &found) == 1 ? found : NULL;
+    if (!strcmp(row->kernel->label, ((Row *)other->kernels->pdata[i])->kernel->label))
+      return other->kernels->pdata[i];
+  return count_namesakes(row, own->kernels, &found) == 1 &&
+                 count_namesakes(row, other->kernels, &found) == 1
+             ? found
+             : NULL;
 }
 
-static void add_change(Sheet *sheet, const char *label, const char *column, CellKind kind, const Row *const rows[2], const int64_t values[2]) {
-  double change = rows[0] && rows[1] ? ((double)values[1] - (double)values[0]) / (double)values[0] : NAN;
-  sheet_add_row(sheet, (Cell[]){text_cell(label), text_cell(column), rows[0] ? whole_cell(kind, values[0]) : (Cell){0}, rows[1] ? whole_cell(kind, values[1]) : (Cell){0},
-                                whole_cell(kind, (int64_t)((uint64_t)values[1] - (uint64_t)values[0])), real_cell(CELL_SHARE, change)});
+static void add_change(Sheet *sheet, const char *label, const char *column, CellKind kind,
+                       const Row *const rows[2], const int64_t values[2]) {
+  double change =
+      rows[0] && rows[1] ? ((double)values[1] - (double)values[0]) / (double)values[0] : NAN;
+  sheet_add_row(sheet,
+                (Cell[]){text_cell(label), text_cell(column),
+                         rows[0] ? whole_cell(kind, values[0]) : (Cell){0},
+                         rows[1] ? whole_cell(kind, values[1]) : (Cell){0},
+                         whole_cell(kind, (int64_t)((uint64_t)values[1] - (uint64_t)values[0])),
+                         real_cell(CELL_SHARE, change)});
 }
 
 // Returns whether any count differs. Either row may be NULL.
-static bool compare_rows(Sheet *sheet, const char *label, const Row *before, const Row *after, bool in_full) {
+static bool compare_rows(Sheet *sheet, const char *label, const Row *before, const Row *after,
+                         bool in_full) {
   const Row *const rows[] = {before, after};
   bool differs = false;
   for (const Column *column = columns; column < columns + column_count; column++) {
-    if ((before && !row_measures(before, column)) || (after && !row_measures(after, column))) continue;
-    int64_t values[] = {before ? row_value(before, column) : 0, after ? row_value(after, column) : 0};
+    if ((before && !row_measures(before, column)) || (after && !row_measures(after, column)))
+      continue;
+    int64_t values[] = {before ? row_value(before, column) : 0,
+                        after ? row_value(after, column) : 0};
     differs |= values[0] != values[1];
-    bool is_headline = column->kind != COLUMN_METRICS || !strcmp(column->name, "flops") || !strcmp(column->name, "global_bytes");
-    if (values[0] != values[1] && (in_full || is_headline)) add_change(sheet, label, column->name, CELL_COUNT, rows, values);
+    bool is_headline = column->kind != COLUMN_METRICS || !strcmp(column->name, "flops") ||
+                       !strcmp(column->name, "global_bytes");
+    if (values[0] != values[1] && (in_full || is_headline))
+      add_change(sheet, label, column->name, CELL_COUNT, rows, values);
   }
   if (before && after && row_is_timed(before) && row_is_timed(after))
-    add_change(sheet, label, "time_ns", CELL_COUNT, rows, (int64_t[]){(int64_t)before->nanoseconds, (int64_t)after->nanoseconds});
+    add_change(sheet, label, "time_ns", CELL_COUNT, rows,
+               (int64_t[]){(int64_t)before->nanoseconds, (int64_t)after->nanoseconds});
   return differs;
 }
 
@@ -60,34 +77,49 @@ static Side open_side(char *path, GPtrArray *notes) {
   side.kernels = gather_rows(side.profile, BY_KERNEL);
   side.total = total_row(side.profile);
   const GPtrArray *own = caveats(side.profile, side.total);
-  for (unsigned i = 0; i < own->len; i++) g_ptr_array_add(notes, g_strdup_printf("%s: %s", path, (char *)own->pdata[i]));
+  for (unsigned i = 0; i < own->len; i++)
+    g_ptr_array_add(notes, g_strdup_printf("%s: %s", path, (char *)own->pdata[i]));
   return side;
 }
 
 int command_diff(char **words) {
   char *format = NULL;
   gboolean sets_status = FALSE;
-  const GOptionEntry entries[] = {{"format", 0, 0, G_OPTION_ARG_STRING, &format, "table (default), csv, json, markdown or latex", "FORMAT"},
-                                  {"exit-code", 0, 0, G_OPTION_ARG_NONE, &sets_status, "Exit with 1 if any count differs", NULL},
+  const GOptionEntry entries[] = {{"format", 0, 0, G_OPTION_ARG_STRING, &format,
+                                   "table (default), csv, json, markdown or latex", "FORMAT"},
+                                  {"exit-code", 0, 0, G_OPTION_ARG_NONE, &sets_status,
+                                   "Exit with 1 if any count differs", NULL},
                                   G_OPTION_ENTRY_NULL};
-  parse_options(&words, "BEFORE AFTER", "Shows the counts and times that changed between two profiles.", entries, false);
-  if (g_strv_length(words) != 3) die("give two profiles, as in 'flopmeter diff before.flopmeter after.flopmeter'");
-  Sheet sheet = sheet_new((const char *[]){"kernel", "column", "before", "after", "difference", "change", NULL});
+  parse_options(&words, "BEFORE AFTER",
+                "Shows the counts and times that changed between two profiles.", entries, false);
+  if (g_strv_length(words) != 3)
+    die("give two profiles, as in 'flopmeter diff before.flopmeter after.flopmeter'");
+  Sheet sheet = sheet_new(
+      (const char *[]){"kernel", "column", "before", "after", "difference", "change", NULL});
   Side before = open_side(words[1], sheet.notes), after = open_side(words[2], sheet.notes);
-  if (row_has_build(before.total, BUILD_SOURCE_LEVEL) != row_has_build(after.total, BUILD_SOURCE_LEVEL))
-    g_ptr_array_add(sheet.notes, "Only one profile is of --level source, so this compares what is written with what runs.");
+  if (row_has_build(before.total, BUILD_SOURCE_LEVEL) !=
+      row_has_build(after.total, BUILD_SOURCE_LEVEL))
+    g_ptr_array_add(
+        sheet.notes,
+        "Only one profile is of --level source, so this compares what is written with what runs.");
 
   unsigned changed = 0, removed = 0, added = 0;
   for (unsigned i = 0; i < before.kernels->len; i++) {
     const Row *old = before.kernels->pdata[i], *new = counterpart(old, &before, &after);
-    *(new ? &changed : &removed) += compare_rows(&sheet, (new ? new : old)->kernel->label, old, new, new != NULL);
+    *(new ? &changed : &removed) +=
+        compare_rows(&sheet, (new ? new : old)->kernel->label, old, new, new != NULL);
   }
   for (unsigned i = 0; i < after.kernels->len; i++) {
     const Row *new = after.kernels->pdata[i];
-    if (!counterpart(new, &after, &before)) added += compare_rows(&sheet, new->kernel->label, NULL, new, false);
+    if (!counterpart(new, &after, &before))
+      added += compare_rows(&sheet, new->kernel->label, NULL, new, false);
   }
-  if (MAX(before.kernels->len, after.kernels->len) > 1 || added) compare_rows(&sheet, "total", before.total, after.total, false);
-  g_ptr_array_add(sheet.notes, g_strdup_printf("Kernels: %u changed, %u added, %u removed, %u with the same counts.", changed, added, removed, before.kernels->len - changed - removed));
+  if (MAX(before.kernels->len, after.kernels->len) > 1 || added)
+    compare_rows(&sheet, "total", before.total, after.total, false);
+  g_ptr_array_add(
+      sheet.notes,
+      g_strdup_printf("Kernels: %u changed, %u added, %u removed, %u with the same counts.",
+                      changed, added, removed, before.kernels->len - changed - removed));
   write_sheet(&sheet, choose("--format", format, (const char *[]){SHEET_FORMATS, NULL}));
   return sets_status && changed + added + removed > 0 ? EXIT_DIFFERS : 0;
 }

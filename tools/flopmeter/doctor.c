@@ -24,37 +24,57 @@ static int number_in(const char *text, const char *pattern) {
 static bool check_clang(void) {
   char *cure, *clang = find_clang(&cure), *printed = NULL;
   if (!clang) return show(BROKEN, "clang", "%s", cure);
-  g_spawn_sync(NULL, (char *[]){clang, "--version", NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &printed, NULL, NULL, NULL);
+  g_spawn_sync(NULL, (char *[]){clang, "--version", NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+               NULL, &printed, NULL, NULL, NULL);
   int major = number_in(printed, "clang version (\\d+)");
-  if (major == number_in(LLVM_MAJOR, "(\\d+)")) return show(FINE, "clang", "%s, version %d", clang, major);
-  return show(BROKEN, "clang", "%s is version %d, but the plugin was built for " LLVM_MAJOR "; set FLOPMETER_CLANG to clang++-" LLVM_MAJOR, clang, major);
+  if (major == number_in(LLVM_MAJOR, "(\\d+)"))
+    return show(FINE, "clang", "%s, version %d", clang, major);
+  return show(BROKEN, "clang",
+              "%s is version %d, but the plugin was built for " LLVM_MAJOR
+              "; set FLOPMETER_CLANG to clang++-" LLVM_MAJOR,
+              clang, major);
 }
 
 static bool check_toolkit(int *version) {
   char *cure, *toolkit = find_toolkit(NULL, &cure), *header = NULL;
   if (!toolkit) return show(BROKEN, "toolkit", "%s", cure);
-  g_file_get_contents(g_build_filename(toolkit, "include", "cuda_runtime_api.h", NULL), &header, NULL, NULL);
+  g_file_get_contents(g_build_filename(toolkit, "include", "cuda_runtime_api.h", NULL), &header,
+                      NULL, NULL);
   *version = number_in(header, "define\\s+CUDART_VERSION\\s+(\\d+)");
   if (*version / 1000 != CUDA_MAJOR)
-    return show(BROKEN, "toolkit", "%s is CUDA %d, but flopmeter was built for CUDA %d; set CUDA_PATH to that, or rebuild flopmeter", toolkit, *version / 1000, CUDA_MAJOR);
+    return show(BROKEN, "toolkit",
+                "%s is CUDA %d, but flopmeter was built for CUDA %d; set CUDA_PATH to that, or "
+                "rebuild flopmeter",
+                toolkit, *version / 1000, CUDA_MAJOR);
   show(FINE, "toolkit", "%s, CUDA %d.%d", toolkit, *version / 1000, *version % 1000 / 10);
   char *cupti = find_toolkit_library(toolkit, "libcupti.so." G_STRINGIFY(CUDA_MAJOR));
   if (cupti) return show(FINE, "CUPTI", "%s", cupti);
-  return show(OPTIONAL, "CUPTI", "counts work, but there will be no times; install the toolkit's CUPTI or set FLOPMETER_CUPTI");
+  return show(OPTIONAL, "CUPTI",
+              "counts work, but there will be no times; install the toolkit's CUPTI or set "
+              "FLOPMETER_CUPTI");
 }
 
 static bool check_gpu(int toolkit_version) {
   Gpu gpu = find_gpu();
   bool is_old = gpu.driver_version / 1000 < toolkit_version / 1000;
-  if (!gpu.driver_version) show(OPTIONAL, "driver", "install NVIDIA's driver to count on a GPU");
-  else show(is_old ? BROKEN : FINE, "driver", "for CUDA %d.%d%s", gpu.driver_version / 1000, gpu.driver_version % 1000 / 10, is_old ? ", which is older than the toolkit; update it, or use an older toolkit" : "");
-  if (!gpu.architecture) return show(OPTIONAL, "GPU", "'flopmeter run' will use the CPU device, which counts but does not time");
-  if (gpu.architecture < 75) return show(BROKEN, "GPU", "%s is sm_%d, and counting needs sm_75; use --device cpu", gpu.name, gpu.architecture);
+  if (!gpu.driver_version)
+    show(OPTIONAL, "driver", "install NVIDIA's driver to count on a GPU");
+  else
+    show(is_old ? BROKEN : FINE, "driver", "for CUDA %d.%d%s", gpu.driver_version / 1000,
+         gpu.driver_version % 1000 / 10,
+         is_old ? ", which is older than the toolkit; update it, or use an older toolkit" : "");
+  if (!gpu.architecture)
+    return show(OPTIONAL, "GPU",
+                "'flopmeter run' will use the CPU device, which counts but does not time");
+  if (gpu.architecture < 75)
+    return show(BROKEN, "GPU", "%s is sm_%d, and counting needs sm_75; use --device cpu", gpu.name,
+                gpu.architecture);
   return show(FINE, "GPU", "%s, sm_%d", gpu.name, gpu.architecture) && !is_old;
 }
 
 static bool check_own_files(void) {
-  static const char *const parts[] = {"lib/flopmeter-pass.so", "lib/libflopmeter.so", "lib/libflopmeter-cpu.so", "include/flopmeter.h"};
+  static const char *const parts[] = {"lib/flopmeter-pass.so", "lib/libflopmeter.so",
+                                      "lib/libflopmeter-cpu.so", "include/flopmeter.h"};
   char *cure;
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
     if (!find_own_file(parts[i], &cure)) return show(BROKEN, "flopmeter", "%s", cure);
@@ -62,21 +82,30 @@ static bool check_own_files(void) {
 }
 
 static bool try_a_kernel(void) {
-  static const char program[] = "#include <flopmeter.h>\n__global__ void square(float *x) { x[threadIdx.x] *= x[threadIdx.x]; }\n"
-                                "int main() { float *x; uint64_t flops; cudaMalloc(&x, 128); square<<<1, 32>>>(x);\n"
-                                "return flopmeter_total(\"flops\", 0, 0, &flops) != FLOPMETER_OK || flops != 32; }\n";
-  char *source = g_build_filename(scratch_folder(), "trial.cu", NULL), *binary = g_build_filename(scratch_folder(), "trial", NULL);
+  static const char program[] =
+      "#include <flopmeter.h>\n__global__ void square(float *x) { x[threadIdx.x] *= "
+      "x[threadIdx.x]; }\n"
+      "int main() { float *x; uint64_t flops; cudaMalloc(&x, 128); square<<<1, 32>>>(x);\n"
+      "return flopmeter_total(\"flops\", 0, 0, &flops) != FLOPMETER_OK || flops != 32; }\n";
+  char *source = g_build_filename(scratch_folder(), "trial.cu", NULL),
+       *binary = g_build_filename(scratch_folder(), "trial", NULL);
   DeviceKind device = find_gpu().architecture ? DEVICE_GPU : DEVICE_CPU;
   Flags flags = read_flags((char *[]){source, "-o", binary, NULL});
   g_setenv("FLOPMETER_OUTPUT", "/dev/null", TRUE);
   g_setenv("FLOPMETER_SUMMARY", "0", TRUE);
-  if (!g_file_set_contents(source, program, -1, NULL) || build(&(BuildOptions){0}, device, &flags, "trying a kernel") != 0 || run_program((char *[]){binary, NULL}, NULL) != 0)
-    return show(BROKEN, "trial", "a small kernel could not be built and counted; the messages above say why");
-  return show(FINE, "trial", "a small kernel was counted correctly on the %s", device == DEVICE_GPU ? "GPU" : "CPU device");
+  if (!g_file_set_contents(source, program, -1, NULL) ||
+      build(&(BuildOptions){0}, device, &flags, "trying a kernel") != 0 ||
+      run_program((char *[]){binary, NULL}, NULL) != 0)
+    return show(BROKEN, "trial",
+                "a small kernel could not be built and counted; the messages above say why");
+  return show(FINE, "trial", "a small kernel was counted correctly on the %s",
+              device == DEVICE_GPU ? "GPU" : "CPU device");
 }
 
 int command_doctor(char **words) {
-  parse_options(&words, "", "Checks the compiler, toolkit, driver and GPU, and counts a small kernel.", (GOptionEntry[]){G_OPTION_ENTRY_NULL}, false);
+  parse_options(&words, "",
+                "Checks the compiler, toolkit, driver and GPU, and counts a small kernel.",
+                (GOptionEntry[]){G_OPTION_ENTRY_NULL}, false);
   if (words[1]) die("'flopmeter doctor' takes no arguments");
   int toolkit_version = 0;
   bool is_healthy = check_own_files();

@@ -21,16 +21,21 @@ static const struct {
 };
 
 static void print_usage(FILE *out) {
-  fputs("Usage: flopmeter COMMAND [ARGUMENTS]\n\nExact FLOP and byte counts for CUDA kernels.\n\n", out);
-  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].purpose);
-  fputs("\nStart with 'flopmeter run app.cu'. 'flopmeter COMMAND --help' gives a command's options.\n", out);
+  fputs("Usage: flopmeter COMMAND [ARGUMENTS]\n\nExact FLOP and byte counts for CUDA kernels.\n\n",
+        out);
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].purpose);
+  fputs("\nStart with 'flopmeter run app.cu'. 'flopmeter COMMAND --help' gives a command's "
+        "options.\n",
+        out);
 }
 
 static int dispatch(char **words) {
   if (!*words) return print_usage(stderr), EXIT_TROUBLE;
   if (!strcmp(*words, "--version")) return puts("flopmeter " FLOPMETER_VERSION), 0;
   if (!strcmp(*words, "help") && words[1]) return dispatch((char *[]){words[1], "--help", NULL});
-  if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, *words)) return print_usage(stdout), 0;
+  if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, *words))
+    return print_usage(stdout), 0;
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
     if (!strcmp(*words, commands[i].name)) return commands[i].run(words);
   die("there is no command '%s'; see 'flopmeter --help'", *words);

@@ -14,7 +14,9 @@ static char *stem_of(const char *path) {
 
 static Gpu require_gpu(void) {
   Gpu gpu = find_gpu();
-  if (!gpu.architecture) die("no GPU was found%s. Count on the CPU with --device cpu, or see 'flopmeter doctor'", gpu.driver_version ? "" : " (there is no NVIDIA driver)");
+  if (!gpu.architecture)
+    die("no GPU was found%s. Count on the CPU with --device cpu, or see 'flopmeter doctor'",
+        gpu.driver_version ? "" : " (there is no NVIDIA driver)");
   return gpu;
 }
 
@@ -23,50 +25,68 @@ static char *build_program(const BuildOptions *options, char **words, const char
   Flags flags = read_flags(words);
   for (unsigned i = 0; i < flags.inputs->len; i++)
     if (!g_file_test(flags.inputs->pdata[i], G_FILE_TEST_EXISTS))
-      die("there is no file '%s'; the program's own arguments go after --", (char *)flags.inputs->pdata[i]);
-  if (!flags.links) die("these flags stop before linking, so there would be nothing to run; use 'flopmeter c++'");
+      die("there is no file '%s'; the program's own arguments go after --",
+          (char *)flags.inputs->pdata[i]);
+  if (!flags.links)
+    die("these flags stop before linking, so there would be nothing to run; use 'flopmeter c++'");
   Gpu gpu = device == DEVICE_CPU ? (Gpu){0} : device == DEVICE_GPU ? require_gpu() : find_gpu();
-  if (device == DEVICE_ANY) tell(gpu.architecture ? "running on %s" : "no GPU was found, so this runs on the CPU device%s", gpu.name);
+  if (device == DEVICE_ANY)
+    tell(gpu.architecture ? "running on %s" : "no GPU was found, so this runs on the CPU device%s",
+         gpu.name);
 
   char *program = g_build_filename(scratch_folder(), name, NULL);
   flags.output = program;
   if (build(options, gpu.architecture ? DEVICE_GPU : DEVICE_CPU, &flags, "compiling") != 0)
-    die("the program did not build; the compiler's messages are above. docs/building.md lists what clang does differently from nvcc");
+    die("the program did not build; the compiler's messages are above. docs/building.md lists what "
+        "clang does differently from nvcc");
   return program;
 }
 
 static bool mentions(GMappedFile *file, const char *library) {
-  return file && g_mapped_file_get_length(file) > 0 && memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), library, strlen(library) + 1);
+  return file && g_mapped_file_get_length(file) > 0 &&
+         memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), library,
+                strlen(library) + 1);
 }
 
 // Returns whether the program itself uses the runtime. It may instead start others that do.
 static bool check_program(const BuildOptions *options, char **program) {
-  if (options->detail || options->level) die("--detail and --level are chosen when building; give the sources, or rebuild with 'flopmeter c++'");
+  if (options->detail || options->level)
+    die("--detail and --level are chosen when building; give the sources, or rebuild with "
+        "'flopmeter c++'");
   char *here = g_strconcat("./", *program, NULL);
   if (!strchr(*program, '/') && g_file_test(here, G_FILE_TEST_IS_REGULAR)) *program = here;
   g_autofree char *path = g_find_program_in_path(*program);
   if (!path) die("'%s' is neither a CUDA source file nor a program that can be run", *program);
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
   if (!mentions(file, "libflopmeter.so")) return false;
-  DeviceKind built_for = mentions(file, "libflopmeter-cpu.so") ? DEVICE_CPU : DEVICE_GPU, wanted = wanted_device(options);
+  DeviceKind built_for = mentions(file, "libflopmeter-cpu.so") ? DEVICE_CPU : DEVICE_GPU,
+             wanted = wanted_device(options);
   if (wanted != DEVICE_ANY && wanted != built_for)
-    die("%s was built for the %s; rebuild it with 'flopmeter c++ --device %s'", *program, built_for == DEVICE_CPU ? "CPU device" : "GPU", wanted == DEVICE_CPU ? "cpu" : "gpu");
-  if (built_for == DEVICE_GPU && !find_gpu().architecture) die("%s was built for a GPU, and none was found; rebuild it with 'flopmeter c++ --device cpu'", *program);
+    die("%s was built for the %s; rebuild it with 'flopmeter c++ --device %s'", *program,
+        built_for == DEVICE_CPU ? "CPU device" : "GPU", wanted == DEVICE_CPU ? "cpu" : "gpu");
+  if (built_for == DEVICE_GPU && !find_gpu().architecture)
+    die("%s was built for a GPU, and none was found; rebuild it with 'flopmeter c++ --device cpu'",
+        *program);
   return true;
 }
 
-static uint64_t nanoseconds(struct timespec time) { return time.tv_sec * 1000000000ull + time.tv_nsec; }
+static uint64_t nanoseconds(struct timespec time) {
+  return time.tv_sec * 1000000000ull + time.tv_nsec;
+}
 
 // Ranks and patterns change the end of the name, so any new file that starts like it will do.
 static bool wrote_profile(const char *pattern, uint64_t start) {
-  g_autofree char *fixed = g_strndup(pattern, strcspn(pattern, "%")), *marked = g_strconcat(fixed, "x", NULL);
+  g_autofree char *fixed = g_strndup(pattern, strcspn(pattern, "%")),
+                  *marked = g_strconcat(fixed, "x", NULL);
   g_autofree char *folder = g_path_get_dirname(marked);
   const char *prefix = strrchr(fixed, '/') ? strrchr(fixed, '/') + 1 : fixed;
   g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
   for (const char *name; files && (name = g_dir_read_name(files));) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     GStatBuf details;
-    if (g_str_has_prefix(name, prefix) && g_stat(path, &details) == 0 && nanoseconds(details.st_mtim) > start) return true;
+    if (g_str_has_prefix(name, prefix) && g_stat(path, &details) == 0 &&
+        nanoseconds(details.st_mtim) > start)
+      return true;
   }
   return false;
 }
@@ -78,19 +98,27 @@ int command_run(char **words) {
   BuildOptions options = {0};
   char *output = NULL;
   const GOptionEntry entries[] = {BUILD_OPTION_ENTRIES(options),
-                                  {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Where the profile goes (default: NAME.flopmeter)", "PROFILE"},
+                                  {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+                                   "Where the profile goes (default: NAME.flopmeter)", "PROFILE"},
                                   G_OPTION_ENTRY_NULL};
   parse_options(&words, "FILE.cu... [COMPILER_ARGUMENTS] | PROGRAM [-- ARGUMENTS]",
-                "Builds the sources, or takes a program built with 'flopmeter c++', and runs it. It uses the\n"
-                "GPU if there is one and else the CPU device. The exit status is the program's.", entries, true);
+                "Builds the sources, or takes a program built with 'flopmeter c++', and runs it. "
+                "It uses the\n"
+                "GPU if there is one and else the CPU device. The exit status is the program's.",
+                entries, true);
   char **source = words + 1;
   while (*source && !is_source(*source)) source++;
   if (!words[1]) die("nothing to run; try 'flopmeter run app.cu'");
-  if (!*source && words[2]) die("'%s' is not a source file, so it takes no compiler arguments; a program's own go after --", words[1]);
+  if (!*source && words[2])
+    die("'%s' is not a source file, so it takes no compiler arguments; a program's own go after --",
+        words[1]);
 
-  char *name = stem_of(*source ? *source : words[1]), *program = *source ? build_program(&options, words + 1, name) : words[1];
+  char *name = stem_of(*source ? *source : words[1]),
+       *program = *source ? build_program(&options, words + 1, name) : words[1];
   bool is_counted = *source || check_program(&options, &program);
-  if (!output) output = g_getenv("FLOPMETER_OUTPUT") ? g_strdup(g_getenv("FLOPMETER_OUTPUT")) : g_strconcat(name, ".flopmeter", NULL);
+  if (!output)
+    output = g_getenv("FLOPMETER_OUTPUT") ? g_strdup(g_getenv("FLOPMETER_OUTPUT"))
+                                          : g_strconcat(name, ".flopmeter", NULL);
   struct timespec now;
   clock_gettime(CLOCK_REALTIME_COARSE, &now);
   g_setenv("FLOPMETER_RUN_START", g_strdup_printf("%" G_GUINT64_FORMAT, nanoseconds(now)), TRUE);
@@ -101,6 +129,8 @@ int command_run(char **words) {
   g_strv_builder_addv(command, (const char **)arguments);
   int status = run_program(g_strv_builder_end(command), NULL);
   if (is_counted || wrote_profile(output, nanoseconds(now))) return status;
-  tell("error: %s wrote no profile, as it was built without the plugin. Build it with 'flopmeter c++', or give its sources to 'flopmeter run'", program);
+  tell("error: %s wrote no profile, as it was built without the plugin. Build it with 'flopmeter "
+       "c++', or give its sources to 'flopmeter run'",
+       program);
   return status ? status : EXIT_TROUBLE;
 }

@@ -3,8 +3,10 @@
 
 INLINE double compute(const Operation *op, BasicOperation operation, double a, double b, double c) {
   PtxType type = op->types[0];
-  if (type.bits >= 32 && rounding_of(op) != ROUND_NEAREST) return ptx_round_directed(operation, is_single(type), rounding_of(op), a, b, c);
-  if (is_single(type)) return BASIC_RESULT(operation, (float)a, (float)b, (float)c, __builtin_fmaf, __builtin_sqrtf);
+  if (type.bits >= 32 && rounding_of(op) != ROUND_NEAREST)
+    return ptx_round_directed(operation, is_single(type), rounding_of(op), a, b, c);
+  if (is_single(type))
+    return BASIC_RESULT(operation, (float)a, (float)b, (float)c, __builtin_fmaf, __builtin_sqrtf);
   return BASIC_RESULT(operation, a, b, c, __builtin_fma, __builtin_sqrt);
 }
 
@@ -13,55 +15,77 @@ INLINE double compute(const Operation *op, BasicOperation operation, double a, d
   do {                                                                                             \
     PtxType type = op->types[0];                                                                   \
     uint64_t packed = 0;                                                                           \
-    for (unsigned lane = 0; lane < type.lanes; lane++) { \
-      __attribute__((unused)) Type a = read(op, type, lane_of(type, in[0], lane)),                 \
-                                   b = input_count(op) > 1 ? read(op, type, lane_of(type, in[1], lane)) : 0, \
-                                   c = input_count(op) > 2 ? read(op, type, lane_of(type, in[2], lane)) : 0; \
+    for (unsigned lane = 0; lane < type.lanes; lane++) {                                           \
+      __attribute__((                                                                              \
+          unused)) Type a = read(op, type, lane_of(type, in[0], lane)),                            \
+                        b = input_count(op) > 1 ? read(op, type, lane_of(type, in[1], lane)) : 0,  \
+                        c = input_count(op) > 2 ? read(op, type, lane_of(type, in[2], lane)) : 0;  \
       packed |= low_bits(expression, type.bits) << (lane * type.bits);                             \
     }                                                                                              \
     out[0] = packed;                                                                               \
   } while (0)
 
-INLINE int64_t read_integer(__attribute__((unused)) const Operation *op, PtxType type, uint64_t word) { return integer_of(type, word); }
+INLINE int64_t read_integer(__attribute__((unused)) const Operation *op, PtxType type,
+                            uint64_t word) {
+  return integer_of(type, word);
+}
 #define REAL_LANES(expression) EACH_LANE(double, real_of, bits_of(op, type, expression))
 #define INTEGER_LANES(expression) EACH_LANE(int64_t, read_integer, expression)
 
 INLINE bool is_real(const Operation *op) { return op->types[0].kind == TYPE_FLOAT; }
 
 // Subtraction adds the complement and 1, and its carry flag is the borrow.
-INLINE uint64_t add_integers(Registers *self, const Operation *op, uint64_t a, uint64_t b, bool subtracts, bool carries) {
+INLINE uint64_t add_integers(Registers *self, const Operation *op, uint64_t a, uint64_t b,
+                             bool subtracts, bool carries) {
   PtxType type = op->types[0];
-  if (HAS(op, sat)) return saturate(type, subtracts ? wide_integer_of(type, a) - integer_of(type, b) : wide_integer_of(type, a) + integer_of(type, b));
-  unsigned __int128 sum = (unsigned __int128)low_bits(a, type.bits) + low_bits(subtracts ? ~b : b, type.bits) + ((carries ? self->carry : 0) ^ subtracts);
+  if (HAS(op, sat))
+    return saturate(type, subtracts ? wide_integer_of(type, a) - integer_of(type, b)
+                                    : wide_integer_of(type, a) + integer_of(type, b));
+  unsigned __int128 sum = (unsigned __int128)low_bits(a, type.bits) +
+                          low_bits(subtracts ? ~b : b, type.bits) +
+                          ((carries ? self->carry : 0) ^ subtracts);
   if (HAS(op, cc)) self->carry = (uint32_t)(sum >> type.bits) ^ subtracts;
   return (uint64_t)sum;
 }
 
-INLINE uint64_t multiply(const Operation *op, PtxType type, uint64_t a, uint64_t b, unsigned high_shift) {
-  unsigned __int128 product = (unsigned __int128)wide_integer_of(type, a) * (unsigned __int128)wide_integer_of(type, b);
+INLINE uint64_t multiply(const Operation *op, PtxType type, uint64_t a, uint64_t b,
+                         unsigned high_shift) {
+  unsigned __int128 product =
+      (unsigned __int128)wide_integer_of(type, a) * (unsigned __int128)wide_integer_of(type, b);
   return (uint64_t)(HAS(op, hi) ? product >> high_shift : product);
 }
 
-INLINE uint64_t product_of(const Operation *op, const uint64_t *in) { return multiply(op, op->types[0], in[0], in[1], op->types[0].bits); }
+INLINE uint64_t product_of(const Operation *op, const uint64_t *in) {
+  return multiply(op, op->types[0], in[0], in[1], op->types[0].bits);
+}
 
 OPERATION(add) {
-  if (is_real(op)) REAL_LANES(compute(op, BASIC_ADD, a, b, c));
-  else INTEGER_LANES(add_integers(self, op, a, b, false, false));
+  if (is_real(op))
+    REAL_LANES(compute(op, BASIC_ADD, a, b, c));
+  else
+    INTEGER_LANES(add_integers(self, op, a, b, false, false));
 }
 
 OPERATION(sub) {
-  if (is_real(op)) REAL_LANES(compute(op, BASIC_SUB, a, b, c));
-  else INTEGER_LANES(add_integers(self, op, a, b, true, false));
+  if (is_real(op))
+    REAL_LANES(compute(op, BASIC_SUB, a, b, c));
+  else
+    INTEGER_LANES(add_integers(self, op, a, b, true, false));
 }
 
 OPERATION(mul) {
-  if (is_real(op)) REAL_LANES(compute(op, BASIC_MUL, a, b, c));
-  else out[0] = product_of(op, in);
+  if (is_real(op))
+    REAL_LANES(compute(op, BASIC_MUL, a, b, c));
+  else
+    out[0] = product_of(op, in);
 }
 
 OPERATION(mad) {
-  if (is_real(op)) REAL_LANES(compute(op, BASIC_FMA, a, b, c));
-  else out[0] = HAS(op, wide) ? product_of(op, in) + in[2] : add_integers(self, op, product_of(op, in), in[2], false, false);
+  if (is_real(op))
+    REAL_LANES(compute(op, BASIC_FMA, a, b, c));
+  else
+    out[0] = HAS(op, wide) ? product_of(op, in) + in[2]
+                           : add_integers(self, op, product_of(op, in), in[2], false, false);
 }
 
 OPERATION(addc) { out[0] = add_integers(self, op, in[0], in[1], false, true); }
@@ -80,8 +104,10 @@ INLINE uint64_t divide(PtxType type, int64_t a, int64_t b, bool remainder) {
 }
 
 OPERATION(div) {
-  if (is_real(op)) REAL_LANES(compute(op, BASIC_DIV, a, b, c));
-  else INTEGER_LANES(divide(type, a, b, false));
+  if (is_real(op))
+    REAL_LANES(compute(op, BASIC_DIV, a, b, c));
+  else
+    INTEGER_LANES(divide(type, a, b, false));
 }
 
 OPERATION(rem) { INTEGER_LANES(divide(type, a, b, true)); }
@@ -96,13 +122,17 @@ OPERATION(tanh) { REAL_LANES(__builtin_tanh(a)); }
 OPERATION(copysign) { REAL_LANES(__builtin_copysign(b, a)); }
 
 OPERATION(abs) {
-  if (is_real(op)) INTEGER_LANES(flush_subnormal(op, type, a) & ~sign_bit(type));
-  else INTEGER_LANES(a < 0 ? -(uint64_t)a : (uint64_t)a);
+  if (is_real(op))
+    INTEGER_LANES(flush_subnormal(op, type, a) & ~sign_bit(type));
+  else
+    INTEGER_LANES(a < 0 ? -(uint64_t)a : (uint64_t)a);
 }
 
 OPERATION(neg) {
-  if (is_real(op)) INTEGER_LANES(flush_subnormal(op, type, a) ^ sign_bit(type));
-  else INTEGER_LANES(-(uint64_t)a);
+  if (is_real(op))
+    INTEGER_LANES(flush_subnormal(op, type, a) ^ sign_bit(type));
+  else
+    INTEGER_LANES(-(uint64_t)a);
 }
 
 INLINE double real_extreme(const Operation *op, double a, double b, bool greatest) {
@@ -114,22 +144,29 @@ INLINE double real_extreme(const Operation *op, double a, double b, bool greates
   return HAS(op, xorsign) ? __builtin_copysign(chosen, sign) : chosen;
 }
 
-INLINE uint64_t integer_extreme(const Operation *op, PtxType type, int64_t a, int64_t b, bool greatest) {
+INLINE uint64_t integer_extreme(const Operation *op, PtxType type, int64_t a, int64_t b,
+                                bool greatest) {
   int64_t chosen = (wide_integer_of(type, a) < wide_integer_of(type, b)) == greatest ? b : a;
   return HAS(op, relu) && chosen < 0 ? 0 : chosen;
 }
 
 OPERATION(min) {
-  if (is_real(op)) REAL_LANES(real_extreme(op, a, b, false));
-  else INTEGER_LANES(integer_extreme(op, type, a, b, false));
+  if (is_real(op))
+    REAL_LANES(real_extreme(op, a, b, false));
+  else
+    INTEGER_LANES(integer_extreme(op, type, a, b, false));
 }
 
 OPERATION(max) {
-  if (is_real(op)) REAL_LANES(real_extreme(op, a, b, true));
-  else INTEGER_LANES(integer_extreme(op, type, a, b, true));
+  if (is_real(op))
+    REAL_LANES(real_extreme(op, a, b, true));
+  else
+    INTEGER_LANES(integer_extreme(op, type, a, b, true));
 }
 
-OPERATION(sad) { INTEGER_LANES(c + integer_extreme(op, type, a, b, true) - integer_extreme(op, type, a, b, false)); }
+OPERATION(sad) {
+  INTEGER_LANES(c + integer_extreme(op, type, a, b, true) - integer_extreme(op, type, a, b, false));
+}
 
 INLINE int64_t part_of(PtxType type, unsigned bits, uint64_t word, unsigned index) {
   return integer_of((PtxType){type.kind, bits, 1, 0, 0}, word >> (index * bits));
@@ -137,7 +174,9 @@ INLINE int64_t part_of(PtxType type, unsigned bits, uint64_t word, unsigned inde
 
 INLINE uint64_t dot_product(const Operation *op, const uint64_t *in, unsigned count) {
   uint64_t sum = in[2];
-  for (unsigned i = 0; i < count; i++) sum += part_of(op->types[0], 32 / count, in[0], i) * part_of(op->types[1], 8, in[1], i + (HAS(op, hi) ? 2 : 0));
+  for (unsigned i = 0; i < count; i++)
+    sum += part_of(op->types[0], 32 / count, in[0], i) *
+           part_of(op->types[1], 8, in[1], i + (HAS(op, hi) ? 2 : 0));
   return sum;
 }
 
@@ -152,7 +191,8 @@ OPERATION(dp4a) { out[0] = dot_product(op, in, 4); }
     bool compares = op->types[2].kind == TYPE_NONE;                                                \
     uint64_t packed = 0, sum = in[2];                                                              \
     for (unsigned i = 0; i < (count); i++) {                                                       \
-      int64_t a = part_of(op->types[!compares], bits, in[0], i), b = part_of(op->types[!compares + 1], bits, in[1], i); \
+      int64_t a = part_of(op->types[!compares], bits, in[0], i),                                   \
+              b = part_of(op->types[!compares + 1], bits, in[1], i);                               \
       int64_t value = expression;                                                                  \
       sum += value;                                                                                \
       packed |= low_bits(HAS(op, sat) ? saturate(result, value) : value, bits) << (i * bits);      \

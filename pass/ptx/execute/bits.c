@@ -2,10 +2,13 @@
 #include "values.h"
 
 INLINE unsigned width(const Operation *op) { return op->types[0].bits; }
-INLINE uint64_t unsigned_input(const Operation *op, uint64_t word) { return low_bits(word, width(op)); }
+INLINE uint64_t unsigned_input(const Operation *op, uint64_t word) {
+  return low_bits(word, width(op));
+}
 INLINE uint32_t at_most(uint32_t value, uint32_t limit) { return value < limit ? value : limit; }
 INLINE unsigned leading_zeros(const Operation *op, uint64_t word) {
-  return unsigned_input(op, word) ? __builtin_clzll(unsigned_input(op, word)) - (64 - width(op)) : width(op);
+  return unsigned_input(op, word) ? __builtin_clzll(unsigned_input(op, word)) - (64 - width(op))
+                                  : width(op);
 }
 
 OPERATION(and) { out[0] = in[0] & in[1]; }
@@ -16,7 +19,9 @@ OPERATION(cnot) { out[0] = !unsigned_input(op, in[0]); }
 OPERATION(popc) { out[0] = __builtin_popcountll(unsigned_input(op, in[0])); }
 OPERATION(clz) { out[0] = leading_zeros(op, in[0]); }
 OPERATION(shl) { out[0] = (uint32_t)in[1] < width(op) ? in[0] << (uint32_t)in[1] : 0; }
-OPERATION(shr) { out[0] = (uint64_t)(wide_integer_of(op->types[0], in[0]) >> at_most(in[1], width(op))); }
+OPERATION(shr) {
+  out[0] = (uint64_t)(wide_integer_of(op->types[0], in[0]) >> at_most(in[1], width(op)));
+}
 
 OPERATION(brev) {
   out[0] = 0;
@@ -26,11 +31,15 @@ OPERATION(brev) {
 OPERATION(lop3) {
   uint64_t result = 0;
   for (unsigned row = 0; row < 8; row++)
-    if (in[3] >> row & 1) result |= (row & 4 ? in[0] : ~in[0]) & (row & 2 ? in[1] : ~in[1]) & (row & 1 ? in[2] : ~in[2]);
+    if (in[3] >> row & 1)
+      result |=
+          (row & 4 ? in[0] : ~in[0]) & (row & 2 ? in[1] : ~in[1]) & (row & 1 ? in[2] : ~in[2]);
   out[0] = result;
 }
 
-INLINE uint32_t clamp_or_wrap(const Operation *op, uint64_t amount) { return HAS(op, clamp) ? at_most(amount, 32) : amount % 32; }
+INLINE uint32_t clamp_or_wrap(const Operation *op, uint64_t amount) {
+  return HAS(op, clamp) ? at_most(amount, 32) : amount % 32;
+}
 
 OPERATION(shf) {
   uint64_t both = in[1] << 32 | (uint32_t)in[0];
@@ -46,7 +55,8 @@ OPERATION(szext) {
 
 OPERATION(bfe) {
   PtxType field = {op->types[0].kind, at_most(in[2] & 0xff, width(op)), 1, 0, 0};
-  uint64_t shifted = (uint64_t)(wide_integer_of(op->types[0], in[0]) >> at_most(in[1] & 0xff, width(op)));
+  uint64_t shifted =
+      (uint64_t)(wide_integer_of(op->types[0], in[0]) >> at_most(in[1] & 0xff, width(op)));
   out[0] = field.bits ? integer_of(field, shifted) : 0;
 }
 
@@ -57,7 +67,8 @@ OPERATION(bfi) {
 }
 
 OPERATION(bfind) {
-  unsigned zeros = leading_zeros(op, integer_of(op->types[0], in[0]) < 0 && op->types[0].kind == TYPE_SIGNED ? ~in[0] : in[0]);
+  unsigned zeros = leading_zeros(
+      op, integer_of(op->types[0], in[0]) < 0 && op->types[0].kind == TYPE_SIGNED ? ~in[0] : in[0]);
   out[0] = zeros == width(op) ? ~0u : HAS(op, shiftamt) ? zeros : width(op) - 1 - zeros;
 }
 

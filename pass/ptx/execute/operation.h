@@ -54,7 +54,8 @@ typedef struct {
 
 typedef struct {
   PtxShape shape;
-  uint32_t site; // Its place in its function. Lanes at lower places run first, so that they reconverge.
+  uint32_t
+      site; // Its place in its function. Lanes at lower places run first, so that they reconverge.
   PtxType types[4];
   uint8_t results, operands, vector;
   bool column_major[2];
@@ -65,34 +66,49 @@ typedef struct {
 typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP, ROUND_AWAY } Rounding;
 
 static inline Rounding rounding_of(const Operation *op) {
-  return HAS(op, rz) || HAS(op, rzi) ? ROUND_ZERO : HAS(op, rm) || HAS(op, rmi) ? ROUND_DOWN
-         : HAS(op, rp) || HAS(op, rpi) ? ROUND_UP : HAS(op, rna) ? ROUND_AWAY : ROUND_NEAREST;
+  return HAS(op, rz) || HAS(op, rzi)   ? ROUND_ZERO
+         : HAS(op, rm) || HAS(op, rmi) ? ROUND_DOWN
+         : HAS(op, rp) || HAS(op, rpi) ? ROUND_UP
+         : HAS(op, rna)                ? ROUND_AWAY
+                                       : ROUND_NEAREST;
 }
 
-static inline uint64_t low_bits(uint64_t value, unsigned bits) { return bits >= 64 ? value : value & ((1ull << bits) - 1); }
+static inline uint64_t low_bits(uint64_t value, unsigned bits) {
+  return bits >= 64 ? value : value & ((1ull << bits) - 1);
+}
 
 // One lane of an integer type, extended to 64 bits as its sign requires.
 static inline int64_t integer_of(PtxType type, uint64_t word) {
   unsigned unused = 64 - type.bits;
-  return type.kind == TYPE_SIGNED ? (int64_t)(word << unused) >> unused : (int64_t)low_bits(word, type.bits);
+  return type.kind == TYPE_SIGNED ? (int64_t)(word << unused) >> unused
+                                  : (int64_t)low_bits(word, type.bits);
 }
 
 static inline uint32_t thread_index(const Registers *self) {
   const uint32_t *special = self->special;
-  return special[SPECIAL_TID_X] + special[SPECIAL_NTID_X] * (special[SPECIAL_TID_Y] + special[SPECIAL_NTID_Y] * special[SPECIAL_TID_Z]);
+  return special[SPECIAL_TID_X] +
+         special[SPECIAL_NTID_X] *
+             (special[SPECIAL_TID_Y] + special[SPECIAL_NTID_Y] * special[SPECIAL_TID_Z]);
 }
 
 typedef enum { BASIC_ADD, BASIC_SUB, BASIC_MUL, BASIC_FMA, BASIC_DIV, BASIC_SQRT } BasicOperation;
 
 #define BASIC_RESULT(operation, a, b, c, fma, sqrt)                                                \
-  ((operation) == BASIC_ADD ? (a) + (b) : (operation) == BASIC_SUB ? (a) - (b) : (operation) == BASIC_MUL ? (a) * (b) \
-   : (operation) == BASIC_FMA ? fma(a, b, c) : (operation) == BASIC_DIV ? (a) / (b) : sqrt(a))
+  ((operation) == BASIC_ADD   ? (a) + (b)                                                          \
+   : (operation) == BASIC_SUB ? (a) - (b)                                                          \
+   : (operation) == BASIC_MUL ? (a) * (b)                                                          \
+   : (operation) == BASIC_FMA ? fma(a, b, c)                                                       \
+   : (operation) == BASIC_DIV ? (a) / (b)                                                          \
+                              : sqrt(a))
 
 // rounding.c
 __attribute__((const)) double ptx_decode(PtxType type, uint64_t bits);
-__attribute__((const)) uint64_t ptx_encode(PtxType type, double value, Rounding rounding, bool finite);
-__attribute__((const)) uint64_t ptx_encode_integer(PtxType type, uint64_t magnitude, bool negative, Rounding rounding);
-__attribute__((const)) double ptx_round_directed(BasicOperation operation, bool single, Rounding rounding, double a, double b, double c);
+__attribute__((const)) uint64_t ptx_encode(PtxType type, double value, Rounding rounding,
+                                           bool finite);
+__attribute__((const)) uint64_t ptx_encode_integer(PtxType type, uint64_t magnitude, bool negative,
+                                                   Rounding rounding);
+__attribute__((const)) double ptx_round_directed(BasicOperation operation, bool single,
+                                                 Rounding rounding, double a, double b, double c);
 
 // `out` holds the results and `in` the other operands.
 typedef void Execute(Registers *self, const Operation *op, uint64_t *out, const uint64_t *in);

@@ -10,8 +10,9 @@
 #define OPERATION_ATTRIBUTES
 #endif
 #define OPERATION(name)                                                                            \
-  OPERATION_ATTRIBUTES void ptx_##name(__attribute__((unused)) Registers *self, __attribute__((unused)) const Operation *op, \
-                  __attribute__((unused)) uint64_t *out, __attribute__((unused)) const uint64_t *in)
+  OPERATION_ATTRIBUTES void ptx_##name(                                                            \
+      __attribute__((unused)) Registers *self, __attribute__((unused)) const Operation *op,        \
+      __attribute__((unused)) uint64_t *out, __attribute__((unused)) const uint64_t *in)
 
 typedef union {
   uint32_t bits;
@@ -26,7 +27,9 @@ typedef union {
 INLINE unsigned input_count(const Operation *op) { return op->operands - op->results; }
 INLINE bool is_single(PtxType type) { return type.fraction_bits == 23; }
 INLINE uint64_t sign_bit(PtxType type) { return 1ull << (type.bits - 1); }
-INLINE uint64_t lane_of(PtxType type, uint64_t word, unsigned lane) { return low_bits(word >> (lane * type.bits), type.bits); }
+INLINE uint64_t lane_of(PtxType type, uint64_t word, unsigned lane) {
+  return low_bits(word >> (lane * type.bits), type.bits);
+}
 
 INLINE uint64_t flush_subnormal(const Operation *op, PtxType type, uint64_t bits) {
   bool is_subnormal = low_bits(bits >> type.fraction_bits, type.exponent_bits) == 0;
@@ -35,7 +38,9 @@ INLINE uint64_t flush_subnormal(const Operation *op, PtxType type, uint64_t bits
 
 INLINE double real_of(const Operation *op, PtxType type, uint64_t bits) {
   bits = flush_subnormal(op, type, bits);
-  return type.bits == 64 ? (Double){bits}.real : is_single(type) ? (Single){bits}.real : ptx_decode(type, bits);
+  return type.bits == 64   ? (Double){bits}.real
+         : is_single(type) ? (Single){bits}.real
+                           : ptx_decode(type, bits);
 }
 
 // Applies .sat, .relu, the rounding mode and .ftz.
@@ -44,12 +49,16 @@ INLINE uint64_t bits_of(const Operation *op, PtxType type, double real) {
   if (HAS(op, relu) && real <= 0) real = 0;
   if (type.bits == 64) return (Double){.real = real}.bits;
   bool plain = is_single(type) && rounding_of(op) == ROUND_NEAREST;
-  return flush_subnormal(op, type, plain ? (Single){.real = (float)real}.bits : ptx_encode(type, real, rounding_of(op), HAS(op, satfinite)));
+  return flush_subnormal(op, type,
+                         plain ? (Single){.real = (float)real}.bits
+                               : ptx_encode(type, real, rounding_of(op), HAS(op, satfinite)));
 }
 
 // Whether an instruction's comparison holds, given how its operands relate.
 INLINE bool holds(const Operation *op, bool less, bool equal, bool unordered) {
-  if (unordered) return HAS(op, equ) || HAS(op, neu) || HAS(op, ltu) || HAS(op, leu) || HAS(op, gtu) || HAS(op, geu) || HAS(op, nan);
+  if (unordered)
+    return HAS(op, equ) || HAS(op, neu) || HAS(op, ltu) || HAS(op, leu) || HAS(op, gtu) ||
+           HAS(op, geu) || HAS(op, nan);
   if (HAS(op, eq) || HAS(op, equ)) return equal;
   if (HAS(op, ne) || HAS(op, neu)) return !equal;
   if (HAS(op, lt) || HAS(op, ltu) || HAS(op, lo)) return less;
@@ -60,12 +69,14 @@ INLINE bool holds(const Operation *op, bool less, bool equal, bool unordered) {
 }
 
 INLINE int64_t saturate(PtxType type, __int128 value) {
-  __int128 most = ((__int128)1 << (type.bits - (type.kind == TYPE_SIGNED))) - 1, least = type.kind == TYPE_SIGNED ? -most - 1 : 0;
+  __int128 most = ((__int128)1 << (type.bits - (type.kind == TYPE_SIGNED))) - 1,
+           least = type.kind == TYPE_SIGNED ? -most - 1 : 0;
   return (int64_t)(value > most ? most : value < least ? least : value);
 }
 
 INLINE __int128 wide_integer_of(PtxType type, uint64_t word) {
-  return type.kind == TYPE_SIGNED ? (__int128)integer_of(type, word) : (__int128)low_bits(word, type.bits);
+  return type.kind == TYPE_SIGNED ? (__int128)integer_of(type, word)
+                                  : (__int128)low_bits(word, type.bits);
 }
 
 #endif

@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 for view in ["kernel", "launch", "line", "function", "rank"]:
-    report = json.loads(subprocess.check_output(["flopmeter", "report", sys.argv[1], "--by", view, "--format", "json"]))
+    report = json.loads(
+        subprocess.check_output(["flopmeter", "report", sys.argv[1], "--by", view, "--format", "json"])
+    )
     assert report["total"]["flops"] > 0
     for column, total in report["total"].items():
         if column in report["rows"][0]:

@@ -41,7 +41,11 @@ def loop(name):
 
 def statement(depth, callees, labels, leave):
     def inner():
-        return "{" + " ".join(statement(depth + 1, callees, labels, leave) for _ in range(random.randint(1, 2))) + "}"
+        return (
+            "{"
+            + " ".join(statement(depth + 1, callees, labels, leave) for _ in range(random.randint(1, 2)))
+            + "}"
+        )
 
     makers = [(6, lambda: f"*x = *x * 0.5f + {random.randint(1, 9)}; STEP;")]
     if depth < 3:
@@ -49,9 +53,18 @@ def statement(depth, callees, labels, leave):
             (3, lambda: f"if ({condition()}) {inner()}"),
             (2, lambda: f"if ({condition()}) {inner()} else {inner()}"),
             (4, lambda: f"{loop(f'i{depth}')} {inner()}"),
-            (1, lambda: f"switch (next(r) % 6) {{ case 0: case 3: {inner()} case 1: {inner()} break; default: {inner()} }}"),
+            (
+                1,
+                lambda: (
+                    f"switch (next(r) % 6) {{ case 0: case 3: {inner()} "
+                    f"case 1: {inner()} break; default: {inner()} }}"
+                ),
+            ),
         ]
-    makers += [(1, lambda: f"if (next(r) % 23 == 0) {leave};"), (0.3, lambda: 'if (next(r) % 31 == 0) asm volatile("exit;");')]
+    makers += [
+        (1, lambda: f"if (next(r) % 23 == 0) {leave};"),
+        (0.3, lambda: 'if (next(r) % 31 == 0) asm volatile("exit;");'),
+    ]
     if labels:
         makers += [(3, lambda: f"if (fuel-- > 0 && {condition()}) goto {random.choice(labels)};")]
     if callees:
@@ -65,20 +78,29 @@ def statement(depth, callees, labels, leave):
 def body(leave):
     labels = [f"l{i}" for i in range(random.choice([0, 0, 4, 7]))]
     callees = list(range(CALLEES)) if random.random() < 0.5 else []
-    return "\n".join(f"{label and label + ':'} {statement(0, callees, labels, leave)}" for label in labels or [""] * 4)
+    return "\n".join(
+        f"{label and label + ':'} {statement(0, callees, labels, leave)}" for label in labels or [""] * 4
+    )
 
 
 PARAMETERS = "int depth, int n, int m, float *x, unsigned r"
 print('#include "expect.h"\n#define STEP asm volatile("" ::: "memory")')
-print("__device__ __forceinline__ unsigned next(unsigned &r) { return (r = r * 1664525 + 1013904223) >> 16; }")
+print(
+    "__device__ __forceinline__ unsigned next(unsigned &r) { return (r = r * 1664525 + 1013904223) >> 16; }"
+)
 for index in range(CALLEES):
     print(f"__device__ __noinline__ unsigned f{index}({PARAMETERS});")
 print(f"__device__ unsigned (*table[])({PARAMETERS}) = {{{', '.join(f'f{i}' for i in range(CALLEES))}}};")
 for index in range(CALLEES):
     print(f"__device__ unsigned f{index}({PARAMETERS}) {{ int fuel = 5;\n{body('return r')}\nreturn r; }}")
 for index in range(KERNELS):
-    guard = random.choice(["", "if (THREAD >= 13 * n) return;", "if (THREAD >= 70 || threadIdx.x < m) return;"])
-    print(f"KERNEL k{index}(int n, int m, float *x) {{ {guard} x += THREAD; unsigned r = THREAD; int fuel = 12, depth = 2;")
+    guard = random.choice(
+        ["", "if (THREAD >= 13 * n) return;", "if (THREAD >= 70 || threadIdx.x < m) return;"]
+    )
+    print(
+        f"KERNEL k{index}(int n, int m, float *x) {{ {guard} x += THREAD; "
+        "unsigned r = THREAD; int fuel = 12, depth = 2;"
+    )
     print(body("return") + "\n}")
 print("int main() { float *x = filled(128, 1.f);\nfor (int n : {0, 1, 6, 11}) for (int m : {0, 3, 2}) {")
 for index in range(KERNELS):

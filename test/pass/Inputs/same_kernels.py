@@ -11,7 +11,9 @@ def arithmetic(build):
 
 
 def warps(build):
-    kernels = re.findall(r"entry function '(\w+)' for.*?Used (\d+) registers", Path(f"{build}.log").read_text(), re.DOTALL)
+    kernels = re.findall(
+        r"entry function '(\w+)' for.*?Used (\d+) registers", Path(f"{build}.log").read_text(), re.DOTALL
+    )
     return {name: min(16, 512 // (-(-int(registers) // 8) * 8)) for name, registers in kernels}
 
 

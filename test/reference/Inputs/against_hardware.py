@@ -14,11 +14,17 @@ wrong = []
 for row in theirs:
     own = ours[row["kernel"]]
     pairs = {
-        "fp32": (int(own["flops_fp32"]) - int(own["flops_fp32_atomic"]), int(row["fadd"]) + int(row["fmul"]) + 2 * int(row["ffma"])),
+        "fp32": (
+            int(own["flops_fp32"]) - int(own["flops_fp32_atomic"]),
+            int(row["fadd"]) + int(row["fmul"]) + 2 * int(row["ffma"]),
+        ),
         "fp64": (int(own["flops_fp64"]), int(row["dadd"]) + int(row["dmul"]) + 2 * int(row["dfma"])),
         "load sectors": (int(own["global_load_sectors"]), int(row["global_ld_sectors"])),
         "store sectors": (int(own["global_store_sectors"]), int(row["global_st_sectors"])),
-        "conflicts": (int(own["bank_conflicts"]), int(row["shared_ld_conflicts"]) + int(row["shared_st_conflicts"])),
+        "conflicts": (
+            int(own["bank_conflicts"]),
+            int(row["shared_ld_conflicts"]) + int(row["shared_st_conflicts"]),
+        ),
     }
     if row["kernel"].startswith("bank_quad"):
         # The rules count a copy of a float4 as one request, and this backend splits it in two.

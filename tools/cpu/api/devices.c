@@ -10,7 +10,9 @@ enum { THREADS_PER_MULTIPROCESSOR = 2048, BLOCKS_PER_MULTIPROCESSOR = 4 };
 API cudaGetDeviceCount(int *count) { return *count = device_count(), cudaSuccess; }
 API cudaGetDevice(int *ordinal) { return *ordinal = caller()->ordinal, cudaSuccess; }
 API cudaDeviceSynchronize(void) { return result(await_device(current_device())); }
-API cudaDeviceReset(void) { return reset_device(current_device()), caller()->last_error = cudaSuccess; }
+API cudaDeviceReset(void) {
+  return reset_device(current_device()), caller()->last_error = cudaSuccess;
+}
 API cudaRuntimeGetVersion(int *version) { return *version = CUDART_VERSION, cudaSuccess; }
 API cudaDriverGetVersion(int *version) { return *version = CUDART_VERSION, cudaSuccess; }
 
@@ -113,8 +115,12 @@ static size_t error_row(cudaError_t status) {
   return row;
 }
 
-__attribute__((weak)) EXPORT const char *cudaGetErrorName(cudaError_t status) { return errors[error_row(status)].name; }
-__attribute__((weak)) EXPORT const char *cudaGetErrorString(cudaError_t status) { return errors[error_row(status)].text; }
+__attribute__((weak)) EXPORT const char *cudaGetErrorName(cudaError_t status) {
+  return errors[error_row(status)].name;
+}
+__attribute__((weak)) EXPORT const char *cudaGetErrorString(cudaError_t status) {
+  return errors[error_row(status)].text;
+}
 
 API cudaMemGetInfo(size_t *free, size_t *total) {
   struct sysinfo system;
@@ -132,55 +138,77 @@ API cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int ordina
 }
 
 API cudaGetDeviceProperties(struct cudaDeviceProp *described, int ordinal) {
-  *described = (struct cudaDeviceProp){.name = "the CPU device", .multiProcessorCount = (int)multiprocessor_count()};
+  *described = (struct cudaDeviceProp){.name = "the CPU device",
+                                       .multiProcessorCount = (int)multiprocessor_count()};
   cudaMemGetInfo(&(size_t){0}, &described->totalGlobalMem);
-  for (size_t i = 0; i < G_N_ELEMENTS(properties); i++) memcpy((char *)described + properties[i].offset, &properties[i].value, properties[i].size);
+  for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
+    memcpy((char *)described + properties[i].offset, &properties[i].value, properties[i].size);
   return result(device_at(ordinal) ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
 #ifdef cudaGetDeviceProperties // CUDA 12 has it under two names.
 #undef cudaGetDeviceProperties
-API cudaGetDeviceProperties(struct cudaDeviceProp *described, int ordinal) { return cudaGetDeviceProperties_v2(described, ordinal); }
+API cudaGetDeviceProperties(struct cudaDeviceProp *described, int ordinal) {
+  return cudaGetDeviceProperties_v2(described, ordinal);
+}
 #endif
 
 API cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stub) {
   const Function *function;
   cudaError_t status = find_kernel(stub, &function);
   if (status == cudaSuccess)
-    *attributes = (struct cudaFuncAttributes){.sharedSizeBytes = function->code.static_shared_bytes, .maxThreadsPerBlock = (int)function->max_threads,
-                                              .numRegs = 32, .ptxVersion = (int)function->architecture, .binaryVersion = (int)function->architecture, .maxDynamicSharedSizeBytes = 48 << 10};
+    *attributes = (struct cudaFuncAttributes){.sharedSizeBytes = function->code.static_shared_bytes,
+                                              .maxThreadsPerBlock = (int)function->max_threads,
+                                              .numRegs = 32,
+                                              .ptxVersion = (int)function->architecture,
+                                              .binaryVersion = (int)function->architecture,
+                                              .maxDynamicSharedSizeBytes = 48 << 10};
   return result(status);
 }
 
-API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *stub, int threads, size_t shared_bytes, unsigned flags) {
+API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *stub,
+                                                           int threads, size_t shared_bytes,
+                                                           unsigned flags) {
   struct cudaFuncAttributes attributes;
-  cudaError_t status = threads > 0 ? cudaFuncGetAttributes(&attributes, stub) : result(cudaErrorInvalidValue);
+  cudaError_t status =
+      threads > 0 ? cudaFuncGetAttributes(&attributes, stub) : result(cudaErrorInvalidValue);
   if (status != cudaSuccess) return status;
-  size_t by_memory = MAX_SHARED_BYTES / MAX(attributes.sharedSizeBytes + shared_bytes, 1), by_threads = THREADS_PER_MULTIPROCESSOR / threads;
+  size_t by_memory = MAX_SHARED_BYTES / MAX(attributes.sharedSizeBytes + shared_bytes, 1),
+         by_threads = THREADS_PER_MULTIPROCESSOR / threads;
   size_t by_workers = CLAMP(MAX_WORKERS / multiprocessor_count(), 1, BLOCKS_PER_MULTIPROCESSOR);
-  *blocks = threads > attributes.maxThreadsPerBlock ? 0 : (int)MIN(MIN(by_memory, by_threads), by_workers);
+  *blocks = threads > attributes.maxThreadsPerBlock
+                ? 0
+                : (int)MIN(MIN(by_memory, by_threads), by_workers);
   return cudaSuccess;
 }
 
-API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *stub, int threads, size_t shared_bytes) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, stub, threads, shared_bytes, 0);
+API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *stub, int threads,
+                                                  size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, stub, threads, shared_bytes,
+                                                                0);
 }
 
-API cudaDeviceCanAccessPeer(int *can, int ordinal, int peer) { return *can = ordinal != peer, cudaSuccess; }
+API cudaDeviceCanAccessPeer(int *can, int ordinal, int peer) {
+  return *can = ordinal != peer, cudaSuccess;
+}
 API cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
   if (least) *least = 0;
   if (greatest) *greatest = -1;
   return cudaSuccess;
 }
 
-API cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) { return *value = limit == cudaLimitStackSize ? 512 << 10 : 8 << 20, cudaSuccess; }
+API cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
+  return *value = limit == cudaLimitStackSize ? 512 << 10 : 8 << 20, cudaSuccess;
+}
 
 // Tuning that a CPU has no use for.
 API cudaDeviceDisablePeerAccess(int peer) { return cudaSuccess; }
 API cudaDeviceEnablePeerAccess(int peer, unsigned flags) { return cudaSuccess; }
 API cudaDeviceSetCacheConfig(enum cudaFuncCache preference) { return cudaSuccess; }
 API cudaDeviceSetLimit(enum cudaLimit limit, size_t value) { return cudaSuccess; }
-API cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attribute, int value) { return cudaSuccess; }
+API cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attribute, int value) {
+  return cudaSuccess;
+}
 API cudaFuncSetCacheConfig(const void *stub, enum cudaFuncCache preference) { return cudaSuccess; }
 API cudaProfilerStart(void) { return cudaSuccess; }
 API cudaProfilerStop(void) { return cudaSuccess; }

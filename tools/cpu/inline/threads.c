@@ -19,7 +19,9 @@ void cpu_run_block(Registers *real, const void *restrict parameters) {
     for (uint32_t y = 0; y < special[SPECIAL_NTID_Y]; y++)
       for (uint32_t x = 0; x < special[SPECIAL_NTID_X]; x++) {
         special[SPECIAL_TID_X] = x, special[SPECIAL_TID_Y] = y, special[SPECIAL_TID_Z] = z;
-        if (cpu_needs_self) real->special[SPECIAL_TID_X] = x, real->special[SPECIAL_TID_Y] = y, real->special[SPECIAL_TID_Z] = z;
+        if (cpu_needs_self)
+          real->special[SPECIAL_TID_X] = x, real->special[SPECIAL_TID_Y] = y,
+          real->special[SPECIAL_TID_Z] = z;
         cpu_thread(&copy, parameters);
       }
 }
@@ -38,7 +40,9 @@ uint64_t cpu_special_register(const Registers *self, SpecialRegister which) {
   case SPECIAL_LANEMASK_LE: return own | (own - 1);
   case SPECIAL_LANEMASK_GT: return ~(own | (own - 1));
   case SPECIAL_LANEMASK_GE: return ~(own - 1);
-  case SPECIAL_CLOCK: case SPECIAL_CLOCK64: case SPECIAL_GLOBALTIMER: return cpu_clock();
+  case SPECIAL_CLOCK:
+  case SPECIAL_CLOCK64:
+  case SPECIAL_GLOBALTIMER: return cpu_clock();
   // Cooperative groups keep scratch space here. Dynamic shared memory never reaches so far.
   case SPECIAL_RESERVED_0: return self->shared + DYNAMIC_SHARED_BYTES - 2048;
   case SPECIAL_RESERVED_1: return self->shared + DYNAMIC_SHARED_BYTES - 1024;

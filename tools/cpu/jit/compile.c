@@ -52,7 +52,8 @@ LLVMContextRef jit_context(void) {
   LLVMGetTargetFromTriple(triple, &target, NULL);
   jit.cpu = LLVMGetHostCPUName();
   jit.features = LLVMGetHostCPUFeatures();
-  jit.machine = LLVMCreateTargetMachine(target, triple, jit.cpu, jit.features, LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+  jit.machine = LLVMCreateTargetMachine(target, triple, jit.cpu, jit.features,
+                                        LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
   jit.context = LLVMContextCreate();
   LLVMContextSetDiagnosticHandler(jit.context, report_diagnostic, NULL);
   return jit.context;
@@ -66,26 +67,34 @@ void export_symbol(LLVMValueRef global, const char *name) {
 
 static void hide_unless_exported(LLVMValueRef global) {
   LLVMSetComdat(global, NULL);
-  if (!LLVMIsDeclaration(global) && LLVMGetVisibility(global) != LLVMProtectedVisibility) LLVMSetLinkage(global, LLVMInternalLinkage);
+  if (!LLVMIsDeclaration(global) && LLVMGetVisibility(global) != LLVMProtectedVisibility)
+    LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
 void keep_only_exports(LLVMModuleRef module) {
-  FOR_EACH_FUNCTION(function, module) hide_unless_exported(function);
-  FOR_EACH_GLOBAL(global, module) hide_unless_exported(global);
+  FOR_EACH_FUNCTION (function, module) hide_unless_exported(function);
+  FOR_EACH_GLOBAL (global, module) hide_unless_exported(global);
   g_free(ir_run_passes(module, "globaldce", NULL));
 }
 
-static void remove_attribute(LLVMValueRef function, const char *name) { LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, ir_attribute_kind(name)); }
+static void remove_attribute(LLVMValueRef function, const char *name) {
+  LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, ir_attribute_kind(name));
+}
 
 static void fit_to_host(LLVMValueRef function) {
   LLVMSetFunctionCallConv(function, LLVMCCallConv);
-  FOR_EACH_USE(use, function)
-    if (ir_callee(LLVMGetUser(use)) == function) LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
+  FOR_EACH_USE (use, function)
+    if (ir_callee(LLVMGetUser(use)) == function)
+      LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
   remove_attribute(function, "optnone");
   remove_attribute(function, "noinline");
-  const char *const settings[][2] = {{"target-cpu", jit.cpu}, {"tune-cpu", jit.cpu}, {"target-features", jit.features},
-                                     {"frame-pointer", "none"}, {"probe-stack", "inline-asm"}};
-  for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) LLVMAddTargetDependentFunctionAttr(function, settings[i][0], settings[i][1]);
+  const char *const settings[][2] = {{"target-cpu", jit.cpu},
+                                     {"tune-cpu", jit.cpu},
+                                     {"target-features", jit.features},
+                                     {"frame-pointer", "none"},
+                                     {"probe-stack", "inline-asm"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+    LLVMAddTargetDependentFunctionAttr(function, settings[i][0], settings[i][1]);
 }
 
 static void bind_native_functions(const Ir *ir) {
@@ -94,23 +103,36 @@ static void bind_native_functions(const Ir *ir) {
     void *address;
   } natives[] = {
 #define OWN(name) {#name, (void *)(name)}
-      OWN(cpu_clock), OWN(ptx_decode), OWN(ptx_encode), OWN(ptx_encode_integer), OWN(cpu_refuse),
-      OWN(ptx_round_directed), OWN(cpu_self), OWN(cpu_spin), OWN(cpu_trap), OWN(free), OWN(malloc),
-      {"vprintf", (void *)cpu_vprintf}, {"__assertfail", (void *)cpu_assert_fail}};
+      OWN(cpu_clock),
+      OWN(ptx_decode),
+      OWN(ptx_encode),
+      OWN(ptx_encode_integer),
+      OWN(cpu_refuse),
+      OWN(ptx_round_directed),
+      OWN(cpu_self),
+      OWN(cpu_spin),
+      OWN(cpu_trap),
+      OWN(free),
+      OWN(malloc),
+      {"vprintf", (void *)cpu_vprintf},
+      {"__assertfail", (void *)cpu_assert_fail}};
   for (size_t i = 0; i < G_N_ELEMENTS(natives); i++) {
     LLVMValueRef function = LLVMGetNamedFunction(ir->module, natives[i].name);
-    if (function && LLVMIsDeclaration(function)) LLVMReplaceAllUsesWith(function, LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)natives[i].address), ir->pointer));
+    if (function && LLVMIsDeclaration(function))
+      LLVMReplaceAllUsesWith(
+          function, LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)natives[i].address), ir->pointer));
   }
 }
 
 // Whatever is still undefined would resolve to a host function of the same name.
 static void refuse_undefined(const Ir *ir) {
-  FOR_EACH_FUNCTION(function, ir->module) {
+  FOR_EACH_FUNCTION (function, ir->module) {
     const char *name = ir_name(function);
-    if (!LLVMIsDeclaration(function) || LLVMGetIntrinsicID(function) || LLVMGetVisibility(function) == LLVMProtectedVisibility ||
-        ptx_is_system_call(name))
+    if (!LLVMIsDeclaration(function) || LLVMGetIntrinsicID(function) ||
+        LLVMGetVisibility(function) == LLVMProtectedVisibility || ptx_is_system_call(name))
       continue;
-    g_autofree char *what = g_strdup_printf("%s, which no object built for the CPU device defines", name);
+    g_autofree char *what =
+        g_strdup_printf("%s, which no object built for the CPU device defines", name);
     LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));
     build_refusal(ir, what);
     LLVMBuildUnreachable(ir->builder);
@@ -119,20 +141,28 @@ static void refuse_undefined(const Ir *ir) {
   }
 }
 
-static bool is_used(const Ir *ir, const char *name) { return LLVMGetNamedFunction(ir->module, name) && LLVMGetFirstUse(LLVMGetNamedFunction(ir->module, name)); }
+static bool is_used(const Ir *ir, const char *name) {
+  return LLVMGetNamedFunction(ir->module, name) &&
+         LLVMGetFirstUse(LLVMGetNamedFunction(ir->module, name));
+}
 
 // Once the kernel is part of cpu_thread, its registers are that function's argument.
 static void inline_thread(const Ir *ir, LLVMValueRef thread) {
   ir_add_attribute(ir, thread, "noinline", 0);
-  g_free(ir_run_passes(ir->module, "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg))", jit.machine));
-  FOR_EACH_BLOCK(block, thread)
-    FOR_EACH_INSTRUCTION(instruction, block)
-      if (ir_calls(instruction, "cpu_self")) LLVMReplaceAllUsesWith(instruction, LLVMGetParam(thread, 0)), LLVMInstructionEraseFromParent(instruction);
+  g_free(ir_run_passes(
+      ir->module, "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg))", jit.machine));
+  FOR_EACH_BLOCK (block, thread)
+    FOR_EACH_INSTRUCTION (instruction, block)
+      if (ir_calls(instruction, "cpu_self"))
+        LLVMReplaceAllUsesWith(instruction, LLVMGetParam(thread, 0)),
+            LLVMInstructionEraseFromParent(instruction);
   remove_attribute(thread, "noinline");
   ir_add_attribute(ir, thread, "alwaysinline", 0);
   LLVMValueRef needs_self = LLVMGetNamedGlobal(ir->module, "cpu_needs_self");
   if (!needs_self) return;
-  LLVMSetInitializer(needs_self, LLVMConstInt(ir->i8, is_used(ir, "cpu_self") || is_used(ir, "__assertfail"), false));
+  LLVMSetInitializer(
+      needs_self,
+      LLVMConstInt(ir->i8, is_used(ir, "cpu_self") || is_used(ir, "__assertfail"), false));
   LLVMSetLinkage(needs_self, LLVMInternalLinkage);
 }
 
@@ -143,11 +173,13 @@ static bool compile(LLVMModuleRef module) {
   if (!failed) {
     g_clear_pointer(&problem, LLVMDisposeMessage);
     g_free(ir_run_passes(module, "default<O2>", jit.machine));
-    failed = LLVMTargetMachineEmitToMemoryBuffer(jit.machine, module, LLVMObjectFile, &problem, &object);
+    failed =
+        LLVMTargetMachineEmitToMemoryBuffer(jit.machine, module, LLVMObjectFile, &problem, &object);
   }
   if (failed) jit_complain("%s", problem);
   LLVMDisposeMessage(problem);
-  return !failed && succeeded(LLVMOrcLLJITAddObjectFile(jit.orc, LLVMOrcLLJITGetMainJITDylib(jit.orc), object));
+  return !failed && succeeded(LLVMOrcLLJITAddObjectFile(
+                        jit.orc, LLVMOrcLLJITGetMainJITDylib(jit.orc), object));
 }
 
 bool jit_add(Translation *translation, const char *entry) {
@@ -158,7 +190,6 @@ bool jit_add(Translation *translation, const char *entry) {
   refuse_undefined(ir);
   retarget(translation);
 
-
   const char *runner = translation->needs_fibers ? "cpu_run_fiber" : "cpu_run_block";
   LLVMValueRef thread = entry ? LLVMGetNamedFunction(ir->module, "cpu_thread") : NULL;
   bool added = ir_link_bitcode(ir, inline_bitcode, inline_bitcode_end - inline_bitcode);
@@ -168,11 +199,12 @@ bool jit_add(Translation *translation, const char *entry) {
       LLVMSetVisibility(thread, LLVMDefaultVisibility);
     }
     keep_only_exports(ir->module);
-    FOR_EACH_FUNCTION(function, ir->module)
-      if (!LLVMIsDeclaration(function) || LLVMGetVisibility(function) == LLVMProtectedVisibility) fit_to_host(function);
+    FOR_EACH_FUNCTION (function, ir->module)
+      if (!LLVMIsDeclaration(function) || LLVMGetVisibility(function) == LLVMProtectedVisibility)
+        fit_to_host(function);
     if (thread) inline_thread(ir, thread);
     bind_native_functions(ir);
-    FOR_EACH_FUNCTION(function, ir->module)
+    FOR_EACH_FUNCTION (function, ir->module)
       if (LLVMIsDeclaration(function)) LLVMSetVisibility(function, LLVMDefaultVisibility);
     added = compile(ir->module);
   }

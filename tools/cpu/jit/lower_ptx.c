@@ -19,22 +19,26 @@ typedef struct {
   LLVMValueRef function;
   LLVMBuilderRef entry; // Makes allocas.
   LLVMValueRef *operands;
-  GArray *registers;  // Name, innermost last.
-  GArray *scopes;     // The length of `registers` at each open brace.
+  GArray *registers;         // Name, innermost last.
+  GArray *scopes;            // The length of `registers` at each open brace.
   LLVMBasicBlockRef *labels; // For each statement that is one.
 } Lowering;
 
 static LLVMValueRef to_word(const Ir *ir, LLVMValueRef value) {
   LLVMTypeRef type = LLVMTypeOf(value);
-  if (LLVMGetTypeKind(type) == LLVMPointerTypeKind) return LLVMBuildPtrToInt(ir->builder, value, ir->i64, "");
+  if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+    return LLVMBuildPtrToInt(ir->builder, value, ir->i64, "");
   LLVMTypeRef bits = LLVMIntTypeInContext(ir->context, LLVMSizeOfTypeInBits(ir->layout, type));
-  return LLVMBuildIntCast2(ir->builder, LLVMBuildBitCast(ir->builder, value, bits, ""), ir->i64, false, "");
+  return LLVMBuildIntCast2(ir->builder, LLVMBuildBitCast(ir->builder, value, bits, ""), ir->i64,
+                           false, "");
 }
 
 static LLVMValueRef from_word(const Ir *ir, LLVMValueRef word, LLVMTypeRef type) {
-  if (LLVMGetTypeKind(type) == LLVMPointerTypeKind) return LLVMBuildIntToPtr(ir->builder, word, type, "");
+  if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+    return LLVMBuildIntToPtr(ir->builder, word, type, "");
   LLVMTypeRef bits = LLVMIntTypeInContext(ir->context, LLVMSizeOfTypeInBits(ir->layout, type));
-  return LLVMBuildBitCast(ir->builder, LLVMBuildIntCast2(ir->builder, word, bits, false, ""), type, "");
+  return LLVMBuildBitCast(ir->builder, LLVMBuildIntCast2(ir->builder, word, bits, false, ""), type,
+                          "");
 }
 
 static LLVMValueRef new_words(Lowering *lowering, uint64_t count) {
@@ -46,13 +50,16 @@ static LLVMValueRef word_at(const Ir *ir, LLVMValueRef words, uint64_t index) {
 }
 
 static LLVMValueRef storage_of(Lowering *lowering, const PtxOperand *operand) {
-  if (operand->asm_index >= 0 && operand->asm_index < (int)lowering->call->operands) return lowering->operands[operand->asm_index];
+  if (operand->asm_index >= 0 && operand->asm_index < (int)lowering->call->operands)
+    return lowering->operands[operand->asm_index];
   for (unsigned i = lowering->registers->len; operand->name && i-- > 0;) {
     const Name *declared = AT(Name, lowering->registers, i);
     uint64_t index = 0;
     if (!g_str_has_prefix(operand->name, declared->name)) continue;
     const char *rest = operand->name + strlen(declared->name);
-    if (declared->count ? g_ascii_string_to_unsigned(rest, 10, 0, declared->count - 1, &index, NULL) : !*rest) return word_at(lowering->ir, declared->storage, index);
+    if (declared->count ? g_ascii_string_to_unsigned(rest, 10, 0, declared->count - 1, &index, NULL)
+                        : !*rest)
+      return word_at(lowering->ir, declared->storage, index);
   }
   return NULL;
 }
@@ -60,13 +67,17 @@ static LLVMValueRef storage_of(Lowering *lowering, const PtxOperand *operand) {
 static LLVMValueRef read_special_register(const Ir *ir, const char *name) {
   if (!strcmp(name, "WARP_SZ")) return ir_i64(ir, WARP_SIZE);
   SpecialRegister which = ptx_special_register(name);
-  return which == SPECIAL_COUNT ? NULL : ir_call(ir, "cpu_special_register", ir->i64, VALUES(build_self(ir), ir_i32(ir, which)));
+  return which == SPECIAL_COUNT ? NULL
+                                : ir_call(ir, "cpu_special_register", ir->i64,
+                                          VALUES(build_self(ir), ir_i32(ir, which)));
 }
 
 static uint64_t literal_word(const PtxOperand *operand, PtxType type) {
   static const PtxType single = {TYPE_FLOAT, 32, 1, 8, 23}, wide = {TYPE_FLOAT, 64, 1, 11, 52};
   if (operand->literal == PTX_INTEGER || type.kind != TYPE_FLOAT) return operand->value;
-  return ptx_encode(type, ptx_decode(operand->literal == PTX_FLOAT32 ? single : wide, operand->value), ROUND_NEAREST, false);
+  return ptx_encode(type,
+                    ptx_decode(operand->literal == PTX_FLOAT32 ? single : wide, operand->value),
+                    ROUND_NEAREST, false);
 }
 
 // NULL if the name means nothing here.
@@ -74,9 +85,11 @@ static LLVMValueRef read_operand(Lowering *lowering, const PtxOperand *operand, 
   const Ir *ir = lowering->ir;
   if (!operand->name) return ir_i64(ir, literal_word(operand, type));
   LLVMValueRef storage = storage_of(lowering, operand);
-  LLVMValueRef word = storage ? LLVMBuildLoad2(ir->builder, ir->i64, storage, "") : read_special_register(ir, operand->name);
+  LLVMValueRef word = storage ? LLVMBuildLoad2(ir->builder, ir->i64, storage, "")
+                              : read_special_register(ir, operand->name);
   if (word && operand->negated) word = LLVMBuildXor(ir->builder, word, ir_i64(ir, 1), "");
-  return word && operand->value ? LLVMBuildAdd(ir->builder, word, ir_i64(ir, operand->value), "") : word;
+  return word && operand->value ? LLVMBuildAdd(ir->builder, word, ir_i64(ir, operand->value), "")
+                                : word;
 }
 
 static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
@@ -85,36 +98,53 @@ static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
   const Implementation *implementation = describe_operation(statement, &operation);
   if (!implementation) return false;
   operation.site = lowering->translation->site;
-  PtxCost cost = ptx_is(statement, "cp") ? ptx_cost(lowering->call->program, statement) : (PtxCost){0};
-  operation.ignores_source = cost.count == 2 && cost.charges[1].scale_by && cost.charges[1].scale == SCALE_UNLESS;
+  PtxCost cost =
+      ptx_is(statement, "cp") ? ptx_cost(lowering->call->program, statement) : (PtxCost){0};
+  operation.ignores_source =
+      cost.count == 2 && cost.charges[1].scale_by && cost.charges[1].scale == SCALE_UNLESS;
   lowering->translation->needs_fibers |= implementation->needs_fibers;
   if (may_spin(statement, &operation)) build_spin(lowering->translation);
 
   LLVMValueRef words = new_words(lowering, operation.operands + 1);
   for (unsigned i = 0; i < operation.operands; i++) {
-    LLVMValueRef word = i < operation.results ? ir_i64(ir, 0) : read_operand(lowering, AT(PtxOperand, statement->operands, i), ptx_last_type(statement));
+    LLVMValueRef word = i < operation.results
+                            ? ir_i64(ir, 0)
+                            : read_operand(lowering, AT(PtxOperand, statement->operands, i),
+                                           ptx_last_type(statement));
     if (!word) return false;
     LLVMBuildStore(ir->builder, word, word_at(ir, words, i));
   }
-  LLVMValueRef constant = ir_constant_global(ir, "operation", LLVMConstStringInContext2(ir->context, (const char *)&operation, sizeof operation, true), ADDRESS_GENERIC);
+  LLVMValueRef constant = ir_constant_global(
+      ir, "operation",
+      LLVMConstStringInContext2(ir->context, (const char *)&operation, sizeof operation, true),
+      ADDRESS_GENERIC);
   LLVMSetAlignment(constant, _Alignof(Operation));
   if (implementation->inlined) {
-    ir_call(ir, implementation->inlined, ir->nothing, VALUES(build_self(ir), constant, words, word_at(ir, words, operation.results)));
+    ir_call(ir, implementation->inlined, ir->nothing,
+            VALUES(build_self(ir), constant, words, word_at(ir, words, operation.results)));
   } else {
-    LLVMTypeRef type = LLVMFunctionType(ir->nothing, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, false);
-    LLVMBuildCall2(ir->builder, type, LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)implementation->native), ir->pointer), VALUES(constant, words), "");
+    LLVMTypeRef type =
+        LLVMFunctionType(ir->nothing, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, false);
+    LLVMBuildCall2(ir->builder, type,
+                   LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)implementation->native), ir->pointer),
+                   VALUES(constant, words), "");
   }
 
   for (unsigned i = 0; i < operation.results; i++) {
     const PtxOperand *result = AT(PtxOperand, statement->operands, i);
     LLVMValueRef storage = storage_of(lowering, result);
-    if (storage) LLVMBuildStore(ir->builder, LLVMBuildLoad2(ir->builder, ir->i64, word_at(ir, words, i), ""), storage);
-    else if (g_strcmp0(result->name, "_") != 0) return false;
+    if (storage)
+      LLVMBuildStore(ir->builder, LLVMBuildLoad2(ir->builder, ir->i64, word_at(ir, words, i), ""),
+                     storage);
+    else if (g_strcmp0(result->name, "_") != 0)
+      return false;
   }
   return true;
 }
 
-static LLVMBasicBlockRef new_block(const Lowering *lowering) { return LLVMAppendBasicBlockInContext(lowering->ir->context, lowering->function, ""); }
+static LLVMBasicBlockRef new_block(const Lowering *lowering) {
+  return LLVMAppendBasicBlockInContext(lowering->ir->context, lowering->function, "");
+}
 
 static void go_on_in(const Lowering *lowering, LLVMBasicBlockRef target, LLVMBasicBlockRef next) {
   LLVMBuildBr(lowering->ir->builder, target);
@@ -126,32 +156,41 @@ static bool lower_branch(Lowering *lowering, const PtxStatement *branch) {
   const GArray *statements = lowering->call->program->statements;
   const PtxOperand *target = ptx_operand(branch, 0);
   const PtxStatement *nearest = NULL;
-  FOR_EACH(PtxStatement, label, statements)
-    if (label->kind == PTX_LABEL && target && !g_strcmp0(label->words[0], target->name) && (!nearest || ABS(label - branch) < ABS(nearest - branch))) nearest = label;
-  if (nearest) go_on_in(lowering, lowering->labels[nearest - (PtxStatement *)statements->data], new_block(lowering));
+  FOR_EACH (PtxStatement, label, statements)
+    if (label->kind == PTX_LABEL && target && !g_strcmp0(label->words[0], target->name) &&
+        (!nearest || ABS(label - branch) < ABS(nearest - branch)))
+      nearest = label;
+  if (nearest)
+    go_on_in(lowering, lowering->labels[nearest - (PtxStatement *)statements->data],
+             new_block(lowering));
   return nearest != NULL;
 }
 
 static void lower_instruction(Lowering *lowering, const PtxStatement *statement) {
   const Ir *ir = lowering->ir;
-  LLVMValueRef guard = statement->guarded ? read_operand(lowering, &statement->guard, (PtxType){0}) : NULL;
+  LLVMValueRef guard =
+      statement->guarded ? read_operand(lowering, &statement->guard, (PtxType){0}) : NULL;
   LLVMBasicBlockRef after = guard ? new_block(lowering) : NULL;
   if (guard) {
     LLVMBasicBlockRef taken = new_block(lowering);
     LLVMBuildCondBr(ir->builder, LLVMBuildTrunc(ir->builder, guard, ir->i1, ""), taken, after);
     LLVMPositionBuilderAtEnd(ir->builder, taken);
   }
-  if ((statement->guarded && !guard) || !(ptx_is(statement, "bra") ? lower_branch(lowering, statement) : lower_operation(lowering, statement))) {
+  if ((statement->guarded && !guard) ||
+      !(ptx_is(statement, "bra") ? lower_branch(lowering, statement)
+                                 : lower_operation(lowering, statement))) {
     const char *text = lowering->call->text + statement->offset;
     g_autofree char *quoted = g_strdup_printf("'%.*s'", (int)strcspn(text, ";"), text);
-    build_refusal(ir, ir_callee(lowering->call->call) ? ir_name(ir_callee(lowering->call->call)) : quoted);
+    build_refusal(ir, ir_callee(lowering->call->call) ? ir_name(ir_callee(lowering->call->call))
+                                                      : quoted);
   }
   if (guard) go_on_in(lowering, after, after);
 }
 
 static void lower_statements(Lowering *lowering) {
   const GArray *statements = lowering->call->program->statements;
-  g_autofree LLVMBasicBlockRef *labels = lowering->labels = g_new0(LLVMBasicBlockRef, statements->len + 1);
+  g_autofree LLVMBasicBlockRef *labels = lowering->labels =
+      g_new0(LLVMBasicBlockRef, statements->len + 1);
   for (unsigned i = 0; i < statements->len; i++)
     if (AT(PtxStatement, statements, i)->kind == PTX_LABEL) labels[i] = new_block(lowering);
   for (unsigned i = 0; i < statements->len; i++) {
@@ -167,7 +206,8 @@ static void lower_statements(Lowering *lowering) {
       break;
     default:
       if (strcmp(statement->words[0], "reg") != 0) break;
-      FOR_EACH(PtxOperand, name, statement->operands) PUSH(Name, lowering->registers, name->name, name->value, new_words(lowering, name->value));
+      FOR_EACH (PtxOperand, name, statement->operands)
+        PUSH(Name, lowering->registers, name->name, name->value, new_words(lowering, name->value));
     }
   }
 }
@@ -183,20 +223,31 @@ static void build_body(Lowering *lowering) {
     unsigned source = MAX(i, call->results);
     while (call->inputs[i] && call->inputs[source] != call->inputs[i]) source++;
     lowering->operands[i] = new_words(lowering, 1);
-    LLVMBuildStore(ir->builder, call->inputs[i] ? to_word(ir, LLVMGetParam(lowering->function, source - call->results)) : ir_i64(ir, 0), lowering->operands[i]);
+    LLVMBuildStore(ir->builder,
+                   call->inputs[i]
+                       ? to_word(ir, LLVMGetParam(lowering->function, source - call->results))
+                       : ir_i64(ir, 0),
+                   lowering->operands[i]);
   }
-  if (call->program) lower_statements(lowering);
-  else build_refusal(ir, "inline PTX that it cannot read");
+  if (call->program)
+    lower_statements(lowering);
+  else
+    build_refusal(ir, "inline PTX that it cannot read");
 
   g_autofree LLVMValueRef *results = g_new0(LLVMValueRef, call->results + 1);
-  for (unsigned i = 0; i < call->results; i++) results[i] = from_word(ir, LLVMBuildLoad2(ir->builder, ir->i64, lowering->operands[i], ""), ptx_call_result_type(call, i));
-  if (call->results > 0) LLVMBuildRet(ir->builder, ptx_call_pack_results(ir, call, results));
-  else LLVMBuildRetVoid(ir->builder);
+  for (unsigned i = 0; i < call->results; i++)
+    results[i] = from_word(ir, LLVMBuildLoad2(ir->builder, ir->i64, lowering->operands[i], ""),
+                           ptx_call_result_type(call, i));
+  if (call->results > 0)
+    LLVMBuildRet(ir->builder, ptx_call_pack_results(ir, call, results));
+  else
+    LLVMBuildRetVoid(ir->builder);
 }
 
 static bool fits_words(const Ir *ir, const PtxCall *call) {
   for (unsigned i = 0; i < call->operands; i++) {
-    LLVMTypeRef type = i < call->results ? ptx_call_result_type(call, i) : LLVMTypeOf(call->inputs[i]);
+    LLVMTypeRef type =
+        i < call->results ? ptx_call_result_type(call, i) : LLVMTypeOf(call->inputs[i]);
     if (!LLVMTypeIsSized(type) || LLVMSizeOfTypeInBits(ir->layout, type) > 64) return false;
   }
   return true;
@@ -204,7 +255,8 @@ static bool fits_words(const Ir *ir, const PtxCall *call) {
 
 // The counters' own warp sums are only an optimisation. Tests set the variable to run them as written.
 static bool lower_counter_add(const Ir *ir, const PtxCall *call) {
-  if (!g_str_has_prefix(call->text, ADD_MARKER) || g_getenv("FLOPMETER_CPU_WARP_SUMS")) return false;
+  if (!g_str_has_prefix(call->text, ADD_MARKER) || g_getenv("FLOPMETER_CPU_WARP_SUMS"))
+    return false;
   ir_call(ir, "cpu_count", ir->nothing, call->inputs, 2);
   return true;
 }
@@ -216,15 +268,24 @@ void lower_ptx(Translation *translation, LLVMValueRef instruction) {
   LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(instruction));
   LLVMPositionBuilderBefore(ir->builder, instruction);
   if (!fits_words(ir, call)) {
-    build_refusal(ir, ir_callee(instruction) ? ir_name(ir_callee(instruction)) : "inline PTX with operands wider than 64 bits");
+    build_refusal(ir, ir_callee(instruction) ? ir_name(ir_callee(instruction))
+                                             : "inline PTX with operands wider than 64 bits");
   } else if (!lower_counter_add(ir, call)) {
     g_autofree LLVMValueRef *operands = g_new0(LLVMValueRef, call->operands + 1);
     g_autoptr(GArray) registers = NEW_ARRAY(Name);
     g_autoptr(GArray) scopes = NEW_ARRAY(unsigned);
-    Lowering lowering = {translation, ir, call, LLVMAddFunction(ir->module, "ptx", type), LLVMCreateBuilderInContext(ir->context), operands, registers, scopes};
+    Lowering lowering = {translation,
+                         ir,
+                         call,
+                         LLVMAddFunction(ir->module, "ptx", type),
+                         LLVMCreateBuilderInContext(ir->context),
+                         operands,
+                         registers,
+                         scopes};
     LLVMSetLinkage(lowering.function, LLVMInternalLinkage);
     ir_add_attribute(ir, lowering.function, "alwaysinline", 0);
-    result = LLVMBuildCall2(ir->builder, type, lowering.function, call->inputs + call->results, call->operands - call->results, "");
+    result = LLVMBuildCall2(ir->builder, type, lowering.function, call->inputs + call->results,
+                            call->operands - call->results, "");
     build_body(&lowering);
     LLVMDisposeBuilder(lowering.entry);
   }

@@ -28,7 +28,8 @@ static const Implementation implementations[] = {
 
 const Implementation *describe_operation(const PtxStatement *statement, Operation *operation) {
   if (!ptx_describe(statement, operation)) return NULL;
-  bool needs_mask = ptx_is(statement, "shfl") || ptx_is(statement, "vote"), is_atomic = ptx_is(statement, "atom") || ptx_is(statement, "red");
+  bool needs_mask = ptx_is(statement, "shfl") || ptx_is(statement, "vote"),
+       is_atomic = ptx_is(statement, "atom") || ptx_is(statement, "red");
   if ((needs_mask && !ptx_has(statement, "sync")) || (is_atomic && operation->vector > 1) ||
       (ptx_is(statement, "redux") && operation->types[0].kind == TYPE_FLOAT))
     return NULL;
@@ -39,5 +40,6 @@ const Implementation *describe_operation(const PtxStatement *statement, Operatio
 
 bool may_spin(const PtxStatement *statement, const Operation *op) {
   bool polls = HAS(op, relaxed) || HAS(op, acquire) || HAS(op, cg) || ptx_has(statement, "cv");
-  return HAS(op, volatile) || HAS(op, test_wait) || (ptx_is(statement, "ld") && polls) || ptx_is(statement, "atom") || ptx_is(statement, "nanosleep");
+  return HAS(op, volatile) || HAS(op, test_wait) || (ptx_is(statement, "ld") && polls) ||
+         ptx_is(statement, "atom") || ptx_is(statement, "nanosleep");
 }

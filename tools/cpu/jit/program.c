@@ -37,10 +37,13 @@ typedef struct {
 // With -fgpu-rdc there is a piece for each object.
 static LLVMModuleRef read_pieces(const FatBinary *binary) {
   LLVMModuleRef whole = NULL;
-  const char *at = (const char *)binary->contents + binary->contents->header_bytes, *end = at + binary->contents->bytes;
-  for (uint64_t size; (at = memmem(at, end - at, BITCODE_MARKER, strlen(BITCODE_MARKER))); at += size) {
+  const char *at = (const char *)binary->contents + binary->contents->header_bytes,
+             *end = at + binary->contents->bytes;
+  for (uint64_t size; (at = memmem(at, end - at, BITCODE_MARKER, strlen(BITCODE_MARKER)));
+       at += size) {
     memcpy(&size, at += strlen(BITCODE_MARKER), sizeof size);
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(at += sizeof size, size, "");
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRangeCopy(at += sizeof size, size, "");
     LLVMModuleRef piece;
     bool failed = LLVMParseBitcodeInContext2(jit_context(), buffer, &piece);
     LLVMDisposeMemoryBuffer(buffer);
@@ -52,29 +55,40 @@ static LLVMModuleRef read_pieces(const FatBinary *binary) {
 }
 
 static void *allocate_variable(LLVMValueRef global, size_t size) {
-  if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == ADDRESS_CONSTANT) return allocate_constant(size);
-  void *memory = mmap(NULL, MAX(size, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == ADDRESS_CONSTANT)
+    return allocate_constant(size);
+  void *memory = mmap(NULL, MAX(size, 1), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return memory == MAP_FAILED ? NULL : memory;
 }
 
 static bool place_variables(Program *program, const Ir *ir) {
-  FOR_EACH_GLOBAL(global, ir->module) {
+  FOR_EACH_GLOBAL (global, ir->module) {
     if (g_str_has_prefix(ir_name(global), "llvm.")) {
       LLVMDeleteGlobal(global);
       continue;
     }
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == ADDRESS_SHARED || LLVMIsDeclaration(global)) continue;
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == ADDRESS_SHARED ||
+        LLVMIsDeclaration(global))
+      continue;
     Storage *storage = g_new0(Storage, 1);
     storage->variable.size = LLVMABISizeOfType(ir->layout, LLVMGlobalGetValueType(global));
     storage->variable.address = allocate_variable(global, storage->variable.size);
     // Unnamed ones need distinct keys too.
-    g_hash_table_insert(program->variables, *ir_name(global) ? g_strdup(ir_name(global)) : g_strdup_printf("%p", (void *)storage), storage);
-    if (!storage->variable.address) return jit_complain("out of memory for device variables"), false;
-    LLVMReplaceAllUsesWith(global, LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)storage->variable.address), LLVMTypeOf(global)));
+    g_hash_table_insert(program->variables,
+                        *ir_name(global) ? g_strdup(ir_name(global))
+                                         : g_strdup_printf("%p", (void *)storage),
+                        storage);
+    if (!storage->variable.address)
+      return jit_complain("out of memory for device variables"), false;
+    LLVMReplaceAllUsesWith(
+        global,
+        LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)storage->variable.address), LLVMTypeOf(global)));
     if (LLVMIsNull(LLVMGetInitializer(global)) || LLVMIsUndef(LLVMGetInitializer(global))) {
       LLVMDeleteGlobal(global);
     } else {
-      storage->initial_symbol = g_strdup_printf("program%u.variable%u", program->number, g_hash_table_size(program->variables));
+      storage->initial_symbol = g_strdup_printf("program%u.variable%u", program->number,
+                                                g_hash_table_size(program->variables));
       export_symbol(global, storage->initial_symbol);
     }
   }
@@ -83,14 +97,19 @@ static bool place_variables(Program *program, const Ir *ir) {
 
 static bool translate(Program *program, LLVMModuleRef module, const char *entry, Code *code) {
   keep_only_exports(module);
-  Translation translation = {.ir = ir_open(module), .spellings = ptx_spellings_new(), .shared_end = program->shared_end,
-                             .shared_offsets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  Translation translation = {.ir = ir_open(module),
+                             .spellings = ptx_spellings_new(),
+                             .shared_end = program->shared_end,
+                             .shared_offsets =
+                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   GHashTableIter each;
   void *name, *offset;
-  for (g_hash_table_iter_init(&each, program->shared_offsets); g_hash_table_iter_next(&each, &name, &offset);)
+  for (g_hash_table_iter_init(&each, program->shared_offsets);
+       g_hash_table_iter_next(&each, &name, &offset);)
     g_hash_table_insert(translation.shared_offsets, g_strdup(name), offset);
   bool added = jit_add(&translation, entry);
-  if (translation.shared_end > SHARED_WINDOW_BYTES) jit_complain("too much shared memory"), added = false;
+  if (translation.shared_end > SHARED_WINDOW_BYTES)
+    jit_complain("too much shared memory"), added = false;
   if (code) {
     code->has_fibers = translation.needs_fibers;
     code->static_shared_bytes = translation.shared_end - DYNAMIC_SHARED_BYTES;
@@ -108,20 +127,23 @@ static bool translate(Program *program, LLVMModuleRef module, const char *entry,
 // Afterwards the program's module only declares what this has compiled.
 static bool compile_shared_parts(Program *program) {
   unsigned count = 0;
-  FOR_EACH_FUNCTION(function, program->module) {
+  FOR_EACH_FUNCTION (function, program->module) {
     LLVMSetVisibility(function, LLVMDefaultVisibility);
-    if (LLVMIsDeclaration(function) || ir_is_kernel(function) || !ir_is_address_taken(function)) continue;
+    if (LLVMIsDeclaration(function) || ir_is_kernel(function) || !ir_is_address_taken(function))
+      continue;
     g_autofree char *name = g_strdup_printf("program%u.function%u", program->number, count++);
     export_symbol(function, name);
   }
   if (!translate(program, LLVMCloneModule(program->module), NULL, NULL)) return false;
 
-  FOR_EACH_GLOBAL(global, program->module)
+  FOR_EACH_GLOBAL (global, program->module)
     if (LLVMGetVisibility(global) == LLVMProtectedVisibility) LLVMDeleteGlobal(global);
-  FOR_EACH_FUNCTION(function, program->module) {
-    if (LLVMIsDeclaration(function) || LLVMGetVisibility(function) != LLVMProtectedVisibility) continue;
+  FOR_EACH_FUNCTION (function, program->module) {
+    if (LLVMIsDeclaration(function) || LLVMGetVisibility(function) != LLVMProtectedVisibility)
+      continue;
     g_autofree char *name = g_strdup(ir_name(function));
-    LLVMValueRef declaration = LLVMAddFunction(program->module, "", LLVMGlobalGetValueType(function));
+    LLVMValueRef declaration =
+        LLVMAddFunction(program->module, "", LLVMGlobalGetValueType(function));
     LLVMReplaceAllUsesWith(function, declaration);
     LLVMDeleteFunction(function);
     export_symbol(declaration, name);
@@ -132,10 +154,15 @@ static bool compile_shared_parts(Program *program) {
 static bool initialise_variables(Program *program, bool clear) {
   GHashTableIter each;
   Storage *storage;
-  for (g_hash_table_iter_init(&each, program->variables); g_hash_table_iter_next(&each, NULL, (void **)&storage);) {
-    if (storage->initial_symbol && !storage->initial && !(storage->initial = jit_address(storage->initial_symbol))) return false;
-    if (storage->initial) memcpy(storage->variable.address, storage->initial, storage->variable.size);
-    else if (clear) memset(storage->variable.address, 0, storage->variable.size);
+  for (g_hash_table_iter_init(&each, program->variables);
+       g_hash_table_iter_next(&each, NULL, (void **)&storage);) {
+    if (storage->initial_symbol && !storage->initial &&
+        !(storage->initial = jit_address(storage->initial_symbol)))
+      return false;
+    if (storage->initial)
+      memcpy(storage->variable.address, storage->initial, storage->variable.size);
+    else if (clear)
+      memset(storage->variable.address, 0, storage->variable.size);
   }
   return true;
 }
@@ -149,12 +176,17 @@ Program *program_load(const void *fat_binary) {
   if (!programs) programs = g_ptr_array_new();
   Program *program = g_new(Program, 1);
   g_ptr_array_add(programs, program);
-  *program = (Program){count++, module, g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_new(g_str_hash, g_str_equal),
-                       g_hash_table_new(g_str_hash, g_str_equal), DYNAMIC_SHARED_BYTES};
+  *program = (Program){count++,
+                       module,
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       DYNAMIC_SHARED_BYTES};
   Ir ir = ir_open(module);
   bool placed = place_variables(program, &ir);
   ir_close(&ir);
-  return placed && compile_shared_parts(program) && initialise_variables(program, false) ? program : NULL;
+  return placed && compile_shared_parts(program) && initialise_variables(program, false) ? program
+                                                                                         : NULL;
 }
 
 void program_reset(Program *program) {
@@ -162,11 +194,15 @@ void program_reset(Program *program) {
   initialise_variables(program, true);
 }
 
-const Variable *program_variable(Program *program, const char *symbol) { return g_hash_table_lookup(program->variables, symbol); }
+const Variable *program_variable(Program *program, const char *symbol) {
+  return g_hash_table_lookup(program->variables, symbol);
+}
 
 // cpu_thread(registers, parameters) unpacks the parameters and calls the kernel.
 static void add_thread_function(const Ir *ir, LLVMValueRef kernel, Function *function) {
-  LLVMValueRef thread = LLVMAddFunction(ir->module, "", LLVMFunctionType(ir->nothing, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, false));
+  LLVMValueRef thread = LLVMAddFunction(
+      ir->module, "",
+      LLVMFunctionType(ir->nothing, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, false));
   export_symbol(thread, "cpu_thread");
   LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, thread, ""));
   unsigned count = LLVMCountParams(kernel);
@@ -178,13 +214,15 @@ static void add_thread_function(const Ir *ir, LLVMValueRef kernel, Function *fun
     size_t offset = function->parameter_bytes, size = LLVMABISizeOfType(ir->layout, type);
     PUSH(Variable, function->parameters, (void *)offset, size);
     function->parameter_bytes += (size / PARAMETER_ALIGNMENT + 1) * PARAMETER_ALIGNMENT;
-    LLVMValueRef address = LLVMBuildGEP2(ir->builder, ir->i8, LLVMGetParam(thread, 1), VALUES(ir_i64(ir, offset)), "");
+    LLVMValueRef address =
+        LLVMBuildGEP2(ir->builder, ir->i8, LLVMGetParam(thread, 1), VALUES(ir_i64(ir, offset)), "");
     arguments[i] = by_value ? address : LLVMBuildLoad2(ir->builder, type, address, "");
     if (by_value) LLVMRemoveEnumAttributeAtIndex(kernel, i + 1, ir_attribute_kind("byval"));
     if (!by_value || ir_parameter_attribute(parameter, "readonly")) continue;
     arguments[i] = LLVMBuildAlloca(ir->builder, type, "");
     LLVMSetAlignment(arguments[i], PARAMETER_ALIGNMENT);
-    LLVMBuildMemCpy(ir->builder, arguments[i], PARAMETER_ALIGNMENT, address, PARAMETER_ALIGNMENT, ir_i64(ir, size));
+    LLVMBuildMemCpy(ir->builder, arguments[i], PARAMETER_ALIGNMENT, address, PARAMETER_ALIGNMENT,
+                    ir_i64(ir, size));
   }
   LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(kernel), kernel, arguments, count, "");
   LLVMBuildRetVoid(ir->builder);
@@ -209,12 +247,14 @@ static Function *compile_kernel(Program *program, const char *symbol) {
 
   Ir ir = ir_open(LLVMCloneModule(program->module));
   LLVMValueRef kernel = LLVMGetNamedFunction(ir.module, symbol);
-  function->max_threads = MIN(attribute_number(kernel, "nvvm.maxntid", MAX_BLOCK_THREADS), MAX_BLOCK_THREADS);
+  function->max_threads =
+      MIN(attribute_number(kernel, "nvvm.maxntid", MAX_BLOCK_THREADS), MAX_BLOCK_THREADS);
   function->architecture = attribute_number(kernel, "target-cpu", 80);
   add_thread_function(&ir, kernel, function);
   ir_close(&ir);
   g_autofree char *entry = g_strdup_printf("program%u.%s", program->number, symbol);
-  if (translate(program, ir.module, entry, &function->code)) function->code.entry = jit_address(entry);
+  if (translate(program, ir.module, entry, &function->code))
+    function->code.entry = jit_address(entry);
   return function;
 }
 

@@ -12,7 +12,12 @@ typedef struct {
 Transfer jump_fcontext(void *to, void *data);
 void *make_fcontext(void *stack_top, size_t size, void (*start)(Transfer));
 
-enum { BARRIERS = 16, MAX_WARPS = MAX_BLOCK_THREADS / WARP_SIZE, SPINS_BEFORE_FAIRNESS = 256, SPINS_BEFORE_YIELD = 4096 };
+enum {
+  BARRIERS = 16,
+  MAX_WARPS = MAX_BLOCK_THREADS / WARP_SIZE,
+  SPINS_BEFORE_FAIRNESS = 256,
+  SPINS_BEFORE_YIELD = 4096
+};
 #define STALL_MICROSECONDS 20000
 
 typedef struct {
@@ -51,9 +56,15 @@ static _Thread_local Block *own_block __attribute__((tls_model("initial-exec")))
 // Stacks that all ended on the same cache set would evict each other.
 static unsigned stack_colour(unsigned thread) { return thread % 128 * 448; }
 
-static unsigned index_of(const Block *block, const Thread *thread) { return thread - block->threads; }
-static Warp *current_warp(Block *block) { return &block->warps[index_of(block, block->current) / WARP_SIZE]; }
-static Thread *lane_thread(Block *block, const Warp *warp, unsigned lane) { return &block->threads[(warp - block->warps) * WARP_SIZE + lane]; }
+static unsigned index_of(const Block *block, const Thread *thread) {
+  return thread - block->threads;
+}
+static Warp *current_warp(Block *block) {
+  return &block->warps[index_of(block, block->current) / WARP_SIZE];
+}
+static Thread *lane_thread(Block *block, const Warp *warp, unsigned lane) {
+  return &block->threads[(warp - block->warps) * WARP_SIZE + lane];
+}
 
 // Gives other blocks and streams a chance, since this one may be waiting for them.
 static void note_spin(Block *block) {
@@ -70,9 +81,11 @@ static void note_spin(Block *block) {
 static bool release_converged(Block *block, Warp *warp) {
   bool latest = warp->spins % SPINS_BEFORE_FAIRNESS == SPINS_BEFORE_FAIRNESS - 1;
   const Thread *chosen = NULL;
-  FOR_EACH_LANE(lane, warp->converging) {
+  FOR_EACH_LANE (lane, warp->converging) {
     const Thread *thread = lane_thread(block, warp, lane);
-    if (!chosen || (latest ? thread->position > chosen->position : thread->position < chosen->position)) chosen = thread, warp->ready = 0;
+    if (!chosen ||
+        (latest ? thread->position > chosen->position : thread->position < chosen->position))
+      chosen = thread, warp->ready = 0;
     if (thread->position == chosen->position) warp->ready |= 1u << lane;
   }
   warp->converged = warp->ready;
@@ -82,7 +95,8 @@ static bool release_converged(Block *block, Warp *warp) {
 }
 
 static Thread *next_thread(Block *block) {
-  for (unsigned idle = 0; idle <= block->warp_count; block->turn = block->turn + 1 == block->warp_count ? 0 : block->turn + 1) {
+  for (unsigned idle = 0; idle <= block->warp_count;
+       block->turn = block->turn + 1 == block->warp_count ? 0 : block->turn + 1) {
     Warp *warp = &block->warps[block->turn];
     if (!warp->ready && warp->converging && release_converged(block, warp)) {
       note_spin(block);
@@ -95,7 +109,10 @@ static Thread *next_thread(Block *block) {
       idle++;
     }
   }
-  if (block->live_warps > 0) fault(cudaErrorLaunchFailure, "a barrier or warp operation can never complete, since its threads wait at different ones");
+  if (block->live_warps > 0)
+    fault(
+        cudaErrorLaunchFailure,
+        "a barrier or warp operation can never complete, since its threads wait at different ones");
   return &block->scheduler;
 }
 
@@ -114,7 +131,8 @@ Registers *cpu_self(void) { return &own_block->current->registers; }
 static void converge(uint32_t site, bool is_spinning) {
   Block *block = own_block;
   Thread *self = block->current;
-  uint64_t depth = ((char *)__builtin_frame_address(0) - block->worker->stacks) % STACK_BYTES + stack_colour(index_of(block, self));
+  uint64_t depth = ((char *)__builtin_frame_address(0) - block->worker->stacks) % STACK_BYTES +
+                   stack_colour(index_of(block, self));
   self->position = depth << 32 | site;
   self->is_spinning = is_spinning;
   current_warp(block)->converging |= 1u << index_of(block, self) % WARP_SIZE;
@@ -131,7 +149,7 @@ void native_activemask(const Operation *op, uint64_t *out) {
 static void try_meeting(Block *block, Warp *warp, const Thread *member) {
   uint32_t lanes = member->mask & warp->alive;
   if (lanes & ~warp->meeting) return;
-  FOR_EACH_LANE(lane, lanes) {
+  FOR_EACH_LANE (lane, lanes) {
     const Thread *other = lane_thread(block, warp, lane);
     if (other->act != member->act || (other->mask & warp->alive) != lanes) return;
   }
@@ -154,13 +172,18 @@ void meet(uint32_t mask, void (*act)(const Meeting *), const Operation *op, uint
 }
 
 static void try_barrier(Block *block, Barrier *barrier) {
-  if (barrier->arrived == 0 || barrier->arrived < (barrier->expected ? barrier->expected : block->live_warps * WARP_SIZE)) return;
-  FOR_EACH_LANE(index, barrier->waiting_warps) {
+  if (barrier->arrived == 0 ||
+      barrier->arrived < (barrier->expected ? barrier->expected : block->live_warps * WARP_SIZE))
+    return;
+  FOR_EACH_LANE (index, barrier->waiting_warps) {
     Warp *warp = &block->warps[index];
     const Operation *op = operation_of(&warp->at);
     warp->ready |= warp->at.lanes;
     if (!HAS(op, red)) continue;
-    FOR_EACH_LANE(lane, warp->at.lanes) warp->at.out[lane][0] = HAS(op, popc) ? barrier->votes : HAS(op, and) ? barrier->votes == barrier->voters : barrier->votes > 0;
+    FOR_EACH_LANE (lane, warp->at.lanes)
+      warp->at.out[lane][0] = HAS(op, popc)  ? barrier->votes
+                              : HAS(op, and) ? barrier->votes == barrier->voters
+                                             : barrier->votes > 0;
   }
   *barrier = (Barrier){0};
 }
@@ -176,7 +199,8 @@ static void arrive_at_barrier(const Meeting *meeting) {
   barrier->arrived += WARP_SIZE;
   barrier->expected = inputs > 1u + HAS(op, red) ? in[1] : 0;
   if (HAS(op, red))
-    FOR_EACH_LANE(lane, meeting->lanes) barrier->voters++, barrier->votes += inputs_of(meeting, lane)[inputs - 1] & 1;
+    FOR_EACH_LANE (lane, meeting->lanes)
+      barrier->voters++, barrier->votes += inputs_of(meeting, lane)[inputs - 1] & 1;
   if (!HAS(op, arrive)) {
     warp->ready &= ~meeting->lanes;
     barrier->waiting_warps |= 1u << (warp - block->warps);
@@ -187,8 +211,10 @@ static void arrive_at_barrier(const Meeting *meeting) {
 static void only_meet(const Meeting *meeting G_GNUC_UNUSED) {}
 
 void native_bar(const Operation *op, uint64_t *out) {
-  if (HAS(op, warp)) meet(out[0], only_meet, op, out);
-  else meet(~0u, arrive_at_barrier, op, out);
+  if (HAS(op, warp))
+    meet(out[0], only_meet, op, out);
+  else
+    meet(~0u, arrive_at_barrier, op, out);
 }
 
 // Those who were waiting for this thread need wait no longer.
@@ -196,7 +222,7 @@ void native_exit(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED)
   Block *block = own_block;
   Warp *warp = current_warp(block);
   warp->alive &= ~(1u << index_of(block, block->current) % WARP_SIZE);
-  FOR_EACH_LANE(lane, warp->meeting)
+  FOR_EACH_LANE (lane, warp->meeting)
     if (warp->meeting >> lane & 1) try_meeting(block, warp, lane_thread(block, warp, lane));
   if (!warp->alive) {
     block->live_warps--;
@@ -207,7 +233,9 @@ void native_exit(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED)
 
 void cpu_trap(void) { fault(cudaErrorLaunchFailure, "trap"); }
 void native_trap(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED) { cpu_trap(); }
-void cpu_refuse(const char *what) { fault(cudaErrorNotSupported, "the CPU device cannot run %s", what); }
+void cpu_refuse(const char *what) {
+  fault(cudaErrorNotSupported, "the CPU device cannot run %s", what);
+}
 
 static void start_thread(Transfer from) {
   ((Thread *)from.data)->context = from.context;
@@ -231,7 +259,9 @@ static void run_block(Block *block, const Registers *registers, unsigned count) 
     Thread *thread = &block->threads[i];
     thread->registers = *registers;
     memcpy(&thread->registers.special[SPECIAL_TID_X], &at, sizeof at);
-    thread->context = make_fcontext(block->worker->stacks + (i + 1ul) * STACK_BYTES - stack_colour(i), STACK_BYTES / 2, start_thread);
+    thread->context =
+        make_fcontext(block->worker->stacks + (i + 1ul) * STACK_BYTES - stack_colour(i),
+                      STACK_BYTES / 2, start_thread);
     if (++at.x == size.x) at.x = 0, at.y++;
     if (at.y == size.y) at.y = 0, at.z++;
   }
@@ -243,8 +273,11 @@ static void run_all(Block *block, Registers *registers, unsigned fibers) {
   Grid *grid = block->worker->grid;
   dim3 size = grid->blocks;
   // Blocks that cannot wait for each other are taken several at a time.
-  uint64_t total = volume(size), batch = grid->code->has_fibers ? 1 : CLAMP(total / (64ul * multiprocessor_count()), 1, 1024);
-  for (uint64_t first; grid->status == cudaSuccess && (first = atomic_fetch_add(&grid->next_block, batch)) < total;) {
+  uint64_t total = volume(size),
+           batch =
+               grid->code->has_fibers ? 1 : CLAMP(total / (64ul * multiprocessor_count()), 1, 1024);
+  for (uint64_t first; grid->status == cudaSuccess &&
+                       (first = atomic_fetch_add(&grid->next_block, batch)) < total;) {
     for (uint64_t index = first; index < MIN(first + batch, total); index++) {
       dim3 at = {index % size.x, index / size.x % size.y, index / size.x / size.y};
       memcpy(&registers->special[SPECIAL_CTAID_X], &at, sizeof at);

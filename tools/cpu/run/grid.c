@@ -11,7 +11,9 @@ unsigned multiprocessor_count(void) {
 
 static char *constants(void) {
   static char *range;
-  if (g_once_init_enter(&range)) g_once_init_leave(&range, mmap(NULL, CONSTANT_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  if (g_once_init_enter(&range))
+    g_once_init_leave(&range, mmap(NULL, CONSTANT_BYTES, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
   return range;
 }
 
@@ -25,13 +27,23 @@ static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
   Grid *grid = shared_grid;
   uint64_t workspace = grid->is_cooperative ? (uint64_t)grid->workspace : 0;
   g_mutex_lock(&grid->lock);
-  Registers registers = {.constants = (uint64_t)constants(), .constant_bytes = CONSTANT_BYTES, .special = {
-      [SPECIAL_NTID_X] = grid->threads.x, grid->threads.y, grid->threads.z,
-      [SPECIAL_NCTAID_X] = grid->blocks.x, grid->blocks.y, grid->blocks.z,
-      [SPECIAL_SMID] = grid->started_workers++ % multiprocessor_count(), [SPECIAL_NSMID] = multiprocessor_count(),
-      [SPECIAL_GRIDID] = grid->id, [SPECIAL_ENVREG1] = workspace >> 32, [SPECIAL_ENVREG2] = (uint32_t)workspace,
-      [SPECIAL_DYNAMIC_SMEM] = grid->dynamic_shared_bytes,
-      [SPECIAL_TOTAL_SMEM] = grid->dynamic_shared_bytes + grid->code->static_shared_bytes}};
+  Registers registers = {
+      .constants = (uint64_t)constants(),
+      .constant_bytes = CONSTANT_BYTES,
+      .special = {[SPECIAL_NTID_X] = grid->threads.x,
+                  grid->threads.y,
+                  grid->threads.z,
+                  [SPECIAL_NCTAID_X] = grid->blocks.x,
+                  grid->blocks.y,
+                  grid->blocks.z,
+                  [SPECIAL_SMID] = grid->started_workers++ % multiprocessor_count(),
+                  [SPECIAL_NSMID] = multiprocessor_count(),
+                  [SPECIAL_GRIDID] = grid->id,
+                  [SPECIAL_ENVREG1] = workspace >> 32,
+                  [SPECIAL_ENVREG2] = (uint32_t)workspace,
+                  [SPECIAL_DYNAMIC_SMEM] = grid->dynamic_shared_bytes,
+                  [SPECIAL_TOTAL_SMEM] =
+                      grid->dynamic_shared_bytes + grid->code->static_shared_bytes}};
   g_mutex_unlock(&grid->lock);
   run_blocks(grid, registers);
   g_mutex_lock(&grid->lock);
@@ -41,9 +53,11 @@ static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
 
 void add_worker(Grid *grid) {
   static GThreadPool *pool;
-  if (g_once_init_enter(&pool)) g_once_init_leave(&pool, g_thread_pool_new(work, NULL, -1, FALSE, NULL));
+  if (g_once_init_enter(&pool))
+    g_once_init_leave(&pool, g_thread_pool_new(work, NULL, -1, FALSE, NULL));
   g_mutex_lock(&grid->lock);
-  if (grid->next_block < volume(grid->blocks) && grid->workers < MAX(MAX_WORKERS, multiprocessor_count())) {
+  if (grid->next_block < volume(grid->blocks) &&
+      grid->workers < MAX(MAX_WORKERS, multiprocessor_count())) {
     grid->workers++;
     g_thread_pool_push(pool, grid, NULL);
   }
@@ -54,7 +68,8 @@ cudaError_t run_grid(Grid *grid) {
   g_mutex_init(&grid->lock);
   g_cond_init(&grid->finished);
   grid->workers = 1;
-  uint64_t wanted = grid->is_cooperative ? volume(grid->blocks) : MIN(volume(grid->blocks), multiprocessor_count());
+  uint64_t wanted = grid->is_cooperative ? volume(grid->blocks)
+                                         : MIN(volume(grid->blocks), multiprocessor_count());
   for (uint64_t i = 1; i < wanted; i++) add_worker(grid);
   work(grid, NULL);
   g_mutex_lock(&grid->lock);

@@ -60,23 +60,29 @@ typedef struct {
 } Meeting;
 
 #define FOR_EACH_LANE(lane, lanes) /* NOLINT(bugprone-macro-parentheses) */                        \
-  for (uint32_t lane##_left = (lanes), lane; lane##_left && (lane = __builtin_ctz(lane##_left), true); lane##_left &= lane##_left - 1)
+  for (uint32_t lane##_left = (lanes), lane;                                                       \
+       lane##_left && (lane = __builtin_ctz(lane##_left), true); lane##_left &= lane##_left - 1)
 
-static inline const uint64_t *inputs_of(const Meeting *meeting, unsigned lane) { return meeting->out[lane] + meeting->op[lane]->results; }
-static inline const Operation *operation_of(const Meeting *meeting) { return meeting->op[__builtin_ctz(meeting->lanes)]; }
+static inline const uint64_t *inputs_of(const Meeting *meeting, unsigned lane) {
+  return meeting->out[lane] + meeting->op[lane]->results;
+}
+static inline const Operation *operation_of(const Meeting *meeting) {
+  return meeting->op[__builtin_ctz(meeting->lanes)];
+}
 
 // Waits for the other lanes in `mask`. The last to arrive calls `act` for all.
 void meet(uint32_t mask, void (*act)(const Meeting *), const Operation *op, uint64_t *out);
 
 // Native PTX operations. Their inputs follow their results in `out`.
 typedef void NativeOperation(const Operation *op, uint64_t *out);
-NativeOperation native_activemask, native_bar, native_exit, native_trap;     // block.c
-NativeOperation native_match, native_redux, native_shfl, native_vote;        // warp.c
-NativeOperation native_ldmatrix, native_mma, native_movmatrix, native_wmma;  // matrix.c
-NativeOperation native_suld, native_sust, native_tex, native_tld4;           // texture.c
+NativeOperation native_activemask, native_bar, native_exit, native_trap;    // block.c
+NativeOperation native_match, native_redux, native_shfl, native_vote;       // warp.c
+NativeOperation native_ldmatrix, native_mma, native_movmatrix, native_wmma; // matrix.c
+NativeOperation native_suld, native_sust, native_tex, native_tld4;          // texture.c
 
 // system.c
 int cpu_vprintf(const char *format, const char *arguments);
-G_NORETURN void cpu_assert_fail(const char *assertion, const char *file, unsigned line, const char *function, size_t character_size);
+G_NORETURN void cpu_assert_fail(const char *assertion, const char *file, unsigned line,
+                                const char *function, size_t character_size);
 
 #endif

@@ -34,16 +34,21 @@ int cpu_vprintf(const char *format, const char *arguments) {
     }
     g_string_truncate(conversion, 0);
     for (size_t i = 0; i <= length; i++) {
-      if (at[i] == '*') g_string_append_printf(conversion, "%d", (int)next_argument(&arguments, sizeof(int)));
-      else g_string_append_c(conversion, at[i]);
+      if (at[i] == '*')
+        g_string_append_printf(conversion, "%d", (int)next_argument(&arguments, sizeof(int)));
+      else
+        g_string_append_c(conversion, at[i]);
     }
-    bool is_real = strchr("eEfFgGaA", kind), is_wide = is_real || strpbrk(conversion->str, "lzjtsp");
+    bool is_real = strchr("eEfFgGaA", kind),
+         is_wide = is_real || strpbrk(conversion->str, "lzjtsp");
     union {
       uint64_t bits;
       double real;
     } value = {next_argument(&arguments, is_wide ? sizeof(uint64_t) : sizeof(int))};
-    if (is_real) g_string_append_printf(text, conversion->str, value.real);
-    else g_string_append_printf(text, conversion->str, value.bits);
+    if (is_real)
+      g_string_append_printf(text, conversion->str, value.real);
+    else
+      g_string_append_printf(text, conversion->str, value.bits);
     at += length;
     count++;
   }
@@ -51,7 +56,9 @@ int cpu_vprintf(const char *format, const char *arguments) {
   return count;
 }
 
-void cpu_assert_fail(const char *assertion, const char *file, unsigned line, const char *function, size_t character_size G_GNUC_UNUSED) {
+void cpu_assert_fail(const char *assertion, const char *file, unsigned line, const char *function,
+                     size_t character_size G_GNUC_UNUSED) {
   const uint32_t *thread = &cpu_self()->special[SPECIAL_TID_X];
-  fault(cudaErrorAssert, "%s:%u: %s: thread (%u,%u,%u): assertion `%s` failed", file, line, function, thread[0], thread[1], thread[2], assertion);
+  fault(cudaErrorAssert, "%s:%u: %s: thread (%u,%u,%u): assertion `%s` failed", file, line,
+        function, thread[0], thread[1], thread[2], assertion);
 }

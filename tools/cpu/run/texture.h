@@ -16,6 +16,8 @@ typedef struct {
   struct cudaTextureDesc sampling;
 } Texture;
 
-static inline size_t texel_bytes(struct cudaChannelFormatDesc format) { return (format.x + format.y + format.z + format.w) / 8; }
+static inline size_t texel_bytes(struct cudaChannelFormatDesc format) {
+  return (format.x + format.y + format.z + format.w) / 8;
+}
 
 #endif

@@ -21,7 +21,8 @@ void fault(cudaError_t status, const char *format, ...) {
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
     const uint32_t *block = &worker->running->special[SPECIAL_CTAID_X];
-    dprintf(2, "flopmeter: error: kernel %s, block (%u,%u,%u): %s\n", worker->grid->code->name, block[0], block[1], block[2], what);
+    dprintf(2, "flopmeter: error: kernel %s, block (%u,%u,%u): %s\n", worker->grid->code->name,
+            block[0], block[1], block[2], what);
   }
   siglongjmp(worker->escape, 1);
 }
@@ -29,9 +30,12 @@ void fault(cudaError_t status, const char *format, ...) {
 static void handle_signal(int number, siginfo_t *details, void *context) {
   const Worker *worker = own_worker;
   if (worker && details->si_code > 0) {
-    if (number != SIGSEGV && number != SIGBUS) fault(cudaErrorIllegalInstruction, "illegal instruction");
-    if (details->si_code == SI_KERNEL) fault(cudaErrorMisalignedAddress, "misaligned or illegal address");
-    if ((uint64_t)((char *)details->si_addr - worker->stacks) < worker->running->stack_bytes) fault(cudaErrorIllegalAddress, "stack overflow");
+    if (number != SIGSEGV && number != SIGBUS)
+      fault(cudaErrorIllegalInstruction, "illegal instruction");
+    if (details->si_code == SI_KERNEL)
+      fault(cudaErrorMisalignedAddress, "misaligned or illegal address");
+    if ((uint64_t)((char *)details->si_addr - worker->stacks) < worker->running->stack_bytes)
+      fault(cudaErrorIllegalAddress, "stack overflow");
     fault(cudaErrorIllegalAddress, "illegal address %p", details->si_addr);
   }
   const struct sigaction *earlier = &earlier_actions[number];
@@ -46,13 +50,16 @@ static void handle_signal(int number, siginfo_t *details, void *context) {
 }
 
 static GAsyncQueue *start_workers(void) {
-  struct sigaction action = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-  for (size_t i = 0; i < G_N_ELEMENTS(fault_signals); i++) sigaction(fault_signals[i], &action, &earlier_actions[fault_signals[i]]);
+  struct sigaction action = {.sa_sigaction = handle_signal,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+  for (size_t i = 0; i < G_N_ELEMENTS(fault_signals); i++)
+    sigaction(fault_signals[i], &action, &earlier_actions[fault_signals[i]]);
   return g_async_queue_new();
 }
 
 static char *reserve(void *hint, size_t bytes, int flags) {
-  char *memory = mmap(hint, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+  char *memory =
+      mmap(hint, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
   return memory == MAP_FAILED ? NULL : memory;
 }
 
@@ -61,7 +68,8 @@ static char *map_shared_window(void) {
   static atomic_uint_fast64_t next = 1u << 28;
   for (uint64_t address; (address = atomic_fetch_add(&next, SPACING)) < (1u << 31) - SPACING;) {
     char *window = reserve((void *)address, SPACING, MAP_FIXED_NOREPLACE);
-    if (window) return mprotect(window, SHARED_WINDOW_BYTES, PROT_READ | PROT_WRITE) == 0 ? window : NULL;
+    if (window)
+      return mprotect(window, SHARED_WINDOW_BYTES, PROT_READ | PROT_WRITE) == 0 ? window : NULL;
   }
   return NULL;
 }
@@ -87,7 +95,8 @@ Worker *claim_worker(Grid *grid, unsigned stacks) {
   if (!worker->shared) worker->shared = map_shared_window();
   if (!worker->stacks) worker->stacks = reserve(NULL, (size_t)MAX_BLOCK_THREADS * STACK_BYTES, 0);
   while (worker->stacks && worker->usable_stacks < stacks &&
-         mprotect(worker->stacks + (size_t)worker->usable_stacks * STACK_BYTES + GUARD_BYTES, STACK_BYTES - GUARD_BYTES, PROT_READ | PROT_WRITE) == 0)
+         mprotect(worker->stacks + (size_t)worker->usable_stacks * STACK_BYTES + GUARD_BYTES,
+                  STACK_BYTES - GUARD_BYTES, PROT_READ | PROT_WRITE) == 0)
     worker->usable_stacks++;
   worker->grid = grid;
   if (worker->shared && worker->usable_stacks >= stacks) return own_worker = worker;

@@ -23,19 +23,26 @@ static char *own_file(const char *path) {
 
 DeviceKind wanted_device(const BuildOptions *options) {
   const char *name = options->device ? options->device : g_getenv("FLOPMETER_DEVICE");
-  return name && *name ? choose(options->device ? "--device" : "FLOPMETER_DEVICE", name, (const char *[]){"gpu", "cpu", NULL}) : DEVICE_ANY;
+  return name && *name ? choose(options->device ? "--device" : "FLOPMETER_DEVICE", name,
+                                (const char *[]){"gpu", "cpu", NULL})
+                       : DEVICE_ANY;
 }
 
 static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKind device) {
-  bool as_written = choose("--level", g_strcmp0(options->level, "optimized") ? options->level : NULL, (const char *[]){"optimised", "source", NULL});
-  if (as_written && options->detail) die("--detail describes optimised code, so it cannot be combined with --level source");
+  bool as_written =
+      choose("--level", g_strcmp0(options->level, "optimized") ? options->level : NULL,
+             (const char *[]){"optimised", "source", NULL});
+  if (as_written && options->detail)
+    die("--detail describes optimised code, so it cannot be combined with --level source");
   const char *plugin = own_file("lib/flopmeter-pass.so");
   add(command, "-fpass-plugin=%s", plugin);
   add(command, "-fplugin=%s", plugin); // Loads it early enough for its option to exist.
   add(command, "-Xclang=-mllvm");
-  add(command, "-Xclang=-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "", options->detail ? "detail," : "", as_written ? "source," : "",
+  add(command, "-Xclang=-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "",
+      options->detail ? "detail," : "", as_written ? "source," : "",
       options->plugin_options ? options->plugin_options : "");
-  if (device == DEVICE_CPU) { // The CPU device looks for its IR in the fat binary, where -G would compress it.
+  if (device ==
+      DEVICE_CPU) { // The CPU device looks for its IR in the fat binary, where -G would compress it.
     add(command, "-Xcuda-fatbinary"), add(command, "--compress=false");
     add(command, "-Xcuda-ptxas"), add(command, "--disable-warnings");
   }
@@ -45,12 +52,16 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
 }
 
 // Like nvcc, it falls back on code for the oldest GPU, which the driver can compile for any other.
-static void add_architectures(GPtrArray *command, DeviceKind device, const GPtrArray *wanted, bool counted) {
+static void add_architectures(GPtrArray *command, DeviceKind device, const GPtrArray *wanted,
+                              bool counted) {
   int native = wanted->len == 0 && device == DEVICE_GPU ? find_gpu().architecture : 0;
-  if (wanted->len == 0) add(command, "--cuda-gpu-arch=sm_%d", native ? native : device == DEVICE_GPU ? 75 : 80);
+  if (wanted->len == 0)
+    add(command, "--cuda-gpu-arch=sm_%d", native ? native : device == DEVICE_GPU ? 75 : 80);
   for (unsigned i = 0; i < wanted->len; i++)
-    if (device == DEVICE_GPU || i == wanted->len - 1) add(command, "--cuda-gpu-arch=%s", (char *)wanted->pdata[i]);
-  add(command, device == DEVICE_GPU && counted ? "--cuda-include-ptx=all" : "--no-cuda-include-ptx=all");
+    if (device == DEVICE_GPU || i == wanted->len - 1)
+      add(command, "--cuda-gpu-arch=%s", (char *)wanted->pdata[i]);
+  add(command,
+      device == DEVICE_GPU && counted ? "--cuda-include-ptx=all" : "--no-cuda-include-ptx=all");
 }
 
 static void add_library_folder(GPtrArray *command, const char *library) {
@@ -60,21 +71,25 @@ static void add_library_folder(GPtrArray *command, const char *library) {
   for (size_t i = 0; i < G_N_ELEMENTS(run_path); i++) add(command, "%s", run_path[i]);
 }
 
-static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *flags, const char *toolkit) {
+static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *flags,
+                          const char *toolkit) {
   const char *cudart = find_toolkit_library(toolkit, "libcudart.so");
-  if (!cudart && device == DEVICE_GPU) die("the CUDA toolkit in %s lacks libcudart.so; set CUDA_PATH to a complete one", toolkit);
+  if (!cudart && device == DEVICE_GPU)
+    die("the CUDA toolkit in %s lacks libcudart.so; set CUDA_PATH to a complete one", toolkit);
   add(command, "--offload-link"); // Any object may have been built with -fgpu-rdc.
   add_library_folder(command, own_file("lib/libflopmeter.so"));
   if (cudart) add_library_folder(command, cudart);
   add(command, "-lflopmeter");
-  if (device == DEVICE_CPU || !flags->has_cudart) add(command, device == DEVICE_CPU ? "-lflopmeter-cpu" : "-lcudart");
+  if (device == DEVICE_CPU || !flags->has_cudart)
+    add(command, device == DEVICE_CPU ? "-lflopmeter-cpu" : "-lcudart");
 }
 
 static int run_clang(GPtrArray *command, const char *output, const char *activity) {
   if (output) add(command, "-o"), add(command, "%s", output);
   g_ptr_array_add(command, NULL);
   if (g_getenv("FLOPMETER_VERBOSE")) {
-    for (char **word = (char **)command->pdata; *word; word++) fprintf(stderr, "%s%c", g_shell_quote(*word), word[1] ? ' ' : '\n');
+    for (char **word = (char **)command->pdata; *word; word++)
+      fprintf(stderr, "%s%c", g_shell_quote(*word), word[1] ? ' ' : '\n');
   }
   return run_program((char **)command->pdata, activity);
 }
@@ -91,7 +106,8 @@ static int compile_host_files(const GPtrArray *start, Flags *flags, const char *
       char *word = flags->words->pdata[j];
       if (word == file) position = j;
       bool is_for_cxx = g_str_has_prefix(word, "-std=") && strstr(word, "++");
-      if (!g_ptr_array_find(flags->inputs, word, NULL) && !(is_c && is_for_cxx)) g_ptr_array_add(command, word);
+      if (!g_ptr_array_find(flags->inputs, word, NULL) && !(is_c && is_for_cxx))
+        g_ptr_array_add(command, word);
     }
     char *object = flags->links ? g_strdup_printf("%s/%u.o", scratch_folder(), i) : NULL;
     if (object) add(command, "-c");
@@ -99,8 +115,10 @@ static int compile_host_files(const GPtrArray *start, Flags *flags, const char *
     add(command, "%s", file);
     int status = run_clang(command, object ? object : flags->output, activity);
     if (status != 0) return status;
-    if (object) flags->words->pdata[position] = object;
-    else g_ptr_array_remove_index(flags->words, position);
+    if (object)
+      flags->words->pdata[position] = object;
+    else
+      g_ptr_array_remove_index(flags->words, position);
   }
   return 0;
 }
@@ -127,10 +145,14 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   add_architectures(command, device, flags->architectures, options != NULL);
 
   int status = compile_host_files(command, flags, activity);
-  if (status != 0 || (!flags->links && flags->host_files->len > 0 && flags->host_files->len == flags->inputs->len)) return status;
+  if (status != 0 ||
+      (!flags->links && flags->host_files->len > 0 && flags->host_files->len == flags->inputs->len))
+    return status;
   for (unsigned i = 0; i < flags->words->len; i++) {
     char *word = flags->words->pdata[i];
-    if (device == DEVICE_GPU || !(g_str_has_prefix(word, "-lcudart") || !strcmp(word, "-lcuda") || !strcmp(word, "-lcudadevrt"))) g_ptr_array_add(command, word);
+    if (device == DEVICE_GPU || !(g_str_has_prefix(word, "-lcudart") || !strcmp(word, "-lcuda") ||
+                                  !strcmp(word, "-lcudadevrt")))
+      g_ptr_array_add(command, word);
   }
   if (flags->links && flags->inputs->len > 0) add_libraries(command, device, flags, toolkit);
   return run_clang(command, flags->output, activity);

@@ -14,7 +14,8 @@ typedef enum {
   REFUSED // `clang` says why.
 } Kind;
 
-#define FAST_MATH "-fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func"
+#define FAST_MATH                                                                                  \
+  "-fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func"
 #define NO_SUCH_STEP "clang has no such step"
 
 // clang-format off
@@ -78,16 +79,21 @@ static const char *const takes_next[] = {
     "-Xcuda-ptxas", "-Xpreprocessor", "-idirafter", "-include", "-iquote", "-l", "-mllvm", "-z", NULL};
 // clang-format on
 
-bool is_source(const char *word) { return word[0] != '-' && g_regex_match_simple("\\.(cu|cpp|cc|cxx|c)$", word, G_REGEX_RAW, 0); }
+bool is_source(const char *word) {
+  return word[0] != '-' && g_regex_match_simple("\\.(cu|cpp|cc|cxx|c)$", word, G_REGEX_RAW, 0);
+}
 
 static void read_words(Flags *flags, char **words, unsigned depth);
 
 static void add_word(Flags *flags, const char *word) {
-  static const char *const stops_early[] = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--cuda-device-only", NULL};
+  static const char *const stops_early[] = {
+      "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--cuda-device-only", NULL};
   const char *before = flags->words->len > 0 ? flags->words->pdata[flags->words->len - 1] : "";
   char *copy = g_strdup(word);
   g_ptr_array_add(flags->words, copy);
-  if (g_strv_contains(takes_next, before) || !strcmp(before, "-Xlinker") || !strcmp(before, "-isystem")) return;
+  if (g_strv_contains(takes_next, before) || !strcmp(before, "-Xlinker") ||
+      !strcmp(before, "-isystem"))
+    return;
   flags->links &= !g_strv_contains(stops_early, word);
   flags->has_optimisation |= g_str_has_prefix(word, "-O");
   flags->has_debug_info |= g_regex_match_simple("^-g([0-3]|gdb.*|dwarf.*|line-.*)?$", word, 0, 0);
@@ -96,7 +102,8 @@ static void add_word(Flags *flags, const char *word) {
   flags->forces_language |= g_str_has_prefix(word, "-x");
   if (g_str_has_prefix(word, "--cuda-path=")) flags->toolkit = strchr(copy, '=') + 1;
   if (word[0] != '-' || !word[1]) g_ptr_array_add(flags->inputs, copy);
-  if (is_source(word) && !g_str_has_suffix(word, ".cu") && !flags->forces_language) g_ptr_array_add(flags->host_files, copy);
+  if (is_source(word) && !g_str_has_suffix(word, ".cu") && !flags->forces_language)
+    g_ptr_array_add(flags->host_files, copy);
 }
 
 static void add_words(Flags *flags, const char *spaced) {
@@ -107,15 +114,19 @@ static void add_words(Flags *flags, const char *spaced) {
 // nvcc's lists are split at commas and blanks, and may come quoted.
 static char **split_list(const char *value) {
   g_autofree char *bare = g_shell_unquote(value, NULL);
-  return g_regex_split_simple(g_str_has_prefix(bare ? bare : value, "-Wl,") ? "\\s+" : "[,\\s]+", bare ? bare : value, 0, 0);
+  return g_regex_split_simple(g_str_has_prefix(bare ? bare : value, "-Wl,") ? "\\s+" : "[,\\s]+",
+                              bare ? bare : value, 0, 0);
 }
 
 static void add_architectures(Flags *flags, const char *flag, const char *value) {
   if (!strcmp(value, "native") || g_str_has_prefix(value, "all")) return;
-  if (strstr(value, "lto_")) die("cannot honour %s %s: counters cannot follow link-time optimisation of device code", flag, value);
+  if (strstr(value, "lto_"))
+    die("cannot honour %s %s: counters cannot follow link-time optimisation of device code", flag,
+        value);
   g_autoptr(GRegex) pattern = g_regex_new("(?:sm|compute)_(\\d+[a-z]?)", 0, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
-  if (!g_regex_match(pattern, value, 0, &match)) die("%s %s names no GPU; write it as in -arch=sm_80", flag, value);
+  if (!g_regex_match(pattern, value, 0, &match))
+    die("%s %s names no GPU; write it as in -arch=sm_80", flag, value);
   for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
     g_autofree char *number = g_match_info_fetch(match, 1);
     bool too_old = g_ascii_strtoull(number, NULL, 10) < 75;
@@ -132,34 +143,44 @@ static void add_options_file(Flags *flags, const char *path, unsigned depth) {
   g_autoptr(GError) error = NULL;
   if (depth == 16) die("option files include each other more than 16 deep at %s", path);
   if (!g_file_get_contents(path, &contents, NULL, &error)) die("%s", error->message);
-  if (*g_strstrip(contents) && !g_shell_parse_argv(contents, NULL, &words, &error)) die("%s: %s", path, error->message);
+  if (*g_strstrip(contents) && !g_shell_parse_argv(contents, NULL, &words, &error))
+    die("%s: %s", path, error->message);
   if (words) read_words(flags, words, depth + 1);
 }
 
 static size_t find_translation(const char *name) {
   size_t row = 0;
-  while (row < G_N_ELEMENTS(translations) && strcmp(translations[row].brief, name) != 0 && g_strcmp0(translations[row].full, name) != 0) row++;
+  while (row < G_N_ELEMENTS(translations) && strcmp(translations[row].brief, name) != 0 &&
+         g_strcmp0(translations[row].full, name) != 0)
+    row++;
   return row;
 }
 
-static void translate_value(Flags *flags, size_t row, const char *flag, const char *value, unsigned depth) {
+static void translate_value(Flags *flags, size_t row, const char *flag, const char *value,
+                            unsigned depth) {
   const char *clang = translations[row].clang;
-  g_auto(GStrv) items = g_str_has_prefix(flag, "-isystem") ? g_strsplit(value, "\n", 1) : split_list(value);
+  g_auto(GStrv) items =
+      g_str_has_prefix(flag, "-isystem") ? g_strsplit(value, "\n", 1) : split_list(value);
   g_autofree char *chosen = g_strconcat(translations[row].brief, "=", value, NULL);
   switch (translations[row].kind) {
   case ARCHITECTURE: add_architectures(flags, flag, value); break;
   case OPTIONS_FILE: add_options_file(flags, value, depth); break;
   case CHOICE:
-    if (find_translation(chosen) < G_N_ELEMENTS(translations)) add_words(flags, translations[find_translation(chosen)].clang);
-    else if (!strcmp(translations[row].brief, "x")) add_word(flags, g_strconcat("-x", value, NULL));
-    else die("%s cannot be '%s'", flag, value);
+    if (find_translation(chosen) < G_N_ELEMENTS(translations))
+      add_words(flags, translations[find_translation(chosen)].clang);
+    else if (!strcmp(translations[row].brief, "x"))
+      add_word(flags, g_strconcat("-x", value, NULL));
+    else
+      die("%s cannot be '%s'", flag, value);
     break;
   case VALUE:
   case JOINED:
     for (char **item = items; *item; item++) {
       g_autofree char *words = g_strconcat(clang, *item, NULL);
-      if (**item && translations[row].kind == VALUE) add_word(flags, clang), add_word(flags, *item);
-      else if (**item) add_words(flags, words);
+      if (**item && translations[row].kind == VALUE)
+        add_word(flags, clang), add_word(flags, *item);
+      else if (**item)
+        add_words(flags, words);
     }
     break;
   default: break;
@@ -189,16 +210,25 @@ static char **read_flag(Flags *flags, char **word, unsigned depth) {
 
 static void read_words(Flags *flags, char **words, unsigned depth) {
   for (char **word = words; *word; word++) {
-    if ((!strcmp(*word, "-o") || !strcmp(*word, "--output-file")) && word[1]) flags->output = g_strdup(*++word);
-    else if (!strcmp(*word, "-dlink") || !strcmp(*word, "--device-link")) flags->links_device_only = true;
-    else if (**word == '@') add_options_file(flags, *word + 1, depth);
-    else if (**word == '-') word = read_flag(flags, word, depth);
-    else add_word(flags, *word);
+    if ((!strcmp(*word, "-o") || !strcmp(*word, "--output-file")) && word[1])
+      flags->output = g_strdup(*++word);
+    else if (!strcmp(*word, "-dlink") || !strcmp(*word, "--device-link"))
+      flags->links_device_only = true;
+    else if (**word == '@')
+      add_options_file(flags, *word + 1, depth);
+    else if (**word == '-')
+      word = read_flag(flags, word, depth);
+    else
+      add_word(flags, *word);
   }
 }
 
 Flags read_flags(char **words) {
-  Flags flags = {.words = g_ptr_array_new(), .architectures = g_ptr_array_new(), .inputs = g_ptr_array_new(), .host_files = g_ptr_array_new(), .links = true};
+  Flags flags = {.words = g_ptr_array_new(),
+                 .architectures = g_ptr_array_new(),
+                 .inputs = g_ptr_array_new(),
+                 .host_files = g_ptr_array_new(),
+                 .links = true};
   read_words(&flags, words, 0);
   return flags;
 }

@@ -29,13 +29,20 @@ char *find_clang(char **cure) {
   const char *wanted = g_getenv("FLOPMETER_CLANG");
   char *found = g_find_program_in_path(wanted ? wanted : BUILT_WITH_CLANG);
   if (!found && !wanted) found = g_find_program_in_path("clang++-" LLVM_MAJOR);
-  *cure = wanted ? g_strdup_printf("FLOPMETER_CLANG is '%s', which is not a program; set it to clang++ " LLVM_MAJOR " or unset it", wanted)
-                 : g_strdup("clang++-" LLVM_MAJOR " was not found; install it (Debian: apt install clang-" LLVM_MAJOR ") or set FLOPMETER_CLANG");
+  *cure = wanted
+              ? g_strdup_printf(
+                    "FLOPMETER_CLANG is '%s', which is not a program; set it to clang++ " LLVM_MAJOR
+                    " or unset it",
+                    wanted)
+              : g_strdup("clang++-" LLVM_MAJOR
+                         " was not found; install it (Debian: apt install clang-" LLVM_MAJOR
+                         ") or set FLOPMETER_CLANG");
   return found;
 }
 
 static const char *toolkit_lacks(const char *folder) {
-  static const char *const parts[] = {"bin/ptxas", "bin/fatbinary", "include/cuda_runtime.h", "nvvm/libdevice/libdevice.10.bc"};
+  static const char *const parts[] = {"bin/ptxas", "bin/fatbinary", "include/cuda_runtime.h",
+                                      "nvvm/libdevice/libdevice.10.bc"};
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
     if (!has(folder, parts[i])) return parts[i];
   return NULL;
@@ -46,14 +53,17 @@ char *find_toolkit(const char *wanted, char **cure) {
   if (!wanted) wanted = g_getenv("CUDA_PATH");
   if (wanted && *wanted) {
     if (!toolkit_lacks(wanted)) return g_canonicalize_filename(wanted, NULL);
-    *cure = g_strdup_printf("%s is '%s', which is not a CUDA toolkit: it lacks %s. Set it to the toolkit's top folder, such as /usr/local/cuda", source, wanted, toolkit_lacks(wanted));
+    *cure = g_strdup_printf("%s is '%s', which is not a CUDA toolkit: it lacks %s. Set it to the "
+                            "toolkit's top folder, such as /usr/local/cuda",
+                            source, wanted, toolkit_lacks(wanted));
     return NULL;
   }
   g_autofree char *ptxas = g_find_program_in_path("ptxas"), *on_path = root_of(ptxas);
   const char *candidates[] = {BUILT_WITH_CUDA, g_getenv("CUDA_HOME"), on_path, "/usr/local/cuda"};
   for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
     if (!toolkit_lacks(candidates[i])) return g_strdup(candidates[i]);
-  *cure = g_strdup("no CUDA toolkit was found; its headers and ptxas are needed even without a GPU. Set CUDA_PATH to one, or run ./setup in flopmeter's source folder");
+  *cure = g_strdup("no CUDA toolkit was found; its headers and ptxas are needed even without a "
+                   "GPU. Set CUDA_PATH to one, or run ./setup in flopmeter's source folder");
   return NULL;
 }
 
@@ -78,11 +88,14 @@ Gpu find_gpu(void) {
   Gpu gpu = {0};
   void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
   if (!driver) return gpu;
-  int (*start)(unsigned) = dlsym(driver, "cuInit"), (*get_version)(int *) = dlsym(driver, "cuDriverGetVersion");
-  int (*get_attribute)(int *, int, int) = dlsym(driver, "cuDeviceGetAttribute"), (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
+  int (*start)(unsigned) = dlsym(driver, "cuInit"),
+      (*get_version)(int *) = dlsym(driver, "cuDriverGetVersion");
+  int (*get_attribute)(int *, int, int) = dlsym(driver, "cuDeviceGetAttribute"),
+                                   (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
   int major, minor;
-  if (get_version && get_version(&gpu.driver_version) == 0 && start(0) == 0 && get_attribute(&major, MAJOR, 0) == 0 &&
-      get_attribute(&minor, MINOR, 0) == 0 && get_name(gpu.name, sizeof gpu.name, 0) == 0)
+  if (get_version && get_version(&gpu.driver_version) == 0 && start(0) == 0 &&
+      get_attribute(&major, MAJOR, 0) == 0 && get_attribute(&minor, MINOR, 0) == 0 &&
+      get_name(gpu.name, sizeof gpu.name, 0) == 0)
     gpu.architecture = 10 * major + minor;
   return gpu;
 }
@@ -99,7 +112,8 @@ static int wait_showing_progress(pid_t child, const char *activity) {
   int status = 0;
   bool shows = activity && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
   for (unsigned ticks = 1; waitpid(child, &status, shows ? WNOHANG : 0) == 0; ticks++) {
-    if (ticks % TICKS_A_SECOND == 0) fprintf(stderr, "flopmeter: %s, %u s\r", activity, ticks / TICKS_A_SECOND);
+    if (ticks % TICKS_A_SECOND == 0)
+      fprintf(stderr, "flopmeter: %s, %u s\r", activity, ticks / TICKS_A_SECOND);
     g_usleep(G_USEC_PER_SEC / TICKS_A_SECOND);
   }
   if (shows) fputs("\033[K", stderr);
@@ -113,13 +127,16 @@ int run_program(char **words, const char *activity) {
   if (error) die("cannot run %s: %s", words[0], g_strerror(error));
   // A terminal's signals reach the child by themselves. This process stays to clean up.
   running_child = child;
-  struct sigaction ignore = {.sa_handler = SIG_IGN}, pass_on = {.sa_handler = pass_on_signal, .sa_flags = SA_RESTART}, interrupt, terminate;
+  struct sigaction ignore = {.sa_handler = SIG_IGN},
+                   pass_on = {.sa_handler = pass_on_signal, .sa_flags = SA_RESTART}, interrupt,
+                   terminate;
   sigaction(SIGINT, &ignore, &interrupt);
   sigaction(SIGTERM, &pass_on, &terminate);
   int status = wait_showing_progress(child, activity);
   sigaction(SIGINT, &interrupt, NULL);
   sigaction(SIGTERM, &terminate, NULL);
-  if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE) tell("%s was killed: %s", words[0], g_strsignal(WTERMSIG(status)));
+  if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
+    tell("%s was killed: %s", words[0], g_strsignal(WTERMSIG(status)));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -137,7 +154,8 @@ static void remove_scratch(void) {
 const char *scratch_folder(void) {
   if (scratch) return scratch;
   g_autoptr(GError) error = NULL;
-  if (!(scratch = g_dir_make_tmp("flopmeter-XXXXXX", &error))) die("%s; set TMPDIR to a folder that can be written", error->message);
+  if (!(scratch = g_dir_make_tmp("flopmeter-XXXXXX", &error)))
+    die("%s; set TMPDIR to a folder that can be written", error->message);
   atexit(remove_scratch);
   return scratch;
 }

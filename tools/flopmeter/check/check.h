@@ -8,7 +8,7 @@
 
 typedef struct {
   Profile *profile;
-  GPtrArray *kernels; // Row
+  GPtrArray *kernels;      // Row
   GHashTable *definitions; // A name from -D to its mpq_t.
   Tolerance tolerance;
   bool over_totals;

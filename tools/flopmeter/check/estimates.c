@@ -13,7 +13,9 @@ static void add_field(void *text, size_t size, void *rows) {
   g_ptr_array_add(row, g_strstrip(g_string_free(field, FALSE)));
 }
 
-static void add_row(int terminator G_GNUC_UNUSED, void *rows) { g_ptr_array_add(rows, g_ptr_array_new_with_free_func(g_free)); }
+static void add_row(int terminator G_GNUC_UNUSED, void *rows) {
+  g_ptr_array_add(rows, g_ptr_array_new_with_free_func(g_free));
+}
 
 static GPtrArray *split_rows(const char *text, size_t size, char separator) {
   GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -29,9 +31,16 @@ static GPtrArray *split_rows(const char *text, size_t size, char separator) {
   return rows;
 }
 
-static char *plain_heading(const char *heading) { return g_strdelimit(g_ascii_strdown(heading, -1), " -", '_'); }
-static bool is_count(const char *heading) { return find_column(heading) || g_str_has_prefix(heading, "calls_"); }
-static bool is_kernel(const char *heading) { return g_strv_contains((const char *[]){"kernel", "kernel_name", "kernels", "name", NULL}, heading); }
+static char *plain_heading(const char *heading) {
+  return g_strdelimit(g_ascii_strdown(heading, -1), " -", '_');
+}
+static bool is_count(const char *heading) {
+  return find_column(heading) || g_str_has_prefix(heading, "calls_");
+}
+static bool is_kernel(const char *heading) {
+  return g_strv_contains((const char *[]){"kernel", "kernel_name", "kernels", "name", NULL},
+                         heading);
+}
 
 static bool is_header(const GPtrArray *row) {
   bool has_kernel = false, has_count = false;
@@ -43,15 +52,19 @@ static bool is_header(const GPtrArray *row) {
   return has_kernel && has_count;
 }
 
-static bool matches(const char *pattern, const char *text) { return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0); }
+static bool matches(const char *pattern, const char *text) {
+  return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
 
 // Returns NULL, or what is wrong with the number.
 static const char *read_number(const char *text, char separator, mpq_t value, mpq_t rounding) {
   // Where commas separate fields, a point is a decimal mark and a comma is not.
   bool has_one_group = matches("^[1-9]\\d{0,2}[.,]\\d{3}$", text);
-  if (has_one_group && (separator != ',' || strchr(text, '.'))) return "which could be thousands or a decimal; write it without separators";
+  if (has_one_group && (separator != ',' || strchr(text, '.')))
+    return "which could be thousands or a decimal; write it without separators";
   bool points_group = matches("^[1-9]\\d{0,2}(\\.\\d{3})+(,\\d+)?$", text);
-  bool others_group = matches("^[1-9]\\d{0,2}(([ ']\\d{3})+([.,]\\d+)?|(,\\d\\d)*(,\\d{3})+(\\.\\d+)?)$", text);
+  bool others_group =
+      matches("^[1-9]\\d{0,2}(([ ']\\d{3})+([.,]\\d+)?|(,\\d\\d)*(,\\d{3})+(\\.\\d+)?)$", text);
   g_autoptr(GString) plain = g_string_new(text + (*text == '+'));
   if (points_group) g_string_replace(plain, ".", "", 0);
   if (others_group && !strpbrk(text, " '")) g_string_replace(plain, ",", "", 0);
@@ -76,7 +89,9 @@ static const char *read_value(const char *text, char separator, Estimate *estima
   estimate->is_range = dots != NULL;
   estimate->is_unbounded = dots && (!dots[2] || dots[2] == ' ');
   mpq_set(estimate->most, estimate->least);
-  return problem || !dots || estimate->is_unbounded ? problem : read_number(dots + 2, separator, estimate->most, estimate->rounding);
+  return problem || !dots || estimate->is_unbounded
+             ? problem
+             : read_number(dots + 2, separator, estimate->most, estimate->rounding);
 }
 
 static void clear_estimate(void *data) {
@@ -86,7 +101,9 @@ static void clear_estimate(void *data) {
   mpq_clears(estimate->least, estimate->most, estimate->rounding, NULL);
 }
 
-static const char *field_at(const GPtrArray *row, unsigned index) { return index < row->len ? row->pdata[index] : ""; }
+static const char *field_at(const GPtrArray *row, unsigned index) {
+  return index < row->len ? row->pdata[index] : "";
+}
 
 typedef struct {
   GPtrArray *headings;
@@ -94,38 +111,51 @@ typedef struct {
   char separator;
 } Layout;
 
-static char *read_row(const Layout *layout, const GPtrArray *row, unsigned number, GArray *estimates) {
+static char *read_row(const Layout *layout, const GPtrArray *row, unsigned number,
+                      GArray *estimates) {
   const char *kernel = field_at(row, layout->kernel), *part = field_at(row, layout->part);
-  Extent extent = !strcmp(part, "per launch") ? FOR_EACH_LAUNCH : !strcmp(part, "per thread") ? FOR_EACH_THREAD : FOR_ALL_LAUNCHES;
-  if (is_header(row) || g_str_has_prefix(part, "loop") || !strcmp(part, "straight-line")) return NULL;
+  Extent extent = !strcmp(part, "per launch")   ? FOR_EACH_LAUNCH
+                  : !strcmp(part, "per thread") ? FOR_EACH_THREAD
+                                                : FOR_ALL_LAUNCHES;
+  if (is_header(row) || g_str_has_prefix(part, "loop") || !strcmp(part, "straight-line"))
+    return NULL;
   for (unsigned i = 0; i < row->len; i++) {
     const char *text = row->pdata[i], *heading = field_at(layout->headings, i);
-    if (*text && i >= layout->headings->len) return g_strdup_printf("row %u has more fields than the header; put quotes round any with a '%c' in it", number, layout->separator);
+    if (*text && i >= layout->headings->len)
+      return g_strdup_printf(
+          "row %u has more fields than the header; put quotes round any with a '%c' in it", number,
+          layout->separator);
     if (!*text || !is_count(heading)) continue;
     if (!*kernel) return g_strdup_printf("row %u has an estimate but no kernel", number);
     PUSH(Estimate, estimates, g_strdup(kernel), g_strdup(heading), number, extent);
     Estimate *estimate = AT(Estimate, estimates, estimates->len - 1);
     mpq_inits(estimate->least, estimate->most, estimate->rounding, NULL);
     const char *problem = read_value(text, layout->separator, estimate);
-    if (problem) return g_strdup_printf("row %u has '%s' for %s, %s", number, text, heading, problem);
+    if (problem)
+      return g_strdup_printf("row %u has '%s' for %s, %s", number, text, heading, problem);
   }
   return NULL;
 }
 
-static GArray *read_table(const GPtrArray *rows, unsigned header, char separator, GPtrArray *ignored, char **error) {
+static GArray *read_table(const GPtrArray *rows, unsigned header, char separator,
+                          GPtrArray *ignored, char **error) {
   g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
   Layout layout = {headings, G_MAXUINT, G_MAXUINT, separator};
   const GPtrArray *written = rows->pdata[header];
   for (unsigned i = 0; i < written->len; i++) {
     char *heading = plain_heading(written->pdata[i]);
-    if (is_kernel(heading) && (layout.kernel == G_MAXUINT || !strcmp(heading, "kernel"))) layout.kernel = i;
-    else if (!strcmp(heading, "part")) layout.part = i;
-    else if (*heading && !is_count(heading) && !g_str_has_prefix(heading, "ptx_")) g_ptr_array_add(ignored, g_strdup(written->pdata[i]));
+    if (is_kernel(heading) && (layout.kernel == G_MAXUINT || !strcmp(heading, "kernel")))
+      layout.kernel = i;
+    else if (!strcmp(heading, "part"))
+      layout.part = i;
+    else if (*heading && !is_count(heading) && !g_str_has_prefix(heading, "ptx_"))
+      g_ptr_array_add(ignored, g_strdup(written->pdata[i]));
     g_ptr_array_add(headings, heading);
   }
   g_autoptr(GArray) estimates = NEW_ARRAY(Estimate);
   g_array_set_clear_func(estimates, clear_estimate);
-  for (unsigned i = header + 1; i < rows->len && !*error; i++) *error = read_row(&layout, rows->pdata[i], i + 1, estimates);
+  for (unsigned i = header + 1; i < rows->len && !*error; i++)
+    *error = read_row(&layout, rows->pdata[i], i + 1, estimates);
   if (!*error && estimates->len == 0) *error = g_strdup("it has a header but no estimates");
   return *error ? NULL : g_steal_pointer(&estimates);
 }
@@ -141,6 +171,7 @@ GArray *read_estimates(const char *text, size_t size, GPtrArray *ignored, char *
     for (unsigned i = 0; i < rows->len; i++)
       if (is_header(rows->pdata[i])) return read_table(rows, i, *separator, ignored, error);
   }
-  *error = g_strdup("no row has the headings 'kernel' and a column such as 'flops', separated by commas, semicolons or tabs");
+  *error = g_strdup("no row has the headings 'kernel' and a column such as 'flops', separated by "
+                    "commas, semicolons or tabs");
   return NULL;
 }

@@ -3,7 +3,17 @@
 #include <string.h>
 
 // Other steps are their operator's own character.
-enum { STEP_NUMBER = 256, STEP_NAME, STEP_NEGATE, STEP_ABS, STEP_CEIL, STEP_FLOOR, STEP_LOG2, STEP_MAX, STEP_MIN };
+enum {
+  STEP_NUMBER = 256,
+  STEP_NAME,
+  STEP_NEGATE,
+  STEP_ABS,
+  STEP_CEIL,
+  STEP_FLOOR,
+  STEP_LOG2,
+  STEP_MAX,
+  STEP_MIN
+};
 
 typedef struct {
   int kind;
@@ -22,8 +32,10 @@ typedef struct {
 const char *const relation_signs[] = {"=", "<=", ">=", "<", ">"};
 
 static void set_error(FormulaError *error, size_t offset, char *message) {
-  if (error->message) g_free(message);
-  else *error = (FormulaError){message, offset};
+  if (error->message)
+    g_free(message);
+  else
+    *error = (FormulaError){message, offset};
 }
 
 // Moving to the end stops every loop.
@@ -53,17 +65,22 @@ static Step *emit(Parser *parser, int kind, const char *at) {
 
 const char *read_decimal(const char *text, mpq_t value) {
   enum { MAX_DIGITS = 300 };
-  size_t whole = strspn(text, "0123456789"), point = text[whole] == '.', fraction = point ? strspn(text + whole + 1, "0123456789") : 0;
+  size_t whole = strspn(text, "0123456789"), point = text[whole] == '.',
+         fraction = point ? strspn(text + whole + 1, "0123456789") : 0;
   if (whole + fraction == 0 || whole + fraction > MAX_DIGITS) return NULL;
   char *end = (char *)text + whole + point + fraction;
   int64_t exponent = 0;
-  if (g_ascii_tolower(*end) == 'e' && g_ascii_isdigit(end[1 + (end[1] == '+' || end[1] == '-')])) exponent = g_ascii_strtoll(end + 1, &end, 10);
+  if (g_ascii_tolower(*end) == 'e' && g_ascii_isdigit(end[1 + (end[1] == '+' || end[1] == '-')]))
+    exponent = g_ascii_strtoll(end + 1, &end, 10);
   if (exponent > MAX_DIGITS || exponent < -MAX_DIGITS) return NULL;
   exponent -= (int64_t)fraction;
-  g_autofree char *digits = g_strdup_printf("%.*s%.*s", (int)whole, text, (int)fraction, text + whole + point);
+  g_autofree char *digits =
+      g_strdup_printf("%.*s%.*s", (int)whole, text, (int)fraction, text + whole + point);
   mpz_set_str(mpq_numref(value), digits, 10);
   mpz_ui_pow_ui(mpq_denref(value), 10, ABS(exponent));
-  if (exponent > 0) mpz_mul(mpq_numref(value), mpq_numref(value), mpq_denref(value)), mpz_set_ui(mpq_denref(value), 1);
+  if (exponent > 0)
+    mpz_mul(mpq_numref(value), mpq_numref(value), mpq_denref(value)),
+        mpz_set_ui(mpq_denref(value), 1);
   mpq_canonicalize(value);
   return end;
 }
@@ -73,7 +90,9 @@ static void read_sum(Parser *parser);
 static void read_call(Parser *parser, const char *start, size_t length) {
   static const char *const functions[] = {"abs", "ceil", "floor", "log2", "max", "min"};
   size_t row = 0;
-  while (row < G_N_ELEMENTS(functions) && (strlen(functions[row]) != length || strncmp(functions[row], start, length) != 0)) row++;
+  while (row < G_N_ELEMENTS(functions) &&
+         (strlen(functions[row]) != length || strncmp(functions[row], start, length) != 0))
+    row++;
   int kind = STEP_ABS + (int)row;
   if (row == G_N_ELEMENTS(functions)) {
     parser->at = start;
@@ -95,14 +114,19 @@ static void read_atom(Parser *parser) {
   const char *start = parser->at;
   if (!g_ascii_isalpha(*start) && *start != '_') {
     const char *end = read_decimal(start, emit(parser, STEP_NUMBER, start)->number);
-    if (end) parser->at = end;
-    else fail(parser, g_ascii_isdigit(*start) ? "a number may have at most 300 digits" : "expected a number, a name or '('");
+    if (end)
+      parser->at = end;
+    else
+      fail(parser, g_ascii_isdigit(*start) ? "a number may have at most 300 digits"
+                                           : "expected a number, a name or '('");
     return;
   }
   while (g_ascii_isalnum(*parser->at) || *parser->at == '_' || *parser->at == '.') parser->at++;
   size_t length = parser->at - start;
-  if (accept(parser, "(")) read_call(parser, start, length);
-  else emit(parser, STEP_NAME, start)->name = g_strndup(start, length);
+  if (accept(parser, "("))
+    read_call(parser, start, length);
+  else
+    emit(parser, STEP_NAME, start)->name = g_strndup(start, length);
 }
 
 // As in mathematics, -2^2 is -4 and 2^3^2 is 512.
@@ -157,7 +181,9 @@ bool read_tolerance(const char *text, Tolerance *tolerance) {
   if (!end) return false;
   end += strspn(end, " ");
   tolerance->is_relative = *end == '%';
-  if (tolerance->is_relative) mpz_mul_ui(mpq_denref(tolerance->amount), mpq_denref(tolerance->amount), 100), mpq_canonicalize(tolerance->amount);
+  if (tolerance->is_relative)
+    mpz_mul_ui(mpq_denref(tolerance->amount), mpq_denref(tolerance->amount), 100),
+        mpq_canonicalize(tolerance->amount);
   end += tolerance->is_relative;
   return !end[strspn(end, " \t\r\n")];
 }
@@ -168,19 +194,26 @@ bool read_expectation(const char *text, Expectation *expectation, FormulaError *
   *expectation = (Expectation){.kernel = g_strstrip(g_strndup(text, colon ? colon - text : 0))};
   mpq_init(expectation->tolerance.amount);
   Parser parser = {.text = text, .at = text, .error = error};
-  if (!colon || !*expectation->kernel || colon[-1] == ':') fail(&parser, "start with a kernel's name and a colon, as in 'gemm: flops = 2*m*n*k'");
-  else parser.at = colon + 1;
+  if (!colon || !*expectation->kernel || colon[-1] == ':')
+    fail(&parser, "start with a kernel's name and a colon, as in 'gemm: flops = 2*m*n*k'");
+  else
+    parser.at = colon + 1;
 
   const char *start = parser.at;
   expectation->left = read_side(&parser);
   expectation->left_text = g_strstrip(g_strndup(start, parser.at - start));
-  while (expectation->relation <= RELATION_ABOVE && !accept(&parser, relation_signs[expectation->relation])) expectation->relation++;
-  if (expectation->relation > RELATION_ABOVE) fail(&parser, "expected an operator, or one of = <= >= < >");
+  while (expectation->relation <= RELATION_ABOVE &&
+         !accept(&parser, relation_signs[expectation->relation]))
+    expectation->relation++;
+  if (expectation->relation > RELATION_ABOVE)
+    fail(&parser, "expected an operator, or one of = <= >= < >");
   if (expectation->relation == RELATION_EQUAL) accept(&parser, "=");
   expectation->right = read_side(&parser);
   expectation->has_tolerance = accept(&parser, "within");
-  if (!expectation->has_tolerance) expect_end(&parser);
-  else if (!read_tolerance(parser.at, &expectation->tolerance)) fail(&parser, "expected a tolerance, such as 1% or 100");
+  if (!expectation->has_tolerance)
+    expect_end(&parser);
+  else if (!read_tolerance(parser.at, &expectation->tolerance))
+    fail(&parser, "expected a tolerance, such as 1% or 100");
   return !error->message;
 }
 
@@ -192,26 +225,36 @@ void expectation_clear(Expectation *expectation) {
   mpq_clear(expectation->tolerance.amount);
 }
 
-static size_t bits_of(const mpq_t value) { return MAX(mpz_sizeinbase(mpq_numref(value), 2), mpz_sizeinbase(mpq_denref(value), 2)); }
+static size_t bits_of(const mpq_t value) {
+  return MAX(mpz_sizeinbase(mpq_numref(value), 2), mpz_sizeinbase(mpq_denref(value), 2));
+}
 static bool is_whole(const mpq_t value) { return mpz_cmp_ui(mpq_denref(value), 1) == 0; }
 
 #define TOO_LARGE "the result has more than 4096 bits"
 
 // These change `a` in place, and return NULL or what is wrong.
 static const char *apply_unary(int kind, mpq_t a) {
-  if (kind == STEP_NEGATE) mpq_neg(a, a);
-  else if (kind == STEP_ABS) mpq_abs(a, a);
-  else if (kind == STEP_CEIL) mpz_cdiv_q(mpq_numref(a), mpq_numref(a), mpq_denref(a));
-  else if (kind == STEP_FLOOR) mpz_fdiv_q(mpq_numref(a), mpq_numref(a), mpq_denref(a));
-  else if (is_whole(a) && mpz_popcount(mpq_numref(a)) == 1) mpq_set_ui(a, bits_of(a) - 1, 1);
-  else return "log2 is exact only for a power of two";
+  if (kind == STEP_NEGATE)
+    mpq_neg(a, a);
+  else if (kind == STEP_ABS)
+    mpq_abs(a, a);
+  else if (kind == STEP_CEIL)
+    mpz_cdiv_q(mpq_numref(a), mpq_numref(a), mpq_denref(a));
+  else if (kind == STEP_FLOOR)
+    mpz_fdiv_q(mpq_numref(a), mpq_numref(a), mpq_denref(a));
+  else if (is_whole(a) && mpz_popcount(mpq_numref(a)) == 1)
+    mpq_set_ui(a, bits_of(a) - 1, 1);
+  else
+    return "log2 is exact only for a power of two";
   if (kind == STEP_CEIL || kind == STEP_FLOOR) mpz_set_ui(mpq_denref(a), 1);
   return NULL;
 }
 
 static const char *raise_to(mpq_t a, const mpq_t b) {
   if (!is_whole(b)) return "an exponent must be a whole number";
-  if (mpz_cmpabs_ui(mpq_numref(b), FORMULA_MAX_BITS) > 0 || mpz_get_ui(mpq_numref(b)) * (bits_of(a) - 1) > FORMULA_MAX_BITS) return TOO_LARGE;
+  if (mpz_cmpabs_ui(mpq_numref(b), FORMULA_MAX_BITS) > 0 ||
+      mpz_get_ui(mpq_numref(b)) * (bits_of(a) - 1) > FORMULA_MAX_BITS)
+    return TOO_LARGE;
   if (mpq_sgn(b) < 0 && mpq_sgn(a) == 0) return "division by zero";
   if (mpq_sgn(b) < 0) mpq_inv(a, a);
   mpz_pow_ui(mpq_numref(a), mpq_numref(a), mpz_get_ui(mpq_numref(b)));
@@ -228,7 +271,8 @@ static const char *apply_binary(int kind, mpq_t a, const mpq_t b) {
   case '/': mpq_div(a, a, b); break;
   case '^': return raise_to(a, b);
   case '%':
-    if (!is_whole(a) || !is_whole(b)) return "% needs whole numbers; for a tolerance, write 'within 1%'";
+    if (!is_whole(a) || !is_whole(b))
+      return "% needs whole numbers; for a tolerance, write 'within 1%'";
     mpz_fdiv_r(mpq_numref(a), mpq_numref(a), mpq_numref(b));
     break;
   default:
@@ -237,10 +281,11 @@ static const char *apply_binary(int kind, mpq_t a, const mpq_t b) {
   return NULL;
 }
 
-bool evaluate(const Formula *formula, Lookup *lookup, void *context, mpq_t result, FormulaError *error) {
+bool evaluate(const Formula *formula, Lookup *lookup, void *context, mpq_t result,
+              FormulaError *error) {
   g_autofree mpq_t *stack = g_new(mpq_t, formula->len);
   unsigned size = 0;
-  FOR_EACH(Step, step, formula) {
+  FOR_EACH (Step, step, formula) {
     char *problem = NULL;
     if (step->kind == STEP_NUMBER || step->kind == STEP_NAME) {
       mpq_init(stack[size]);
@@ -262,23 +307,28 @@ bool evaluate(const Formula *formula, Lookup *lookup, void *context, mpq_t resul
   return !error->message;
 }
 
-bool relation_holds(const mpq_t left, Relation relation, const mpq_t right, const Tolerance *tolerance) {
+bool relation_holds(const mpq_t left, Relation relation, const mpq_t right,
+                    const Tolerance *tolerance) {
   mpq_t excess, slack;
   mpq_inits(excess, slack, NULL);
   mpq_sub(excess, left, right);
   if (relation == RELATION_EQUAL) mpq_abs(excess, excess);
   if (relation == RELATION_AT_LEAST || relation == RELATION_ABOVE) mpq_neg(excess, excess);
   mpq_abs(slack, right);
-  if (tolerance->is_relative) mpq_mul(slack, slack, tolerance->amount);
-  else mpq_set(slack, tolerance->amount);
+  if (tolerance->is_relative)
+    mpq_mul(slack, slack, tolerance->amount);
+  else
+    mpq_set(slack, tolerance->amount);
   int order = mpq_cmp(excess, slack);
   mpq_clears(excess, slack, NULL);
   return relation >= RELATION_BELOW ? order < 0 : order <= 0;
 }
 
 char *describe_error(const char *text, const FormulaError *error) {
-  g_autofree char *before = g_utf8_make_valid(text, (ssize_t)error->offset), *line = g_strdelimit(g_strdup(text), "\r\n", ' ');
-  return g_strdup_printf("%s\n  %s\n  %*s^", error->message, line, (int)g_utf8_strlen(before, -1), "");
+  g_autofree char *before = g_utf8_make_valid(text, (ssize_t)error->offset),
+                  *line = g_strdelimit(g_strdup(text), "\r\n", ' ');
+  return g_strdup_printf("%s\n  %s\n  %*s^", error->message, line, (int)g_utf8_strlen(before, -1),
+                         "");
 }
 
 char *number_text(const mpq_t value) {

@@ -16,7 +16,13 @@ typedef struct {
 // Steps for a stack machine.
 typedef GArray Formula;
 
-typedef enum { RELATION_EQUAL, RELATION_AT_MOST, RELATION_AT_LEAST, RELATION_BELOW, RELATION_ABOVE } Relation;
+typedef enum {
+  RELATION_EQUAL,
+  RELATION_AT_MOST,
+  RELATION_AT_LEAST,
+  RELATION_BELOW,
+  RELATION_ABOVE
+} Relation;
 extern const char *const relation_signs[];
 
 typedef struct {
@@ -44,9 +50,11 @@ bool read_tolerance(const char *text, Tolerance *tolerance);
 
 // Sets a name's value and returns NULL, or returns a message to free.
 typedef char *Lookup(void *context, const char *name, mpq_t value);
-bool evaluate(const Formula *formula, Lookup *lookup, void *context, mpq_t result, FormulaError *error);
+bool evaluate(const Formula *formula, Lookup *lookup, void *context, mpq_t result,
+              FormulaError *error);
 // A relative tolerance is a share of `right`.
-bool relation_holds(const mpq_t left, Relation relation, const mpq_t right, const Tolerance *tolerance);
+bool relation_holds(const mpq_t left, Relation relation, const mpq_t right,
+                    const Tolerance *tolerance);
 
 // The message, then the text with a caret under the fault.
 char *describe_error(const char *text, const FormulaError *error);

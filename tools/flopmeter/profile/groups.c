@@ -6,7 +6,9 @@ static const Kernel *kernel_of(Profile *profile, const TableUnit *unit) {
   Kernel *kernel = g_hash_table_lookup(profile->kernels_by_unit, unit);
   if (kernel) return kernel;
   GPtrArray *namesakes = g_hash_table_lookup(profile->kernels_by_name, unit->name);
-  if (!namesakes) g_hash_table_insert(profile->kernels_by_name, (char *)unit->name, namesakes = g_ptr_array_new());
+  if (!namesakes)
+    g_hash_table_insert(profile->kernels_by_name, (char *)unit->name,
+                        namesakes = g_ptr_array_new());
   for (unsigned i = 0; i < namesakes->len && !kernel; i++)
     if (same_kernel(((Kernel *)namesakes->pdata[i])->unit, unit)) kernel = namesakes->pdata[i];
   if (!kernel) {
@@ -27,7 +29,8 @@ static bool decode_part(const Process *process, Cursor *cursor, Tally ***end) {
   Tally *part = **end = tally_new(unit);
   if (!part) return false;
   *end = &part->next;
-  for (unsigned i = 0; i < unit->shape.counters; i++) part->counters[i] = unzigzag(get_number(cursor));
+  for (unsigned i = 0; i < unit->shape.counters; i++)
+    part->counters[i] = unzigzag(get_number(cursor));
   return true;
 }
 
@@ -36,7 +39,7 @@ bool group_decode(Profile *profile, const GroupEntry *entry, Group *group) {
   Cursor cursor = {entry->payload, entry->payload + entry->size};
   *group = (Group){.process = process, .sequence = get_number(&cursor)};
   uint64_t ordinal = get_number(&cursor);
-  FOR_EACH(DeviceInfo, device, process->devices)
+  FOR_EACH (DeviceInfo, device, process->devices)
     if (device->ordinal == ordinal) group->device = device;
   group->region = process->regions->pdata[get_below(&cursor, process->regions->len)];
   group->overlapped = get_number(&cursor) & LAUNCHES_OVERLAPPED;
@@ -59,6 +62,7 @@ Launch group_next_launch(Group *group) {
   launch.grid_id = get_number(&group->launches);
   for (int i = 0; i < 3; i++) launch.blocks[i] = get_below(&group->launches, 1ull << 32);
   for (int i = 0; i < 3; i++) launch.threads[i] = get_below(&group->launches, 1ull << 16);
-  for (unsigned i = 0; i < group->tally->unit->shape.arguments; i++) launch.arguments[i] = unzigzag(get_number(&group->launches));
+  for (unsigned i = 0; i < group->tally->unit->shape.arguments; i++)
+    launch.arguments[i] = unzigzag(get_number(&group->launches));
   return launch;
 }

@@ -20,18 +20,25 @@ static void free_kernel(void *kernel) {
 
 Profile *profile_new(void) {
   Profile *profile = g_new(Profile, 1);
-  *profile = (Profile){.processes = g_ptr_array_new_with_free_func(free_process), .kernels = g_ptr_array_new_with_free_func(free_kernel),
-                       .groups = NEW_ARRAY(GroupEntry), .problems = g_ptr_array_new_with_free_func(g_free),
-                       .time_notes = g_ptr_array_new_with_free_func(g_free), .uncounted = NEW_ARRAY(Uncounted),
-                       .tables = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)table_free),
-                       .kernels_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-                       .kernels_by_unit = g_hash_table_new(NULL, NULL)};
+  *profile = (Profile){
+      .processes = g_ptr_array_new_with_free_func(free_process),
+      .kernels = g_ptr_array_new_with_free_func(free_kernel),
+      .groups = NEW_ARRAY(GroupEntry),
+      .problems = g_ptr_array_new_with_free_func(g_free),
+      .time_notes = g_ptr_array_new_with_free_func(g_free),
+      .uncounted = NEW_ARRAY(Uncounted),
+      .tables = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                      (GDestroyNotify)table_free),
+      .kernels_by_name =
+          g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+      .kernels_by_unit = g_hash_table_new(NULL, NULL)};
   return profile;
 }
 
 void profile_free(Profile *profile) {
-  FOR_EACH(Uncounted, kernel, profile->uncounted) g_free(kernel->name);
-  GPtrArray *lists[] = {profile->processes, profile->kernels, profile->problems, profile->time_notes};
+  FOR_EACH (Uncounted, kernel, profile->uncounted) g_free(kernel->name);
+  GPtrArray *lists[] = {profile->processes, profile->kernels, profile->problems,
+                        profile->time_notes};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_ptr_array_unref(lists[i]);
   g_array_unref(profile->groups);
   g_array_unref(profile->uncounted);
@@ -44,11 +51,14 @@ void profile_free(Profile *profile) {
 static char *label_of(const Profile *profile, const Kernel *kernel) {
   const GPtrArray *namesakes = g_hash_table_lookup(profile->kernels_by_name, kernel->unit->name);
   if (namesakes->len == 1) return g_utf8_make_valid(kernel->unit->name, -1);
-  const char *source = kernel->unit->table->source, *brief = strrchr(source, '/') ? strrchr(source, '/') : source;
+  const char *source = kernel->unit->table->source,
+             *brief = strrchr(source, '/') ? strrchr(source, '/') : source;
   bool is_enough = true;
   for (unsigned i = 0; i < namesakes->len; i++)
-    is_enough &= namesakes->pdata[i] == kernel || !g_str_has_suffix(((Kernel *)namesakes->pdata[i])->unit->table->source, brief);
-  g_autofree char *label = g_strdup_printf("%s [%s]", kernel->unit->name, is_enough ? brief + (*brief == '/') : source);
+    is_enough &= namesakes->pdata[i] == kernel ||
+                 !g_str_has_suffix(((Kernel *)namesakes->pdata[i])->unit->table->source, brief);
+  g_autofree char *label =
+      g_strdup_printf("%s [%s]", kernel->unit->name, is_enough ? brief + (*brief == '/') : source);
   return g_utf8_make_valid(label, -1);
 }
 
@@ -58,7 +68,8 @@ static int slower_first(const void *left, const void *right) {
 }
 
 void profile_finish(Profile *profile) {
-  for (unsigned i = 0; i < profile->kernels->len; i++) ((Kernel *)profile->kernels->pdata[i])->label = label_of(profile, profile->kernels->pdata[i]);
+  for (unsigned i = 0; i < profile->kernels->len; i++)
+    ((Kernel *)profile->kernels->pdata[i])->label = label_of(profile, profile->kernels->pdata[i]);
   g_array_sort(profile->uncounted, slower_first);
 }
 
@@ -67,9 +78,12 @@ static void refuse_copies(const Profile *profile) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (unsigned i = 0; i < profile->processes->len; i++) {
     Process *process = profile->processes->pdata[i];
-    char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, process->host, process->pid, process->start);
+    char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, process->host,
+                                process->pid, process->start);
     const Process *earlier = g_hash_table_lookup(seen, key);
-    if (earlier) die("%s and %s are profiles of the same process; give only one", earlier->path, process->path);
+    if (earlier)
+      die("%s and %s are profiles of the same process; give only one", earlier->path,
+          process->path);
     g_hash_table_insert(seen, key, process);
   }
 }
@@ -81,7 +95,9 @@ Profile *profile_open(char **paths) {
     g_autoptr(GError) error = NULL;
     char *contents;
     size_t size;
-    if (!g_file_get_contents(*paths, &contents, &size, &error)) die("%s. Give the path of a profile that 'flopmeter run' or a counted program wrote", error->message);
+    if (!g_file_get_contents(*paths, &contents, &size, &error))
+      die("%s. Give the path of a profile that 'flopmeter run' or a counted program wrote",
+          error->message);
     g_autoptr(GBytes) bytes = g_bytes_new_take(contents, size);
     const char *problem = profile_add(profile, *paths, bytes);
     if (problem) die("%s", problem);
@@ -101,13 +117,17 @@ static bool same_but_for_blanks(const char *a, const char *b) {
 
 bool kernel_matches(const Kernel *kernel, const char *name) {
   bool is_pattern = !strchr(name, '(') && !strchr(name, '<');
-  return same_but_for_blanks(kernel->label, name) || !strcmp(kernel->unit->symbol, name) || kernel_is_named(kernel->unit->name, name) || (is_pattern && g_pattern_match_simple(name, kernel->label));
+  return same_but_for_blanks(kernel->label, name) || !strcmp(kernel->unit->symbol, name) ||
+         kernel_is_named(kernel->unit->name, name) ||
+         (is_pattern && g_pattern_match_simple(name, kernel->label));
 }
 
 char *no_such_kernel(const Profile *profile, const char *name) {
   g_autoptr(GPtrArray) labels = g_ptr_array_new();
-  for (unsigned i = 0; i < profile->kernels->len; i++) g_ptr_array_add(labels, ((Kernel *)profile->kernels->pdata[i])->label);
-  if (labels->len == 0) return g_strdup_printf("no kernel is named '%s': the profile has no counted kernels", name);
+  for (unsigned i = 0; i < profile->kernels->len; i++)
+    g_ptr_array_add(labels, ((Kernel *)profile->kernels->pdata[i])->label);
+  if (labels->len == 0)
+    return g_strdup_printf("no kernel is named '%s': the profile has no counted kernels", name);
   g_autofree char *nearest = nearest_names(name, labels);
   return g_strdup_printf("no kernel is named '%s'; the nearest are %s", name, nearest);
 }

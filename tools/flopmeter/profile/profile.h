@@ -45,8 +45,8 @@ typedef struct {
 
 typedef struct {
   GPtrArray *processes, *kernels;
-  GArray *groups; // GroupEntry, by process and then in the order of launching.
-  GPtrArray *problems; // Why it is incomplete.
+  GArray *groups;        // GroupEntry, by process and then in the order of launching.
+  GPtrArray *problems;   // Why it is incomplete.
   GPtrArray *time_notes; // Why times are missing.
   GArray *uncounted;
   uint64_t counted_nanoseconds;
@@ -54,7 +54,7 @@ typedef struct {
     uint64_t bytes, nanoseconds;
   } copies[COPY_KIND_COUNT];
 
-  GHashTable *tables;         // Encoded bytes to Table; the ranks of a job share theirs.
+  GHashTable *tables; // Encoded bytes to Table; the ranks of a job share theirs.
   GHashTable *kernels_by_name, *kernels_by_unit;
 } Profile;
 
@@ -98,7 +98,11 @@ Launch group_next_launch(Group *group);
 
 // The value of an ARGUMENT_DOUBLE.
 static inline double argument_as_double(int64_t word) {
-  return (union { int64_t word; double real; }){word}.real;
+  return (union {
+           int64_t word;
+           double real;
+         }){word}
+      .real;
 }
 
 void add_once(GPtrArray *texts, char *text); // Takes the text.

@@ -14,8 +14,10 @@ typedef struct {
 } Reader;
 
 void add_once(GPtrArray *texts, char *text) {
-  if (g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL)) g_free(text);
-  else g_ptr_array_add(texts, text);
+  if (g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+    g_free(text);
+  else
+    g_ptr_array_add(texts, text);
 }
 
 static void read_process(Reader *reader, Cursor *cursor) {
@@ -43,27 +45,34 @@ static void read_device(Reader *reader, Cursor *cursor) {
   DeviceInfo device = {.ordinal = get_number(cursor)};
   device.name = get_text(cursor);
   device.is_cpu = get_number(cursor);
-  for (size_t i = 0, count = get_length(cursor); i < count && i < DEVICE_PROPERTY_COUNT; i++) device.properties[i] = get_below(cursor, INT32_MAX);
+  for (size_t i = 0, count = get_length(cursor); i < count && i < DEVICE_PROPERTY_COUNT; i++)
+    device.properties[i] = get_below(cursor, INT32_MAX);
   g_array_append_val(reader->process->devices, device);
 }
 
 static void read_table(Reader *reader, Cursor *cursor) {
   size_t size = cursor->end - cursor->at;
   g_autoptr(GByteArray) key = g_byte_array_append(g_byte_array_new(), cursor->at, size);
-  if (!reader->has_own_metrics) g_byte_array_append(key, (uint8_t *)reader->metrics->data, reader->metrics->len * sizeof(Metric));
+  if (!reader->has_own_metrics)
+    g_byte_array_append(key, (uint8_t *)reader->metrics->data,
+                        reader->metrics->len * sizeof(Metric));
   g_autoptr(GBytes) bytes = g_bytes_new(key->data, key->len);
   Table *table = g_hash_table_lookup(reader->profile->tables, bytes);
-  if (!table && (table = table_read(cursor->at, size, (Metric *)reader->metrics->data, reader->metrics->len)))
+  if (!table &&
+      (table = table_read(cursor->at, size, (Metric *)reader->metrics->data, reader->metrics->len)))
     g_hash_table_insert(reader->profile->tables, g_bytes_ref(bytes), table);
   if (table) g_ptr_array_add(reader->process->tables, table);
   cursor->failed = !table;
 }
 
 static void read_launches(Reader *reader, Cursor *cursor) {
-  GroupEntry entry = {.payload = cursor->at, .size = cursor->end - cursor->at, .process = reader->profile->processes->len - 1};
+  GroupEntry entry = {.payload = cursor->at,
+                      .size = cursor->end - cursor->at,
+                      .process = reader->profile->processes->len - 1};
   g_auto(Group) group = {0};
   cursor->failed = !group_decode(reader->profile, &entry, &group);
-  for (size_t i = 0; !cursor->failed && i < group.known_launches; i++) group_next_launch(&group), cursor->failed = group.launches.failed;
+  for (size_t i = 0; !cursor->failed && i < group.known_launches; i++)
+    group_next_launch(&group), cursor->failed = group.launches.failed;
   entry.sequence = group.sequence;
   if (!cursor->failed) g_array_append_val(reader->profile->groups, entry);
 }
@@ -86,7 +95,9 @@ static void read_copy(Reader *reader, Cursor *cursor) {
 }
 
 static void read_note(Reader *reader, Cursor *cursor) {
-  GPtrArray *lists[] = {[NOTE_INCOMPLETE] = reader->profile->problems, [NOTE_NO_TIMES] = reader->profile->time_notes, [NOTE_NOT_COUNTED] = reader->not_counted};
+  GPtrArray *lists[] = {[NOTE_INCOMPLETE] = reader->profile->problems,
+                        [NOTE_NO_TIMES] = reader->profile->time_notes,
+                        [NOTE_NOT_COUNTED] = reader->not_counted};
   GPtrArray *list = lists[get_below(cursor, NOTE_KIND_COUNT)];
   add_once(list, g_utf8_make_valid(get_text(cursor), -1));
 }
@@ -120,33 +131,51 @@ static char *read_records(Reader *reader, Cursor file, const uint8_t *start) {
     if (is_cut && !reader->ended) break;
     Cursor payload = {file.at, file.at + size};
     uint64_t check = hash_bytes(HASH_SEED, record, payload.end - record);
-    payload.failed = is_cut || size > UINT32_MAX || memcmp(&check, payload.end, RECORD_CHECK_BYTES) != 0;
+    payload.failed =
+        is_cut || size > UINT32_MAX || memcmp(&check, payload.end, RECORD_CHECK_BYTES) != 0;
     if (!payload.failed) read_record(reader, type, &payload);
-    if (reader->foreign_metric) return g_strdup_printf("%s counts %s, which this flopmeter does not know; use a newer one", path, reader->foreign_metric);
+    if (reader->foreign_metric)
+      return g_strdup_printf("%s counts %s, which this flopmeter does not know; use a newer one",
+                             path, reader->foreign_metric);
     if (payload.failed) {
-      add_once(problems, g_strdup_printf("%s is damaged at byte %td, and the rest of it was not read", path, record - start));
+      add_once(problems,
+               g_strdup_printf("%s is damaged at byte %td, and the rest of it was not read", path,
+                               record - start));
       reader->ended = true;
       break;
     }
     file.at = payload.end + RECORD_CHECK_BYTES;
   }
-  if (!reader->process->program) return g_strdup_printf("%s is damaged or cut short at its very start; run the program again", path);
-  if (!reader->ended) add_once(problems, g_strdup_printf("%s ends early: the program crashed, was killed or is still running, or the disk was full", path));
+  if (!reader->process->program)
+    return g_strdup_printf("%s is damaged or cut short at its very start; run the program again",
+                           path);
+  if (!reader->ended)
+    add_once(problems, g_strdup_printf("%s ends early: the program crashed, was killed or is still "
+                                       "running, or the disk was full",
+                                       path));
   return NULL;
 }
 
 static char *read_start(const char *path, Cursor *file) {
   size_t size = file->end - file->at, length = strlen(PROFILE_MAGIC);
-  if (size == 0) return g_strdup_printf("%s is empty: the program that made it could not write to it; run that again", path);
+  if (size == 0)
+    return g_strdup_printf(
+        "%s is empty: the program that made it could not write to it; run that again", path);
   if (size < length || memcmp(file->at, PROFILE_MAGIC, length) != 0) {
     const uint8_t *name = memmem(file->at, MIN(size, 2 * length), "flopmeter", strlen("flopmeter"));
-    if (name && name > file->at && name[-1] > 0x7f) return g_strdup_printf("%s is a profile that was altered or cut short, perhaps by copying it as text; copy it again as binary", path);
-    return g_strdup_printf("%s is not a flopmeter profile; 'flopmeter run' makes one, and prints its name", path);
+    if (name && name > file->at && name[-1] > 0x7f)
+      return g_strdup_printf("%s is a profile that was altered or cut short, perhaps by copying it "
+                             "as text; copy it again as binary",
+                             path);
+    return g_strdup_printf(
+        "%s is not a flopmeter profile; 'flopmeter run' makes one, and prints its name", path);
   }
   file->at += length;
   uint64_t version = get_number(file);
   if (version == PROFILE_VERSION || file->failed) return NULL;
-  return g_strdup_printf("%s has format version %" G_GUINT64_FORMAT ", and this flopmeter reads up to %d; use a newer one", path, version, PROFILE_VERSION);
+  return g_strdup_printf("%s has format version %" G_GUINT64_FORMAT
+                         ", and this flopmeter reads up to %d; use a newer one",
+                         path, version, PROFILE_VERSION);
 }
 
 static int earlier_first(const void *left, const void *right) {
@@ -156,8 +185,11 @@ static int earlier_first(const void *left, const void *right) {
 
 char *profile_add(Profile *profile, const char *path, GBytes *bytes) {
   Process *process = g_new(Process, 1);
-  *process = (Process){.path = g_utf8_make_valid(path, -1), .bytes = g_bytes_ref(bytes), .devices = NEW_ARRAY(DeviceInfo),
-                       .tables = g_ptr_array_new(), .regions = g_ptr_array_new()};
+  *process = (Process){.path = g_utf8_make_valid(path, -1),
+                       .bytes = g_bytes_ref(bytes),
+                       .devices = NEW_ARRAY(DeviceInfo),
+                       .tables = g_ptr_array_new(),
+                       .regions = g_ptr_array_new()};
   g_ptr_array_add(process->regions, "");
   g_ptr_array_add(profile->processes, process);
 
@@ -175,7 +207,10 @@ char *profile_add(Profile *profile, const char *path, GBytes *bytes) {
   if (error) return error;
 
   match_times(profile, first, timings, symbols);
-  for (unsigned i = 0; timings->len == 0 && i < not_counted->len; i++) add_uncounted(profile, not_counted->pdata[i], 0, 0);
-  if (profile->groups->len > first) qsort(AT(GroupEntry, profile->groups, first), profile->groups->len - first, sizeof(GroupEntry), earlier_first);
+  for (unsigned i = 0; timings->len == 0 && i < not_counted->len; i++)
+    add_uncounted(profile, not_counted->pdata[i], 0, 0);
+  if (profile->groups->len > first)
+    qsort(AT(GroupEntry, profile->groups, first), profile->groups->len - first, sizeof(GroupEntry),
+          earlier_first);
   return NULL;
 }

@@ -17,11 +17,15 @@ void row_free(Row *row) {
 int64_t row_value(const Row *row, const Column *column) {
   bool overflowed = row->totals.overflowed;
   int64_t value = column_value(column, &row->totals, &overflowed);
-  if (overflowed) die("a total of %s exceeds 2^63 - 1, the largest that flopmeter reports", row->kernel ? row->kernel->label : "all kernels");
+  if (overflowed)
+    die("a total of %s exceeds 2^63 - 1, the largest that flopmeter reports",
+        row->kernel ? row->kernel->label : "all kernels");
   return value;
 }
 
-int64_t row_value_of(const Row *row, const char *column) { return row_value(row, find_column(column)); }
+int64_t row_value_of(const Row *row, const char *column) {
+  return row_value(row, find_column(column));
+}
 
 bool row_measures(const Row *row, const Column *column) {
   for (unsigned build = 0; build < BUILD_KINDS; build++)
@@ -30,7 +34,9 @@ bool row_measures(const Row *row, const Column *column) {
 }
 
 char *unmeasured_message(const Column *column) {
-  const char *cure = metric_is_detail(column->first) ? "with --detail" : column->first == METRIC_MATH_CALLS ? "with --level source" : "without --level source";
+  const char *cure = metric_is_detail(column->first)      ? "with --detail"
+                     : column->first == METRIC_MATH_CALLS ? "with --level source"
+                                                          : "without --level source";
   return g_strdup_printf("this profile does not have %s; build %s to count it", column->name, cure);
 }
 
@@ -41,15 +47,19 @@ bool row_has_build(const Row *row, unsigned flag) {
 }
 
 // They are kept in order; *position is where a missing one would go.
-static NamedCount *find_named(const Row *row, Metric metric, const char *label, unsigned *position) {
+static NamedCount *find_named(const Row *row, Metric metric, const char *label,
+                              unsigned *position) {
   *position = 0;
   for (unsigned end = row->named ? row->named->len : 0; *position < end;) {
     unsigned middle = (*position + end) / 2;
     NamedCount *named = AT(NamedCount, row->named, middle);
-    int order = metric != named->metric ? (int)metric - (int)named->metric : strcmp(label, named->label);
+    int order =
+        metric != named->metric ? (int)metric - (int)named->metric : strcmp(label, named->label);
     if (order == 0) return named;
-    if (order < 0) end = middle;
-    else *position = middle + 1;
+    if (order < 0)
+      end = middle;
+    else
+      *position = middle + 1;
   }
   return NULL;
 }
@@ -63,15 +73,19 @@ static void add_named(Row *row, Metric metric, const char *label, int64_t count)
   unsigned position;
   NamedCount *named = find_named(row, metric, label, &position);
   if (!row->named) row->named = NEW_ARRAY(NamedCount);
-  if (named) row->totals.overflowed |= __builtin_add_overflow(named->count, count, &named->count);
-  else g_array_insert_vals(row->named, position, &(NamedCount){metric, label, count}, 1);
+  if (named)
+    row->totals.overflowed |= __builtin_add_overflow(named->count, count, &named->count);
+  else
+    g_array_insert_vals(row->named, position, &(NamedCount){metric, label, count}, 1);
 }
 
 static void add_cost(void *context, const TableCost *cost, int64_t total) {
   Row *row = context;
   totals_add_cost(&row->totals, cost, total);
-  if (cost->metric == METRIC_OPEN_CALLS) add_named(row, METRIC_UNKNOWN_OPS, UNCOUNTED_CALL_LABEL, total);
-  else if (*cost->label) add_named(row, cost->metric, cost->label, total);
+  if (cost->metric == METRIC_OPEN_CALLS)
+    add_named(row, METRIC_UNKNOWN_OPS, UNCOUNTED_CALL_LABEL, total);
+  else if (*cost->label)
+    add_named(row, cost->metric, cost->label, total);
 }
 
 static void add_tally(void *unit G_GNUC_UNUSED, void *tally, void *context) {
@@ -90,7 +104,8 @@ static void note_group(Row *row, const GroupEntry *entry, const Group *group) {
   row->lacks_times |= !entry->is_timed;
   if (group->known_launches == 0) return;
   Launch launch = group_next_launch(&(Group){.tally = group->tally, .launches = group->launches});
-  uint64_t threads = launch.threads[0] * launch.threads[1] * launch.threads[2], blocks = launch.blocks[0] * launch.blocks[1] * launch.blocks[2];
+  uint64_t threads = launch.threads[0] * launch.threads[1] * launch.threads[2],
+           blocks = launch.blocks[0] * launch.blocks[1] * launch.blocks[2];
   if ((double)threads * (double)blocks <= (double)row->block_threads * (double)row->blocks) return;
   row->block_threads = threads;
   row->blocks = blocks;
@@ -114,7 +129,9 @@ typedef struct {
   GHashTable *of_process;
 } Gathering;
 
-static GHashTable *new_tallies(void) { return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_free); }
+static GHashTable *new_tallies(void) {
+  return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_free);
+}
 
 static void merge_tally(void *unit, void *tally, void *tallies) {
   Tally *sum = g_hash_table_lookup(tallies, unit);
@@ -140,11 +157,16 @@ static void free_gathering(void *gathering) {
 
 enum { BY_NOTHING = -1 };
 
-static void add_to_row(GHashTable *by_key, GPtrArray *rows, const void *key, int by, const GroupEntry *entry, const Group *group) {
+static void add_to_row(GHashTable *by_key, GPtrArray *rows, const void *key, int by,
+                       const GroupEntry *entry, const Group *group) {
   Gathering *gathering = g_hash_table_lookup(by_key, key);
   if (!gathering) {
-    Row like = {.kernel = by == BY_KERNEL ? key : NULL, .process = by == BY_RANK ? key : NULL, .region = by == BY_REGION ? key : NULL, .tallies = new_tallies()};
-    gathering = g_memdup2(&(Gathering){g_memdup2(&like, sizeof like), new_tallies()}, sizeof *gathering);
+    Row like = {.kernel = by == BY_KERNEL ? key : NULL,
+                .process = by == BY_RANK ? key : NULL,
+                .region = by == BY_REGION ? key : NULL,
+                .tallies = new_tallies()};
+    gathering =
+        g_memdup2(&(Gathering){g_memdup2(&like, sizeof like), new_tallies()}, sizeof *gathering);
     g_hash_table_insert(by_key, (void *)key, gathering);
     g_ptr_array_add(rows, gathering->row);
   }
@@ -155,10 +177,12 @@ static void add_to_row(GHashTable *by_key, GPtrArray *rows, const void *key, int
 static GPtrArray *gather(Profile *profile, int by) {
   GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
   g_autoptr(GHashTable) by_key = g_hash_table_new_full(NULL, NULL, NULL, free_gathering);
-  FOR_EACH(GroupEntry, entry, profile->groups) {
+  FOR_EACH (GroupEntry, entry, profile->groups) {
     g_auto(Group) group = {0};
     group_decode(profile, entry, &group);
-    const void *key = by == BY_KERNEL ? (const void *)group.kernel : by == BY_RANK ? group.process : NULL;
+    const void *key = by == BY_KERNEL ? (const void *)group.kernel
+                      : by == BY_RANK ? group.process
+                                      : NULL;
     if (by != BY_REGION) {
       add_to_row(by_key, rows, key, by, entry, &group);
     } else if (!*group.region) {
@@ -170,7 +194,9 @@ static GPtrArray *gather(Profile *profile, int by) {
       g_autofree char *path = g_strndup(group.region, end - group.region);
       add_to_row(by_key, rows, g_intern_string(path), by, entry, &group);
     }
-    if (entry == AT(GroupEntry, profile->groups, profile->groups->len - 1) || entry[1].process != entry->process) g_hash_table_foreach(by_key, end_process, NULL);
+    if (entry == AT(GroupEntry, profile->groups, profile->groups->len - 1) ||
+        entry[1].process != entry->process)
+      g_hash_table_foreach(by_key, end_process, NULL);
   }
   return rows;
 }
@@ -179,13 +205,19 @@ static int compare_rows(const void *left, const void *right, void *grouping) {
   const Row *a = *(Row *const *)left, *b = *(Row *const *)right;
   Grouping by = GPOINTER_TO_INT(grouping);
   if (by == BY_REGION) return strcmp(a->region, b->region);
-  if (by == BY_RANK) return (a->process->rank > b->process->rank) - (a->process->rank < b->process->rank);
-  if (by == BY_LINE) return strcmp(a->place.file, b->place.file) ? strcmp(a->place.file, b->place.file) : (a->place.line > b->place.line) - (a->place.line < b->place.line);
+  if (by == BY_RANK)
+    return (a->process->rank > b->process->rank) - (a->process->rank < b->process->rank);
+  if (by == BY_LINE)
+    return strcmp(a->place.file, b->place.file)
+               ? strcmp(a->place.file, b->place.file)
+               : (a->place.line > b->place.line) - (a->place.line < b->place.line);
   if (row_is_timed(a) != row_is_timed(b)) return row_is_timed(a) ? -1 : 1;
-  if (row_is_timed(a) && a->nanoseconds != b->nanoseconds) return a->nanoseconds > b->nanoseconds ? -1 : 1;
+  if (row_is_timed(a) && a->nanoseconds != b->nanoseconds)
+    return a->nanoseconds > b->nanoseconds ? -1 : 1;
   static const char *const keys[] = {"flops", "global_bytes", "int_ops"};
   for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-    if (row_value_of(a, keys[i]) != row_value_of(b, keys[i])) return row_value_of(a, keys[i]) > row_value_of(b, keys[i]) ? -1 : 1;
+    if (row_value_of(a, keys[i]) != row_value_of(b, keys[i]))
+      return row_value_of(a, keys[i]) > row_value_of(b, keys[i]) ? -1 : 1;
   return strcmp(a->kernel->label, b->kernel->label);
 }
 
@@ -201,27 +233,42 @@ static void add_to_part(void *context, const TableCost *cost, int64_t total) {
   TablePlace place = *cost->place;
   // Calls and the guests that answer them are at different places, and only their difference matters.
   if (cost->metric == METRIC_OPEN_CALLS) place = (TablePlace){"", "", "", 0};
-  if (cost->metric == METRIC_OPEN_CALLS && splitting->whole->totals.metrics[METRIC_OPEN_CALLS] == 0) return;
-  if (splitting->by == BY_FUNCTION) place = (TablePlace){"", *place.library_function ? place.library_function : place.function, "", 0};
+  if (cost->metric == METRIC_OPEN_CALLS && splitting->whole->totals.metrics[METRIC_OPEN_CALLS] == 0)
+    return;
+  if (splitting->by == BY_FUNCTION)
+    place =
+        (TablePlace){"", *place.library_function ? place.library_function : place.function, "", 0};
   char *key = g_strdup_printf("%u %s", place.line, *place.file ? place.file : place.function);
   Row *row = g_hash_table_lookup(splitting->by_key, key);
   if (!row) {
     const Row *whole = splitting->whole;
-    row = g_memdup2(&(Row){.kernel = whole->kernel, .place = place, .library_functions = g_ptr_array_new(), .builds = whole->builds,
-                           .device = whole->device, .unbalanced = whole->unbalanced, .overlapped = whole->overlapped, .lacks_times = true}, sizeof *row);
+    row = g_memdup2(&(Row){.kernel = whole->kernel,
+                           .place = place,
+                           .library_functions = g_ptr_array_new(),
+                           .builds = whole->builds,
+                           .device = whole->device,
+                           .unbalanced = whole->unbalanced,
+                           .overlapped = whole->overlapped,
+                           .lacks_times = true},
+                    sizeof *row);
     g_ptr_array_add(splitting->rows, row);
   }
   g_hash_table_insert(splitting->by_key, key, row);
-  if (*place.library_function && !g_ptr_array_find_with_equal_func(row->library_functions, place.library_function, g_str_equal, NULL))
+  if (*place.library_function &&
+      !g_ptr_array_find_with_equal_func(row->library_functions, place.library_function, g_str_equal,
+                                        NULL))
     g_ptr_array_add(row->library_functions, (char *)place.library_function);
   add_cost(row, cost, total);
 }
 
-static void split_tally(void *unit G_GNUC_UNUSED, void *tally, void *splitting) { tally_visit(tally, add_to_part, splitting); }
+static void split_tally(void *unit G_GNUC_UNUSED, void *tally, void *splitting) {
+  tally_visit(tally, add_to_part, splitting);
+}
 
 GPtrArray *split_row(const Row *kernel, Grouping by) {
   g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Splitting splitting = {kernel, by, g_ptr_array_new_with_free_func((GDestroyNotify)row_free), by_key};
+  Splitting splitting = {kernel, by, g_ptr_array_new_with_free_func((GDestroyNotify)row_free),
+                         by_key};
   g_hash_table_foreach(kernel->tallies, split_tally, &splitting);
   g_ptr_array_sort_with_data(splitting.rows, compare_rows, GINT_TO_POINTER(by));
   return splitting.rows;
@@ -233,7 +280,8 @@ GPtrArray *gather_rows(Profile *profile, Grouping by) {
   g_ptr_array_sort_with_data(rows, compare_rows, GINT_TO_POINTER(first));
   if (first == by) return g_steal_pointer(&rows);
   GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
-  for (unsigned i = 0; i < rows->len; i++) g_ptr_array_extend_and_steal(parts, split_row(rows->pdata[i], by));
+  for (unsigned i = 0; i < rows->len; i++)
+    g_ptr_array_extend_and_steal(parts, split_row(rows->pdata[i], by));
   return parts;
 }
 

@@ -30,7 +30,7 @@ typedef struct {
   bool lacks_times;
   uint64_t block_threads, blocks, registers, shared_bytes; // Of its largest launch.
 
-  GHashTable *tallies;    // Unit to Tally, while it is being gathered and for splitting it later.
+  GHashTable *tallies; // Unit to Tally, while it is being gathered and for splitting it later.
   double most_flops, most_threads; // In any one process.
 } Row;
 
@@ -53,6 +53,8 @@ bool row_measures(const Row *row, const Column *column);
 char *unmeasured_message(const Column *column);
 bool row_has_build(const Row *row, unsigned flag);
 int64_t row_named_count(const Row *row, Metric metric, const char *label);
-static inline bool row_is_timed(const Row *row) { return !row->lacks_times && row->nanoseconds > 0; }
+static inline bool row_is_timed(const Row *row) {
+  return !row->lacks_times && row->nanoseconds > 0;
+}
 
 #endif

@@ -7,7 +7,9 @@
 
 enum { LOOK_AHEAD = 4096 };
 
-static uint64_t queue_key(uint64_t symbol, uint64_t device) { return symbol << 16 | (uint16_t)device; }
+static uint64_t queue_key(uint64_t symbol, uint64_t device) {
+  return symbol << 16 | (uint16_t)device;
+}
 
 static int compare_timings(const void *left, const void *right) {
   const Timing *a = left, *b = right;
@@ -19,10 +21,12 @@ static int compare_timings(const void *left, const void *right) {
 void add_uncounted(Profile *profile, const char *symbol, uint64_t launches, uint64_t nanoseconds) {
   g_autofree char *name = demangled(symbol);
   Uncounted *found = NULL;
-  FOR_EACH(Uncounted, kernel, profile->uncounted)
+  FOR_EACH (Uncounted, kernel, profile->uncounted)
     if (!strcmp(kernel->name, name)) found = kernel;
-  if (found) found->launches += launches, found->nanoseconds += nanoseconds;
-  else PUSH(Uncounted, profile->uncounted, g_steal_pointer(&name), launches, nanoseconds);
+  if (found)
+    found->launches += launches, found->nanoseconds += nanoseconds;
+  else
+    PUSH(Uncounted, profile->uncounted, g_steal_pointer(&name), launches, nanoseconds);
 }
 
 typedef struct {
@@ -31,7 +35,8 @@ typedef struct {
 
 static Timing *claim(Queue *queue, const uint64_t *grid_id) {
   while (queue->next < queue->end && queue->next->is_claimed) queue->next++;
-  for (Timing *timing = queue->next; timing < queue->end && timing - queue->next < LOOK_AHEAD; timing++) {
+  for (Timing *timing = queue->next; timing < queue->end && timing - queue->next < LOOK_AHEAD;
+       timing++) {
     if (timing->is_claimed || (grid_id && timing->grid_id != *grid_id)) continue;
     timing->is_claimed = true;
     return timing;
@@ -53,19 +58,23 @@ static void time_group(Profile *profile, GroupEntry *entry, Group *group, Queue 
   }
   profile->counted_nanoseconds += entry->nanoseconds;
   // Probes and early counters slow a kernel down, so such times are not its speed.
-  entry->is_timed = timed == launches && !(group->tally->unit->table->build & (BUILD_DETAIL | BUILD_SOURCE_LEVEL));
+  entry->is_timed = timed == launches &&
+                    !(group->tally->unit->table->build & (BUILD_DETAIL | BUILD_SOURCE_LEVEL));
 }
 
-void match_times(Profile *profile, unsigned first_group, GArray *timings, const GPtrArray *symbols) {
+void match_times(Profile *profile, unsigned first_group, GArray *timings,
+                 const GPtrArray *symbols) {
   if (timings->len == 0) return;
   qsort(timings->data, timings->len, sizeof(Timing), compare_timings);
   g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
-  for (unsigned i = 0; i < symbols->len; i++) g_hash_table_insert(numbers, symbols->pdata[i], GUINT_TO_POINTER(i));
+  for (unsigned i = 0; i < symbols->len; i++)
+    g_hash_table_insert(numbers, symbols->pdata[i], GUINT_TO_POINTER(i));
   g_autoptr(GHashTable) queues = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  FOR_EACH(Timing, timing, timings) {
+  FOR_EACH (Timing, timing, timings) {
     void *key = GSIZE_TO_POINTER(queue_key(timing->symbol, timing->device));
     Queue *queue = g_hash_table_lookup(queues, key);
-    if (!queue) g_hash_table_insert(queues, key, queue = g_memdup2(&(Queue){timing}, sizeof *queue));
+    if (!queue)
+      g_hash_table_insert(queues, key, queue = g_memdup2(&(Queue){timing}, sizeof *queue));
     queue->end = timing + 1;
   }
 
@@ -73,14 +82,19 @@ void match_times(Profile *profile, unsigned first_group, GArray *timings, const 
     GroupEntry *entry = AT(GroupEntry, profile->groups, i);
     g_auto(Group) group = {0};
     void *number;
-    if (!group_decode(profile, entry, &group) || !g_hash_table_lookup_extended(numbers, group.tally->unit->symbol, NULL, &number)) continue;
-    Queue *queue = g_hash_table_lookup(queues, GSIZE_TO_POINTER(queue_key(GPOINTER_TO_UINT(number), group.device->ordinal)));
+    if (!group_decode(profile, entry, &group) ||
+        !g_hash_table_lookup_extended(numbers, group.tally->unit->symbol, NULL, &number))
+      continue;
+    Queue *queue = g_hash_table_lookup(
+        queues, GSIZE_TO_POINTER(queue_key(GPOINTER_TO_UINT(number), group.device->ordinal)));
     if (queue) time_group(profile, entry, &group, queue);
   }
 
   g_autofree Uncounted *left = g_new0(Uncounted, symbols->len);
-  FOR_EACH(Timing, timing, timings)
-    if (!timing->is_claimed) left[timing->symbol].launches++, left[timing->symbol].nanoseconds += timing->nanoseconds;
+  FOR_EACH (Timing, timing, timings)
+    if (!timing->is_claimed)
+      left[timing->symbol].launches++, left[timing->symbol].nanoseconds += timing->nanoseconds;
   for (unsigned i = 0; i < symbols->len; i++)
-    if (left[i].launches) add_uncounted(profile, symbols->pdata[i], left[i].launches, left[i].nanoseconds);
+    if (left[i].launches)
+      add_uncounted(profile, symbols->pdata[i], left[i].launches, left[i].nanoseconds);
 }

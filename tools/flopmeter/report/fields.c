@@ -30,11 +30,15 @@ static double count_of(const Subject *subject, const char *name) {
   return row_measures(subject->row, column) ? (double)row_value(subject->row, column) : NAN;
 }
 
-static double time_of(const Subject *subject) { return row_is_timed(subject->row) ? (double)subject->row->nanoseconds : NAN; }
+static double time_of(const Subject *subject) {
+  return row_is_timed(subject->row) ? (double)subject->row->nanoseconds : NAN;
+}
 
 // Empty unless all the launches of a group agree.
-static Cell describe_launch(Subject *subject, void (*describe)(GString *, const TableUnit *, const Launch *)) {
-  if (!subject->group || subject->group->known_launches != subject->group->tally->launches) return (Cell){0};
+static Cell describe_launch(Subject *subject,
+                            void (*describe)(GString *, const TableUnit *, const Launch *)) {
+  if (!subject->group || subject->group->known_launches != subject->group->tally->launches)
+    return (Cell){0};
   Group group = *subject->group;
   g_autoptr(GString) first = g_string_new(NULL);
   g_autoptr(GString) other = g_string_new(NULL);
@@ -47,39 +51,57 @@ static Cell describe_launch(Subject *subject, void (*describe)(GString *, const 
 }
 
 static void describe_size(GString *text, const uint64_t *size) {
-  for (int i = 0; i < (size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1); i++) g_string_append_printf(text, i ? "x%" G_GUINT64_FORMAT : "%" G_GUINT64_FORMAT, size[i]);
+  for (int i = 0; i < (size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1); i++)
+    g_string_append_printf(text, i ? "x%" G_GUINT64_FORMAT : "%" G_GUINT64_FORMAT, size[i]);
 }
 
-static void describe_grid(GString *text, const TableUnit *unit G_GNUC_UNUSED, const Launch *launch) { describe_size(text, launch->blocks); }
-static void describe_block(GString *text, const TableUnit *unit G_GNUC_UNUSED, const Launch *launch) { describe_size(text, launch->threads); }
+static void describe_grid(GString *text, const TableUnit *unit G_GNUC_UNUSED,
+                          const Launch *launch) {
+  describe_size(text, launch->blocks);
+}
+static void describe_block(GString *text, const TableUnit *unit G_GNUC_UNUSED,
+                           const Launch *launch) {
+  describe_size(text, launch->threads);
+}
 
 static void describe_arguments(GString *text, const TableUnit *unit, const Launch *launch) {
   for (unsigned i = 0; i < unit->shape.arguments; i++) {
     const TableArgument *argument = &unit->arguments[i];
-    if (*argument->name) g_string_append_printf(text, "%s%s=", i ? " " : "", argument->name);
-    else g_string_append_printf(text, "%sarg%u=", i ? " " : "", argument->position);
-    if (argument->kind == ARGUMENT_DOUBLE) g_string_append_printf(text, "%g", argument_as_double(launch->arguments[i]));
-    else g_string_append_printf(text, "%" G_GINT64_FORMAT, launch->arguments[i]);
+    if (*argument->name)
+      g_string_append_printf(text, "%s%s=", i ? " " : "", argument->name);
+    else
+      g_string_append_printf(text, "%sarg%u=", i ? " " : "", argument->position);
+    if (argument->kind == ARGUMENT_DOUBLE)
+      g_string_append_printf(text, "%g", argument_as_double(launch->arguments[i]));
+    else
+      g_string_append_printf(text, "%" G_GINT64_FORMAT, launch->arguments[i]);
   }
 }
 
 static Cell library_functions(Subject *subject) {
   const GPtrArray *names = subject->row->library_functions;
   GString *text = g_string_new(NULL);
-  for (unsigned i = 0; names && i < names->len; i++) g_string_append_printf(text, i ? ", %s" : "%s", (char *)names->pdata[i]);
+  for (unsigned i = 0; names && i < names->len; i++)
+    g_string_append_printf(text, i ? ", %s" : "%s", (char *)names->pdata[i]);
   return owned_text(subject, g_string_free(text, FALSE));
 }
 
 static Cell imbalance(Subject *subject) {
   const Row *row = subject->row;
   double flops = count_of(subject, "flops"), processes = subject->report->profile->processes->len;
-  return real_cell(CELL_FACTOR, processes * (flops > 0 ? row->most_flops / flops : row->most_threads / (double)row->totals.threads));
+  return real_cell(CELL_FACTOR,
+                   processes * (flops > 0 ? row->most_flops / flops
+                                          : row->most_threads / (double)row->totals.threads));
 }
 
 static Cell wasted_bytes(Subject *subject) {
   const int64_t *counts = subject->row->totals.metrics;
-  double sectors = (double)counts[METRIC_LOAD_SECTORS] + (double)counts[METRIC_STORE_SECTORS] - (double)counts[METRIC_IDEAL_LOAD_SECTORS] - (double)counts[METRIC_IDEAL_STORE_SECTORS];
-  return isnan(count_of(subject, "footprint_bytes")) || fabs(sectors) > 0x1p53 ? (Cell){0} : whole_cell(CELL_COUNT, 32 * (int64_t)sectors);
+  double sectors = (double)counts[METRIC_LOAD_SECTORS] + (double)counts[METRIC_STORE_SECTORS] -
+                   (double)counts[METRIC_IDEAL_LOAD_SECTORS] -
+                   (double)counts[METRIC_IDEAL_STORE_SECTORS];
+  return isnan(count_of(subject, "footprint_bytes")) || fabs(sectors) > 0x1p53
+             ? (Cell){0}
+             : whole_cell(CELL_COUNT, 32 * (int64_t)sectors);
 }
 
 #define ROW (subject->row)
@@ -88,8 +110,16 @@ static Cell wasted_bytes(Subject *subject) {
 #define TIME time_of(subject)
 #define ON_ITS_GPU(value) (VERDICT->is_measured ? (value) : NAN)
 
-enum { KERNELS = 1 << BY_KERNEL, LAUNCHES = 1 << BY_LAUNCH, LINES = 1 << BY_LINE, FUNCTIONS = 1 << BY_FUNCTION,
-       REGIONS = 1 << BY_REGION, RANKS = 1 << BY_RANK, WHOLE = KERNELS | LAUNCHES | REGIONS | RANKS, ALL = WHOLE | LINES | FUNCTIONS };
+enum {
+  KERNELS = 1 << BY_KERNEL,
+  LAUNCHES = 1 << BY_LAUNCH,
+  LINES = 1 << BY_LINE,
+  FUNCTIONS = 1 << BY_FUNCTION,
+  REGIONS = 1 << BY_REGION,
+  RANKS = 1 << BY_RANK,
+  WHOLE = KERNELS | LAUNCHES | REGIONS | RANKS,
+  ALL = WHOLE | LINES | FUNCTIONS
+};
 typedef enum { ALWAYS, IF_OPTIMISED, IF_DETAIL, IF_WEIGHTED, IF_MERGED } Condition;
 
 // Each has its name, the views that have it, when they do, and its value.
@@ -130,7 +160,8 @@ typedef enum { ALWAYS, IF_OPTIMISED, IF_DETAIL, IF_WEIGHTED, IF_MERGED } Conditi
   X(status, ALL, ALWAYS, owned_text(subject, row_status(subject->report->profile, ROW)))
 // clang-format on
 
-#define DEFINE_GETTER(name, views, condition, value) static Cell get_##name(Subject *subject) { return value; }
+#define DEFINE_GETTER(name, views, condition, value)                                               \
+  static Cell get_##name(Subject *subject) { return value; }
 NAMING_FIELDS(DEFINE_GETTER)
 DERIVED_FIELDS(DEFINE_GETTER)
 
@@ -144,12 +175,15 @@ typedef struct {
 } Field;
 
 #define FIELD(name, views, condition, value) {#name, views, condition, get_##name},
-static const Field naming_fields[] = {NAMING_FIELDS(FIELD)}, derived_fields[] = {DERIVED_FIELDS(FIELD)};
+static const Field naming_fields[] = {NAMING_FIELDS(FIELD)},
+                   derived_fields[] = {DERIVED_FIELDS(FIELD)};
 
 static Cell cell_of(const Field *field, Subject *subject) {
   if (field->get) return field->get(subject);
-  if (!field->column) return whole_cell(CELL_COUNT, row_named_count(ROW, field->named.metric, field->named.label));
-  return row_measures(ROW, field->column) ? whole_cell(CELL_COUNT, row_value(ROW, field->column)) : (Cell){0};
+  if (!field->column)
+    return whole_cell(CELL_COUNT, row_named_count(ROW, field->named.metric, field->named.label));
+  return row_measures(ROW, field->column) ? whole_cell(CELL_COUNT, row_value(ROW, field->column))
+                                          : (Cell){0};
 }
 
 static bool any_build_measures(const Row *total, const Column *column) {
@@ -158,23 +192,33 @@ static bool any_build_measures(const Row *total, const Column *column) {
   return !total->builds && column_is_measured(column, 0);
 }
 
-static void add_applicable(GArray *fields, const Report *report, const Field *candidates, size_t count) {
-  const bool holds[] = {[ALWAYS] = true, [IF_OPTIMISED] = any_build_measures(report->total, find_column("global_bytes")),
-                        [IF_DETAIL] = row_has_build(report->total, BUILD_DETAIL), [IF_WEIGHTED] = report->weights != NULL,
+static void add_applicable(GArray *fields, const Report *report, const Field *candidates,
+                           size_t count) {
+  const bool holds[] = {[ALWAYS] = true,
+                        [IF_OPTIMISED] =
+                            any_build_measures(report->total, find_column("global_bytes")),
+                        [IF_DETAIL] = row_has_build(report->total, BUILD_DETAIL),
+                        [IF_WEIGHTED] = report->weights != NULL,
                         [IF_MERGED] = report->profile->processes->len > 1};
   for (size_t i = 0; i < count; i++)
-    if (candidates[i].views >> report->by & 1 && holds[candidates[i].condition]) g_array_append_vals(fields, &candidates[i], 1);
+    if (candidates[i].views >> report->by & 1 && holds[candidates[i].condition])
+      g_array_append_vals(fields, &candidates[i], 1);
 }
 
 static GArray *all_fields(const Report *report) {
   GArray *fields = NEW_ARRAY(Field);
   add_applicable(fields, report, naming_fields, G_N_ELEMENTS(naming_fields));
   for (const Column *column = columns; column < columns + column_count; column++)
-    if (any_build_measures(report->total, column) && (column->kind == COLUMN_METRICS || WHOLE >> report->by & 1)) PUSH(Field, fields, column->name, .column = column);
+    if (any_build_measures(report->total, column) &&
+        (column->kind == COLUMN_METRICS || WHOLE >> report->by & 1))
+      PUSH(Field, fields, column->name, .column = column);
   if (report->total->named)
-    FOR_EACH(NamedCount, named, report->total->named)
+    FOR_EACH (NamedCount, named, report->total->named)
       if (named->metric == METRIC_MATH_CALLS || named->metric == METRIC_BLOCK_RUNS)
-        PUSH(Field, fields, g_strconcat(named->metric == METRIC_MATH_CALLS ? "calls_" : "runs_", printable(named->label), NULL), .named = *named);
+        PUSH(Field, fields,
+             g_strconcat(named->metric == METRIC_MATH_CALLS ? "calls_" : "runs_",
+                         printable(named->label), NULL),
+             .named = *named);
   add_applicable(fields, report, derived_fields, G_N_ELEMENTS(derived_fields));
   return fields;
 }
@@ -209,7 +253,8 @@ static void fill_caveat(const View *view, size_t index, Cell *cells) {
   *cell_named(view, cells, "status", &unused) = text_cell("not counted");
   if (!kernel->launches) return;
   *cell_named(view, cells, "launches", &unused) = whole_cell(CELL_COUNT, (int64_t)kernel->launches);
-  *cell_named(view, cells, "time_ns", &unused) = whole_cell(CELL_NANOSECONDS, (int64_t)kernel->nanoseconds);
+  *cell_named(view, cells, "time_ns", &unused) =
+      whole_cell(CELL_NANOSECONDS, (int64_t)kernel->nanoseconds);
 }
 
 static void fill_row(void *context, size_t index, Cell *cells) {
@@ -230,7 +275,8 @@ static void fill_row(void *context, size_t index, Cell *cells) {
     group_decode(report->profile, entry, subject.group = &group);
     subject.row = of_group = row_of_group(entry, &group);
   }
-  for (unsigned i = 0; i < view->fields->len; i++) cells[i] = cell_of(AT(Field, view->fields, i), &subject);
+  for (unsigned i = 0; i < view->fields->len; i++)
+    cells[i] = cell_of(AT(Field, view->fields, i), &subject);
   if (index == view->count) cells[0] = text_cell("total");
 }
 
@@ -242,7 +288,9 @@ static bool is_blank_throughout(const View *view, const Field *field) {
   for (size_t i = 0; i < view->count; i++) {
     Cell cell;
     fill_row(&narrow, i, &cell);
-    if (i == ENOUGH_ROWS || (cell.kind != CELL_EMPTY && (cell.kind == CELL_TEXT || cell.kind >= CELL_REAL || cell.whole != 0))) return false;
+    if (i == ENOUGH_ROWS || (cell.kind != CELL_EMPTY &&
+                             (cell.kind == CELL_TEXT || cell.kind >= CELL_REAL || cell.whole != 0)))
+      return false;
   }
   return true;
 }
@@ -250,16 +298,18 @@ static bool is_blank_throughout(const View *view, const Field *field) {
 static void choose_fields(View *view, const GArray *all, const char *names) {
   g_auto(GStrv) wanted = g_strsplit(names, ",", 0);
   g_autoptr(GPtrArray) known = g_ptr_array_new();
-  FOR_EACH(Field, field, all) g_ptr_array_add(known, (char *)field->name);
+  FOR_EACH (Field, field, all) g_ptr_array_add(known, (char *)field->name);
   for (char **each = wanted; *each; each++) {
     bool is_optional = *g_strstrip(*each) == '?', found = false;
-    FOR_EACH(Field, field, all) {
+    FOR_EACH (Field, field, all) {
       if (!g_pattern_match_simple(*each + is_optional, field->name)) continue;
       found = true;
-      if (!is_optional || !is_blank_throughout(view, field)) g_array_append_vals(view->fields, field, 1);
+      if (!is_optional || !is_blank_throughout(view, field))
+        g_array_append_vals(view->fields, field, 1);
     }
     if (found || is_optional) continue;
-    if (find_column(*each) && !any_build_measures(view->report->total, find_column(*each))) die("%s", unmeasured_message(find_column(*each)));
+    if (find_column(*each) && !any_build_measures(view->report->total, find_column(*each)))
+      die("%s", unmeasured_message(find_column(*each)));
     die("this view has no column '%s'; the nearest are %s", *each, nearest_names(*each, known));
   }
   if (view->fields->len == 0) die("--columns names no column");
@@ -267,7 +317,9 @@ static void choose_fields(View *view, const GArray *all, const char *names) {
 
 Sheet report_sheet(const Report *report, const GPtrArray *rows, const char *names, Format format) {
   View *view = g_new(View, 1);
-  *view = (View){.report = report, .rows = rows ? rows : report->rows, .texts = g_ptr_array_new_with_free_func(g_free)};
+  *view = (View){.report = report,
+                 .rows = rows ? rows : report->rows,
+                 .texts = g_ptr_array_new_with_free_func(g_free)};
   view->count = view->rows ? view->rows->len : report->profile->groups->len;
   g_autoptr(GArray) all = all_fields(report);
   view->fields = names ? NEW_ARRAY(Field) : g_array_ref(all);
@@ -275,10 +327,22 @@ Sheet report_sheet(const Report *report, const GPtrArray *rows, const char *name
 
   bool for_programs = format == FORMAT_CSV || format == FORMAT_JSON;
   const Profile *profile = report->profile;
-  size_t extra = !for_programs ? 0 : profile->uncounted->len + (view->count == 0 && profile->problems->len > 0);
-  if (names && format == FORMAT_CSV && (extra || profile->problems->len > 0) && !strstr(names, "status")) choose_fields(view, all, "status");
-  view->ends_in_total = !for_programs && !rows && view->count > 1 && AT(Field, view->fields, 0)->get;
-  Sheet sheet = {.headings = g_ptr_array_new(), .row_count = view->count + extra + view->ends_in_total, .fill = fill_row, .context = view, .ends_in_total = view->ends_in_total};
-  FOR_EACH(Field, field, view->fields) g_ptr_array_add(sheet.headings, (char *)(!for_programs && !strcmp(field->name, "time_ns") ? "time" : field->name));
+  size_t extra = !for_programs
+                     ? 0
+                     : profile->uncounted->len + (view->count == 0 && profile->problems->len > 0);
+  if (names && format == FORMAT_CSV && (extra || profile->problems->len > 0) &&
+      !strstr(names, "status"))
+    choose_fields(view, all, "status");
+  view->ends_in_total =
+      !for_programs && !rows && view->count > 1 && AT(Field, view->fields, 0)->get;
+  Sheet sheet = {.headings = g_ptr_array_new(),
+                 .row_count = view->count + extra + view->ends_in_total,
+                 .fill = fill_row,
+                 .context = view,
+                 .ends_in_total = view->ends_in_total};
+  FOR_EACH (Field, field, view->fields)
+    g_ptr_array_add(
+        sheet.headings,
+        (char *)(!for_programs && !strcmp(field->name, "time_ns") ? "time" : field->name));
   return sheet;
 }

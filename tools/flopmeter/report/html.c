@@ -19,27 +19,40 @@ static void write_text(const char *format, const char *text) {
 
 static void write_cell(Cell cell) {
   g_autofree char *text = cell_text(cell);
-  if (cell.kind == CELL_EMPTY) fputs("<td></td>", stdout);
-  else if (cell.kind == CELL_TEXT) print_markup("<td class='text'>%s</td>", text);
-  else print_markup("<td data-value='%.17g'>%s</td>", cell.kind >= CELL_REAL ? cell.real : (double)cell.whole, text);
+  if (cell.kind == CELL_EMPTY)
+    fputs("<td></td>", stdout);
+  else if (cell.kind == CELL_TEXT)
+    print_markup("<td class='text'>%s</td>", text);
+  else
+    print_markup("<td data-value='%.17g'>%s</td>",
+                 cell.kind >= CELL_REAL ? cell.real : (double)cell.whole, text);
 }
 
 static void write_kernel_table(const Report *report) {
-  Sheet sheet = report_sheet(report, NULL, "kernel,?verdict,?max_gain,launches,flops,?weighted_flops,?global_bytes,?shared_bytes,?footprint_bytes,?flops_per_byte,"
-                                           "?time_ns,?gflop_per_s,?share_of_peak_flops,?occupancy,?int_ops,?calls_*,?unknown_ops,?imbalance", FORMAT_HTML);
+  Sheet sheet = report_sheet(report, NULL,
+                             "kernel,?verdict,?max_gain,launches,flops,?weighted_flops,?global_"
+                             "bytes,?shared_bytes,?footprint_bytes,?flops_per_byte,"
+                             "?time_ns,?gflop_per_s,?share_of_peak_flops,?occupancy,?int_ops,?"
+                             "calls_*,?unknown_ops,?imbalance",
+                             FORMAT_HTML);
   g_autofree Cell *cells = g_new(Cell, sheet.headings->len);
   fputs("<h2>Kernels</h2>\n<div class='scroll'><table id='kernels'><thead><tr>", stdout);
   for (unsigned i = 0; i < sheet.headings->len; i++) {
     const char *heading = sheet.headings->pdata[i];
-    write_text(i == 0 || !strcmp(heading, "verdict") ? "<th class='text'><button>@</button></th>" : "<th><button>@</button></th>", heading);
+    write_text(i == 0 || !strcmp(heading, "verdict") ? "<th class='text'><button>@</button></th>"
+                                                     : "<th><button>@</button></th>",
+               heading);
   }
   puts("</tr></thead><tbody>");
   for (size_t row = 0; row < sheet.row_count; row++) {
     bool is_total = sheet.ends_in_total && row + 1 == sheet.row_count;
     sheet.fill(sheet.context, row, cells);
     g_autofree char *name = cell_text(cells[0]);
-    if (is_total) fputs("</tbody><tfoot><tr><th class='text'>total</th>", stdout);
-    else print_markup("<tr><td class='text' title='%s'><a href='#kernel%zu'>%s</a></td>", name, row, name);
+    if (is_total)
+      fputs("</tbody><tfoot><tr><th class='text'>total</th>", stdout);
+    else
+      print_markup("<tr><td class='text' title='%s'><a href='#kernel%zu'>%s</a></td>", name, row,
+                   name);
     for (unsigned i = 1; i < sheet.headings->len; i++) write_cell(cells[i]);
     puts("</tr>");
   }
@@ -47,7 +60,8 @@ static void write_kernel_table(const Report *report) {
 }
 
 static void write_context(const char *file, unsigned first, unsigned end, unsigned columns_wide) {
-  for (TablePlace place = {.file = file, .line = first}; place.line < end && source_line(&place); place.line++) {
+  for (TablePlace place = {.file = file, .line = first}; place.line < end && source_line(&place);
+       place.line++) {
     printf("<tr><td>%u</td><td colspan='%u'></td>", place.line, columns_wide - 1);
     write_text("<td class='code'>@</td></tr>\n", source_line(&place));
   }
@@ -55,10 +69,17 @@ static void write_context(const char *file, unsigned first, unsigned end, unsign
 
 // A line is as hot as its largest share of anything that the kernel does.
 static double heat_of(const Row *line, const Row *kernel) {
-  static const char *const measures[] = {"flops", "global_bytes", "shared_bytes", "global_load_sectors", "global_store_sectors", "bank_conflicts"};
+  static const char *const measures[] = {"flops",
+                                         "global_bytes",
+                                         "shared_bytes",
+                                         "global_load_sectors",
+                                         "global_store_sectors",
+                                         "bank_conflicts"};
   double heat = 0;
   for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
-    if (row_value_of(kernel, measures[i]) > 0) heat = MAX(heat, (double)row_value_of(line, measures[i]) / (double)row_value_of(kernel, measures[i]));
+    if (row_value_of(kernel, measures[i]) > 0)
+      heat = MAX(heat, (double)row_value_of(line, measures[i]) /
+                           (double)row_value_of(kernel, measures[i]));
   return heat;
 }
 
@@ -66,7 +87,10 @@ static void write_source(const Report *report, const Row *kernel) {
   g_autoptr(GPtrArray) lines = split_row(kernel, BY_LINE);
   Report by_line = *report;
   by_line.by = BY_LINE;
-  Sheet sheet = report_sheet(&by_line, lines, "line,flops,?global_bytes,?shared_bytes,?branches,?math_calls,?wasted_bytes,?bank_conflicts,?divergent_branches,?via", FORMAT_HTML);
+  Sheet sheet = report_sheet(&by_line, lines,
+                             "line,flops,?global_bytes,?shared_bytes,?branches,?math_calls,?wasted_"
+                             "bytes,?bank_conflicts,?divergent_branches,?via",
+                             FORMAT_HTML);
   unsigned width = sheet.headings->len, next = 1;
   g_autofree Cell *cells = g_new(Cell, width);
   fputs("<div class='scroll'><table><thead><tr>", stdout);
@@ -85,8 +109,10 @@ static void write_source(const Report *report, const Row *kernel) {
     next = place->line + 1;
     sheet.fill(sheet.context, i, cells);
     printf("<tr style='background:rgba(255,110,20,%.2f)'>", 0.55 * heat_of(line, kernel));
-    for (unsigned j = 0; j < width; j++) write_cell(cells[j].kind == CELL_COUNT && cells[j].whole == 0 ? (Cell){0} : cells[j]);
-    write_text("<td class='code'>@</td></tr>\n", source_line(place) ? source_line(place) : place->function);
+    for (unsigned j = 0; j < width; j++)
+      write_cell(cells[j].kind == CELL_COUNT && cells[j].whole == 0 ? (Cell){0} : cells[j]);
+    write_text("<td class='code'>@</td></tr>\n",
+               source_line(place) ? source_line(place) : place->function);
   }
   puts("</tbody></table></div>");
 }
@@ -111,8 +137,11 @@ static void write_notes(const char *format, const GPtrArray *notes) {
 }
 
 void write_html(const Report *report) {
-  g_autofree char *program = g_path_get_basename(((Process *)report->profile->processes->pdata[0])->program);
-  write_text("<!doctype html>\n<html lang='en'><head><meta charset='utf-8'><meta name='viewport' content='width=device-width'>\n<title>@: flopmeter</title>\n", program);
+  g_autofree char *program =
+      g_path_get_basename(((Process *)report->profile->processes->pdata[0])->program);
+  write_text("<!doctype html>\n<html lang='en'><head><meta charset='utf-8'><meta name='viewport' "
+             "content='width=device-width'>\n<title>@: flopmeter</title>\n",
+             program);
   printf("<style>\n%s</style></head><body>\n", page_style);
   write_text("<h1>@</h1>\n", program);
   write_notes("<p class='caveat'>@</p>\n", caveats(report->profile, report->total));

@@ -8,8 +8,10 @@ char *named_counts(const Row *row, Metric metric) {
   GString *text = g_string_new(NULL);
   char digits[GROUPED_DIGITS_SIZE];
   if (row->named)
-    FOR_EACH(NamedCount, named, row->named)
-      if (named->metric == metric && named->count != 0) g_string_append_printf(text, "%s%s (%s)", text->len ? "; " : "", named->label, group_digits(digits, named->count));
+    FOR_EACH (NamedCount, named, row->named)
+      if (named->metric == metric && named->count != 0)
+        g_string_append_printf(text, "%s%s (%s)", text->len ? "; " : "", named->label,
+                               group_digits(digits, named->count));
   return g_string_free(text, FALSE);
 }
 
@@ -18,11 +20,12 @@ char *row_status(const Profile *profile, const Row *row) {
   const struct {
     bool applies;
     const char *text;
-  } parts[] = {{profile->problems->len > 0 || row->unbalanced, "incomplete"},
-               {counts[METRIC_UNKNOWN_OPS] != 0, "has unknown operations"},
-               {counts[METRIC_UNSIZED_TRANSFERS] != 0, "bytes incomplete"},
-               {counts[METRIC_UNTRACED_ACCESSES] != 0, "detail incomplete"},
-               {row->overlapped && row_has_build(row, BUILD_DETAIL), "footprint is an upper bound"}};
+  } parts[] = {
+      {profile->problems->len > 0 || row->unbalanced, "incomplete"},
+      {counts[METRIC_UNKNOWN_OPS] != 0, "has unknown operations"},
+      {counts[METRIC_UNSIZED_TRANSFERS] != 0, "bytes incomplete"},
+      {counts[METRIC_UNTRACED_ACCESSES] != 0, "detail incomplete"},
+      {row->overlapped && row_has_build(row, BUILD_DETAIL), "footprint is an upper bound"}};
   GString *text = g_string_new(NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
     if (parts[i].applies) g_string_append_printf(text, text->len ? "; %s" : "%s", parts[i].text);
@@ -40,13 +43,19 @@ static void note_uncounted(GPtrArray *notes, const Profile *profile) {
   enum { MOST_NAMED = 10 };
   g_autoptr(GString) names = g_string_new(NULL);
   double time = 0;
-  FOR_EACH(Uncounted, kernel, profile->uncounted) {
+  FOR_EACH (Uncounted, kernel, profile->uncounted) {
     ptrdiff_t index = kernel - AT(Uncounted, profile->uncounted, 0);
     time += (double)kernel->nanoseconds;
-    if (index <= MOST_NAMED) g_string_append_printf(names, index ? "; %s" : "%s", index < MOST_NAMED ? kernel->name : "and more, which --format csv lists");
+    if (index <= MOST_NAMED)
+      g_string_append_printf(names, index ? "; %s" : "%s",
+                             index < MOST_NAMED ? kernel->name
+                                                : "and more, which --format csv lists");
   }
-  if (time > 0) add_note(notes, "Not counted, with %.1f%% of all kernel time: %s.", 100 * time / (time + (double)profile->counted_nanoseconds), names->str);
-  else if (names->len > 0) add_note(notes, "Not counted: %s.", names->str);
+  if (time > 0)
+    add_note(notes, "Not counted, with %.1f%% of all kernel time: %s.",
+             100 * time / (time + (double)profile->counted_nanoseconds), names->str);
+  else if (names->len > 0)
+    add_note(notes, "Not counted: %s.", names->str);
 }
 
 static void note_ranks(GPtrArray *notes, const Profile *profile) {
@@ -57,22 +66,40 @@ static void note_ranks(GPtrArray *notes, const Profile *profile) {
     g_hash_table_add(ranks, &process->rank);
     expected = MAX(expected, process->ranks);
   }
-  if (g_hash_table_size(ranks) < expected) add_note(notes, "This covers %u of the job's %" G_GUINT64_FORMAT " ranks.", g_hash_table_size(ranks), expected);
-  if (expected > 1 && g_hash_table_size(ranks) < profile->processes->len) add_note(notes, "Some ranks appear more than once, so these profiles may be of several runs.");
+  if (g_hash_table_size(ranks) < expected)
+    add_note(notes, "This covers %u of the job's %" G_GUINT64_FORMAT " ranks.",
+             g_hash_table_size(ranks), expected);
+  if (expected > 1 && g_hash_table_size(ranks) < profile->processes->len)
+    add_note(notes, "Some ranks appear more than once, so these profiles may be of several runs.");
 }
 
 GPtrArray *caveats(const Profile *profile, const Row *total) {
   GPtrArray *notes = g_ptr_array_new();
   const int64_t *counts = total->totals.metrics;
   char digits[GROUPED_DIGITS_SIZE];
-  for (unsigned i = 0; i < profile->problems->len; i++) add_note(notes, "INCOMPLETE: %s.", (char *)profile->problems->pdata[i]);
-  if (total->unbalanced) add_note(notes, "INCOMPLETE: a kernel was still running when its counters were read.");
-  if (counts[METRIC_UNKNOWN_OPS]) add_note(notes, "Operations of unknown cost, which no total includes: %s.", named_counts(total, METRIC_UNKNOWN_OPS));
-  if (counts[METRIC_UNSIZED_TRANSFERS]) add_note(notes, "Byte totals are incomplete: they lack %s transfers whose size is in a tensor map or a descriptor.", group_digits(digits, counts[METRIC_UNSIZED_TRANSFERS]));
+  for (unsigned i = 0; i < profile->problems->len; i++)
+    add_note(notes, "INCOMPLETE: %s.", (char *)profile->problems->pdata[i]);
+  if (total->unbalanced)
+    add_note(notes, "INCOMPLETE: a kernel was still running when its counters were read.");
+  if (counts[METRIC_UNKNOWN_OPS])
+    add_note(notes, "Operations of unknown cost, which no total includes: %s.",
+             named_counts(total, METRIC_UNKNOWN_OPS));
+  if (counts[METRIC_UNSIZED_TRANSFERS])
+    add_note(notes,
+             "Byte totals are incomplete: they lack %s transfers whose size is in a tensor map or "
+             "a descriptor.",
+             group_digits(digits, counts[METRIC_UNSIZED_TRANSFERS]));
   if (counts[METRIC_UNTRACED_ACCESSES])
-    add_note(notes, "Sectors, conflicts and footprint lack %s accesses: matrix or bulk transfers, guarded inline PTX, or more memory than FLOPMETER_FOOTPRINT_MB can track.", group_digits(digits, counts[METRIC_UNTRACED_ACCESSES]));
-  if (total->overlapped && row_has_build(total, BUILD_DETAIL)) add_note(notes, "Launches of one kernel overlapped, so its footprint is an upper bound.");
-  if (row_has_build(total, BUILD_SOURCE_LEVEL) && total->builds != 1u << BUILD_SOURCE_LEVEL) add_note(notes, "Some kernels were counted with --level source and others without, so totals mix the two.");
+    add_note(notes,
+             "Sectors, conflicts and footprint lack %s accesses: matrix or bulk transfers, guarded "
+             "inline PTX, or more memory than FLOPMETER_FOOTPRINT_MB can track.",
+             group_digits(digits, counts[METRIC_UNTRACED_ACCESSES]));
+  if (total->overlapped && row_has_build(total, BUILD_DETAIL))
+    add_note(notes, "Launches of one kernel overlapped, so its footprint is an upper bound.");
+  if (row_has_build(total, BUILD_SOURCE_LEVEL) && total->builds != 1u << BUILD_SOURCE_LEVEL)
+    add_note(
+        notes,
+        "Some kernels were counted with --level source and others without, so totals mix the two.");
   note_uncounted(notes, profile);
   note_ranks(notes, profile);
   return notes;
@@ -84,7 +111,8 @@ GPtrArray *time_notes(const Report *report) {
   const Profile *profile = report->profile;
   for (CopyKind kind = 0; kind < COPY_KIND_COUNT; kind++)
     if (profile->copies[kind].bytes)
-      add_note(notes, "Copies %s: %s bytes in %s.", directions[kind], cell_text(whole_cell(CELL_COUNT, (int64_t)profile->copies[kind].bytes)),
+      add_note(notes, "Copies %s: %s bytes in %s.", directions[kind],
+               cell_text(whole_cell(CELL_COUNT, (int64_t)profile->copies[kind].bytes)),
                cell_text(whole_cell(CELL_NANOSECONDS, (int64_t)profile->copies[kind].nanoseconds)));
   if (report->times_from) {
     add_note(notes, "Times are from %s.", report->times_from);
@@ -92,11 +120,16 @@ GPtrArray *time_notes(const Report *report) {
   }
   bool on_gpu = report->total->device && !report->total->device->is_cpu;
   for (unsigned i = 0; i < profile->time_notes->len; i++)
-    add_note(notes, "Times are missing: %s.%s", (char *)profile->time_notes->pdata[i], on_gpu ? " Without them, kernels of libraries such as cuBLAS go unseen." : "");
+    add_note(notes, "Times are missing: %s.%s", (char *)profile->time_notes->pdata[i],
+             on_gpu ? " Without them, kernels of libraries such as cuBLAS go unseen." : "");
   if (notes->len > 0 && profile->time_notes->len > 0) return notes;
-  if (row_has_build(report->total, BUILD_DETAIL)) add_note(notes, "Times are not shown, since --detail slows kernels down; take them from a plain run with --times PROFILE.");
-  else if (row_has_build(report->total, BUILD_SOURCE_LEVEL)) add_note(notes, "Times are not shown, since --level source changes the code.");
-  else if (report->total->lacks_times) add_note(notes, "Times are missing for some launches, as CUPTI had not delivered them.");
+  if (row_has_build(report->total, BUILD_DETAIL))
+    add_note(notes, "Times are not shown, since --detail slows kernels down; take them from a "
+                    "plain run with --times PROFILE.");
+  else if (row_has_build(report->total, BUILD_SOURCE_LEVEL))
+    add_note(notes, "Times are not shown, since --level source changes the code.");
+  else if (report->total->lacks_times)
+    add_note(notes, "Times are missing for some launches, as CUPTI had not delivered them.");
   return notes;
 }
 
@@ -113,16 +146,25 @@ char *methods_note(const Report *report) {
     const Process *process = profile->processes->pdata[i];
     for (unsigned j = 0; j < process->tables->len; j++) {
       const Table *table = process->tables->pdata[j];
-      add_once(builds, g_strdup_printf("%s (%s) for sm_%u", table->compiler, *table->flags ? table->flags : "-O0", table->architecture));
+      add_once(builds, g_strdup_printf("%s (%s) for sm_%u", table->compiler,
+                                       *table->flags ? table->flags : "-O0", table->architecture));
     }
-    FOR_EACH(DeviceInfo, device, process->devices) add_once(devices, g_strdup(device->is_cpu ? "flopmeter's CPU device" : device->name));
+    FOR_EACH (DeviceInfo, device, process->devices)
+      add_once(devices, g_strdup(device->is_cpu ? "flopmeter's CPU device" : device->name));
   }
   if (builds->len == 0) return g_strdup("No counted kernel ran.");
   bool as_written = row_has_build(report->total, BUILD_SOURCE_LEVEL);
-  return g_strdup_printf("Counted with flopmeter " FLOPMETER_VERSION ": exact numbers of operations that threads executed, %s. Built with %s and run on %s%s. %s%s",
-                         as_written ? "as written in the source, before optimisation" : "in the optimised LLVM IR", joined(builds), joined(devices),
-                         profile->processes->len > 1 ? g_strdup_printf(", summed over %u processes", profile->processes->len) : "", weights_note(report),
-                         as_written ? "" : " Bytes are those that threads requested, not DRAM traffic.");
+  return g_strdup_printf(
+      "Counted with flopmeter " FLOPMETER_VERSION
+      ": exact numbers of operations that threads executed, %s. Built with %s and run on %s%s. "
+      "%s%s",
+      as_written ? "as written in the source, before optimisation" : "in the optimised LLVM IR",
+      joined(builds), joined(devices),
+      profile->processes->len > 1
+          ? g_strdup_printf(", summed over %u processes", profile->processes->len)
+          : "",
+      weights_note(report),
+      as_written ? "" : " Bytes are those that threads requested, not DRAM traffic.");
 }
 
 json_t *describe_as_json(const Report *report) {
@@ -130,14 +172,21 @@ json_t *describe_as_json(const Report *report) {
   json_t *processes = json_array(), *totals = json_object(), *copies = json_object();
   for (unsigned i = 0; i < profile->processes->len; i++) {
     const Process *process = profile->processes->pdata[i];
-    json_array_append_new(processes, json_pack("{s:o,s:o,s:o,s:I,s:I}", "profile", json_text(process->path), "program", json_text(process->program), "host",
-                                               json_text(process->host), "pid", (json_int_t)process->pid, "rank", (json_int_t)process->rank));
+    json_array_append_new(processes,
+                          json_pack("{s:o,s:o,s:o,s:I,s:I}", "profile", json_text(process->path),
+                                    "program", json_text(process->program), "host",
+                                    json_text(process->host), "pid", (json_int_t)process->pid,
+                                    "rank", (json_int_t)process->rank));
   }
   for (const Column *column = columns; column < columns + column_count; column++)
-    if (row_measures(report->total, column)) json_object_set_new(totals, column->name, json_integer(row_value(report->total, column)));
+    if (row_measures(report->total, column))
+      json_object_set_new(totals, column->name, json_integer(row_value(report->total, column)));
   for (CopyKind kind = 0; kind < COPY_KIND_COUNT && profile->time_notes->len == 0; kind++)
     json_object_set_new(copies, (const char *[]){"to_device", "to_host", "other"}[kind],
-                        json_pack("{s:I,s:I}", "bytes", (json_int_t)profile->copies[kind].bytes, "time_ns", (json_int_t)profile->copies[kind].nanoseconds));
-  return json_pack("{s:b,s:o,s:o,s:o,s:o,s:o}", "complete", profile->problems->len == 0 && !report->total->unbalanced, "methods", json_text(methods_note(report)),
-                   "peaks_of", json_text(report->peaks.name), "processes", processes, "copies", copies, "total", totals);
+                        json_pack("{s:I,s:I}", "bytes", (json_int_t)profile->copies[kind].bytes,
+                                  "time_ns", (json_int_t)profile->copies[kind].nanoseconds));
+  return json_pack("{s:b,s:o,s:o,s:o,s:o,s:o}", "complete",
+                   profile->problems->len == 0 && !report->total->unbalanced, "methods",
+                   json_text(methods_note(report)), "peaks_of", json_text(report->peaks.name),
+                   "processes", processes, "copies", copies, "total", totals);
 }

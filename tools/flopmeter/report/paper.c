@@ -5,7 +5,8 @@
 #include <string.h>
 
 static char *paper_text(Cell cell) {
-  g_autofree char *exact = cell_text(cell), *brief = cell.kind == CELL_COUNT ? si_text((double)cell.whole) : NULL;
+  g_autofree char *exact = cell_text(cell),
+                  *brief = cell.kind == CELL_COUNT ? si_text((double)cell.whole) : NULL;
   return brief ? g_strdup_printf("%s (%s)", exact, brief) : g_steal_pointer(&exact);
 }
 
@@ -20,7 +21,8 @@ static char *alignments(const Sheet *sheet, Cell *cells) {
   return letters;
 }
 
-static void write_row(const Sheet *sheet, const Cell *cells, void (*escape)(const char *), const char *between, const char *after) {
+static void write_row(const Sheet *sheet, const Cell *cells, void (*escape)(const char *),
+                      const char *between, const char *after) {
   for (unsigned i = 0; i < sheet->headings->len; i++) {
     g_autofree char *text = paper_text(cells ? cells[i] : text_cell(sheet->headings->pdata[i]));
     escape(text);
@@ -37,7 +39,8 @@ void write_markdown(const Sheet *sheet) {
   g_autofree char *letters = alignments(sheet, cells);
   fputs("| ", stdout);
   write_row(sheet, NULL, put_markdown, " | ", " |\n|");
-  for (const char *letter = letters; *letter; letter++) fputs(*letter == 'l' ? ":--|" : "--:|", stdout);
+  for (const char *letter = letters; *letter; letter++)
+    fputs(*letter == 'l' ? ":--|" : "--:|", stdout);
   putchar('\n');
   for (size_t row = 0; row < sheet->row_count; row++) {
     sheet->fill(sheet->context, row, cells);
@@ -54,17 +57,30 @@ void write_markdown(const Sheet *sheet) {
 
 // It needs no package and no font encoding. Letters that pdflatex may lack appear as code points.
 static void put_latex(const char *text) {
-  static const char *const commands[128] = {
-      ['\\'] = "\\textbackslash{}", ['<'] = "\\textless{}", ['>'] = "\\textgreater{}", ['|'] = "\\textbar{}",
-      ['^'] = "\\textasciicircum{}", ['~'] = "\\textasciitilde{}", ['"'] = "\\texttt{\\char34}", ['`'] = "\\textasciigrave{}",
-      ['\''] = "\\textquotesingle{}", ['['] = "{[}", [']'] = "{]}", ['*'] = "{*}", ['-'] = "-{}"};
+  static const char *const commands[128] = {['\\'] = "\\textbackslash{}",
+                                            ['<'] = "\\textless{}",
+                                            ['>'] = "\\textgreater{}",
+                                            ['|'] = "\\textbar{}",
+                                            ['^'] = "\\textasciicircum{}",
+                                            ['~'] = "\\textasciitilde{}",
+                                            ['"'] = "\\texttt{\\char34}",
+                                            ['`'] = "\\textasciigrave{}",
+                                            ['\''] = "\\textquotesingle{}",
+                                            ['['] = "{[}",
+                                            [']'] = "{]}",
+                                            ['*'] = "{*}",
+                                            ['-'] = "-{}"};
   for (; *text; text = g_utf8_next_char(text)) {
     gunichar letter = g_utf8_get_char(text), base, mark;
     bool is_accented = letter <= 0xff && g_unichar_decompose(letter, &base, &mark) && mark;
-    if (letter < 128 && commands[letter]) fputs(commands[letter], stdout);
-    else if (letter < 128) printf(strchr("#$%&_{}", *text) ? "\\%c" : "%c", *text);
-    else if (is_accented) fwrite(text, 1, g_utf8_next_char(text) - text, stdout);
-    else printf("{[}U+%04X{]}", letter);
+    if (letter < 128 && commands[letter])
+      fputs(commands[letter], stdout);
+    else if (letter < 128)
+      printf(strchr("#$%&_{}", *text) ? "\\%c" : "%c", *text);
+    else if (is_accented)
+      fwrite(text, 1, g_utf8_next_char(text) - text, stdout);
+    else
+      printf("{[}U+%04X{]}", letter);
   }
 }
 

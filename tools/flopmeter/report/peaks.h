@@ -4,11 +4,19 @@
 
 #include "profile/profile.h"
 
-typedef enum { PEAK_FP64, PEAK_FP32, PEAK_FP16, PEAK_TENSOR, PEAK_TENSOR_FP64, PEAK_BANDWIDTH, PEAK_COUNT } Peak;
+typedef enum {
+  PEAK_FP64,
+  PEAK_FP32,
+  PEAK_FP16,
+  PEAK_TENSOR,
+  PEAK_TENSOR_FP64,
+  PEAK_BANDWIDTH,
+  PEAK_COUNT
+} Peak;
 
 typedef struct {
   const char *name;
-  double rates[PEAK_COUNT]; // FLOPs or bytes a nanosecond. The tensor rate is for dense fp16.
+  double rates[PEAK_COUNT];       // FLOPs or bytes a nanosecond. The tensor rate is for dense fp16.
   double multiprocessors, cycles; // The latter a nanosecond.
   const DeviceInfo *measured;     // NULL unless this is the GPU that the profile was made on.
 } Peaks;

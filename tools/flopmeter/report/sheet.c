@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-Cell real_cell(CellKind kind, double real) { return isfinite(real) ? (Cell){kind, .real = real} : (Cell){0}; }
+Cell real_cell(CellKind kind, double real) {
+  return isfinite(real) ? (Cell){kind, .real = real} : (Cell){0};
+}
 
 static void fill_from_store(void *store, size_t row, Cell *cells) {
   size_t size = g_array_get_element_size(store);
@@ -14,7 +16,8 @@ static void fill_from_store(void *store, size_t row, Cell *cells) {
 }
 
 Sheet sheet_new(const char *const *headings) {
-  Sheet sheet = {.headings = g_ptr_array_new(), .fill = fill_from_store, .notes = g_ptr_array_new()};
+  Sheet sheet = {
+      .headings = g_ptr_array_new(), .fill = fill_from_store, .notes = g_ptr_array_new()};
   for (; *headings; headings++) g_ptr_array_add(sheet.headings, (char *)*headings);
   sheet.context = g_array_new(FALSE, FALSE, sheet.headings->len * sizeof(Cell));
   return sheet;
@@ -28,7 +31,10 @@ void sheet_add_row(Sheet *sheet, const Cell *cells) {
 // Three significant digits, without an exponent.
 static char *rounded(double value, const char *suffix) {
   double size = fabs(value);
-  int decimals = size == 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.9995 ? 2 : MIN(2 - (int)floor(log10(size)), 9);
+  int decimals = size == 0 || size >= 99.95 ? 0
+                 : size >= 9.995            ? 1
+                 : size >= 0.9995           ? 2
+                                            : MIN(2 - (int)floor(log10(size)), 9);
   return g_strdup_printf("%.*f%s", decimals, value, suffix);
 }
 
@@ -37,7 +43,11 @@ static char *scaled(double value, const char *const *units) {
   return rounded(value, *units);
 }
 
-char *si_text(double value) { return fabs(value) < 1000 ? NULL : scaled(value, (const char *[]){"", " k", " M", " G", " T", " P", " E", NULL}); }
+char *si_text(double value) {
+  return fabs(value) < 1000
+             ? NULL
+             : scaled(value, (const char *[]){"", " k", " M", " G", " T", " P", " E", NULL});
+}
 
 char *cell_text(Cell cell) {
   char digits[GROUPED_DIGITS_SIZE];
@@ -45,7 +55,8 @@ char *cell_text(Cell cell) {
   case CELL_TEXT: return printable(cell.text);
   case CELL_COUNT: return g_strdup(group_digits(digits, cell.whole));
   case CELL_INDEX: return g_strdup_printf("%" G_GINT64_FORMAT, cell.whole);
-  case CELL_NANOSECONDS: return scaled((double)cell.whole, (const char *[]){" ns", " us", " ms", " s", NULL});
+  case CELL_NANOSECONDS:
+    return scaled((double)cell.whole, (const char *[]){" ns", " us", " ms", " s", NULL});
   case CELL_REAL: return rounded(cell.real, "");
   case CELL_SHARE: return rounded(100 * cell.real, "%");
   case CELL_FACTOR: return rounded(cell.real, "x");
@@ -68,10 +79,15 @@ static void append_csv_text(GString *line, const char *text) {
 
 static void append_csv_cell(GString *line, Cell cell) {
   char digits[32];
-  if (cell.kind == CELL_TEXT) append_csv_text(line, cell.text);
-  else if (cell.kind >= CELL_REAL) g_string_append(line, g_ascii_formatd(digits, sizeof digits, "%.6g", cell.real));
-  else if (cell.kind != CELL_EMPTY && cell.whole == 0) g_string_append_c(line, '0');
-  else if (cell.kind != CELL_EMPTY) g_string_append_len(line, digits, snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, cell.whole));
+  if (cell.kind == CELL_TEXT)
+    append_csv_text(line, cell.text);
+  else if (cell.kind >= CELL_REAL)
+    g_string_append(line, g_ascii_formatd(digits, sizeof digits, "%.6g", cell.real));
+  else if (cell.kind != CELL_EMPTY && cell.whole == 0)
+    g_string_append_c(line, '0');
+  else if (cell.kind != CELL_EMPTY)
+    g_string_append_len(line, digits,
+                        snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, cell.whole));
 }
 
 static void write_csv(const Sheet *sheet) {
@@ -87,7 +103,8 @@ static void write_csv(const Sheet *sheet) {
     fwrite(line->str, 1, line->len, stdout);
     g_string_truncate(line, 0);
   }
-  for (unsigned i = 0; sheet->notes && i < sheet->notes->len; i++) tell("%s", (char *)sheet->notes->pdata[i]);
+  for (unsigned i = 0; sheet->notes && i < sheet->notes->len; i++)
+    tell("%s", (char *)sheet->notes->pdata[i]);
 }
 
 json_t *json_text(const char *text) {
@@ -96,18 +113,22 @@ json_t *json_text(const char *text) {
 }
 
 static json_t *json_cell(Cell cell) {
-  return cell.kind == CELL_EMPTY ? json_null() : cell.kind == CELL_TEXT ? json_text(cell.text) : cell.kind >= CELL_REAL ? json_real(cell.real) : json_integer(cell.whole);
+  return cell.kind == CELL_EMPTY  ? json_null()
+         : cell.kind == CELL_TEXT ? json_text(cell.text)
+         : cell.kind >= CELL_REAL ? json_real(cell.real)
+                                  : json_integer(cell.whole);
 }
 
 static void write_json(const Sheet *sheet) {
   enum { STYLE = JSON_ENCODE_ANY | JSON_REAL_PRECISION(6) };
   json_auto_t *members = sheet->extras ? json_copy(sheet->extras) : json_object();
   json_t *notes = json_array(), *value;
-  for (unsigned i = 0; sheet->notes && i < sheet->notes->len; i++) json_array_append_new(notes, json_text(sheet->notes->pdata[i]));
+  for (unsigned i = 0; sheet->notes && i < sheet->notes->len; i++)
+    json_array_append_new(notes, json_text(sheet->notes->pdata[i]));
   json_object_set_new(members, "notes", notes);
   const char *key;
   putchar('{');
-  json_object_foreach(members, key, value) {
+  json_object_foreach (members, key, value) {
     printf("\n  \"%s\": ", key);
     json_dumpf(value, stdout, STYLE);
     putchar(',');
@@ -118,7 +139,8 @@ static void write_json(const Sheet *sheet) {
   json_auto_t *object = json_object();
   for (size_t row = 0; row < sheet->row_count; row++) {
     sheet->fill(sheet->context, row, cells);
-    for (unsigned i = 0; i < sheet->headings->len; i++) json_object_set_new(object, sheet->headings->pdata[i], json_cell(cells[i]));
+    for (unsigned i = 0; i < sheet->headings->len; i++)
+      json_object_set_new(object, sheet->headings->pdata[i], json_cell(cells[i]));
     fputs(row > 0 ? ",\n    " : "\n    ", stdout);
     json_dumpf(object, stdout, STYLE);
   }
@@ -126,6 +148,7 @@ static void write_json(const Sheet *sheet) {
 }
 
 void write_sheet(const Sheet *sheet, Format format) {
-  static void (*const writers[])(const Sheet *) = {write_table, write_csv, write_json, write_markdown, write_latex};
+  static void (*const writers[])(const Sheet *) = {write_table, write_csv, write_json,
+                                                   write_markdown, write_latex};
   writers[format](sheet);
 }

@@ -8,7 +8,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_LATEX, FORMAT_HTML, FORMAT_SVG } Format;
+typedef enum {
+  FORMAT_TABLE,
+  FORMAT_CSV,
+  FORMAT_JSON,
+  FORMAT_MARKDOWN,
+  FORMAT_LATEX,
+  FORMAT_HTML,
+  FORMAT_SVG
+} Format;
 #define SHEET_FORMATS "table", "csv", "json", "markdown", "latex"
 
 // Formats for people dress up numbers; CSV and JSON give them plainly.
@@ -19,8 +27,8 @@ typedef enum {
   CELL_INDEX,       // A whole number that is no quantity, such as a line number.
   CELL_NANOSECONDS, // Whole too.
   CELL_REAL,
-  CELL_SHARE,  // 0.5 for 50%.
-  CELL_FACTOR  // 2 for 2x.
+  CELL_SHARE, // 0.5 for 50%.
+  CELL_FACTOR // 2 for 2x.
 } CellKind;
 
 typedef struct {
@@ -32,7 +40,9 @@ typedef struct {
   };
 } Cell;
 
-static inline Cell text_cell(const char *text) { return text && *text ? (Cell){CELL_TEXT, .text = text} : (Cell){0}; }
+static inline Cell text_cell(const char *text) {
+  return text && *text ? (Cell){CELL_TEXT, .text = text} : (Cell){0};
+}
 static inline Cell whole_cell(CellKind kind, int64_t whole) { return (Cell){kind, .whole = whole}; }
 // Empty if the number is not finite.
 Cell real_cell(CellKind kind, double real);

@@ -12,9 +12,11 @@ const GPtrArray *source_lines(const char *path) {
   if (g_hash_table_lookup_extended(files, path, NULL, (void **)&lines)) return lines;
   GStatBuf details;
   char *text;
-  if (g_stat(path, &details) == 0 && S_ISREG(details.st_mode) && details.st_size <= MAX_SOURCE_BYTES && g_file_get_contents(path, &text, NULL, NULL)) {
+  if (g_stat(path, &details) == 0 && S_ISREG(details.st_mode) &&
+      details.st_size <= MAX_SOURCE_BYTES && g_file_get_contents(path, &text, NULL, NULL)) {
     lines = g_ptr_array_new();
-    for (char *line = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), *end; *line; line = end) {
+    for (char *line = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), *end; *line;
+         line = end) {
       size_t length = strcspn(line, "\r\n");
       end = line + length + (g_str_has_prefix(line + length, "\r\n") ? 2 : line[length] != '\0');
       line[length] = '\0';

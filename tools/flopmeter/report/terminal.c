@@ -16,13 +16,15 @@ static size_t terminal_width(void) {
 
 static bool has_colour(void) {
   const char *refusal = g_getenv("NO_COLOR");
-  return isatty(STDOUT_FILENO) && !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+  return isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
+         g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
 void write_title(const char *text) {
   g_autofree char *shown = printable(text);
   size_t width = terminal_width();
-  if (width && (size_t)g_utf8_strlen(shown, -1) > width) *g_utf8_offset_to_pointer(shown, (long)width) = '\0';
+  if (width && (size_t)g_utf8_strlen(shown, -1) > width)
+    *g_utf8_offset_to_pointer(shown, (long)width) = '\0';
   printf(has_colour() ? "\033[1m%s\033[0m\n" : "%s\n", shown);
 }
 
@@ -47,14 +49,17 @@ static void fit_texts(struct libscols_table *table, size_t *widths, const bool *
   for (; room && total > room; total--) {
     size_t *widest = NULL;
     for (size_t i = 0; i < columns; i++)
-      if (is_text[i] && widths[i] > LEAST_TEXT_WIDTH && (!widest || widths[i] > *widest)) widest = &widths[i];
+      if (is_text[i] && widths[i] > LEAST_TEXT_WIDTH && (!widest || widths[i] > *widest))
+        widest = &widths[i];
     if (!widest) break;
     --*widest;
   }
   for (size_t row = 0; row < scols_table_get_nlines(table); row++)
     for (size_t i = 0; i < columns; i++) {
-      char *text = (char *)scols_cell_get_data(scols_line_get_cell(scols_table_get_line(table, row), i));
-      if ((size_t)g_utf8_strlen(text, -1) > widths[i]) g_strlcpy(g_utf8_offset_to_pointer(text, (long)widths[i] - 3), "...", sizeof "...");
+      char *text =
+          (char *)scols_cell_get_data(scols_line_get_cell(scols_table_get_line(table, row), i));
+      if ((size_t)g_utf8_strlen(text, -1) > widths[i])
+        g_strlcpy(g_utf8_offset_to_pointer(text, (long)widths[i] - 3), "...", sizeof "...");
     }
 }
 
@@ -68,7 +73,9 @@ static void write_rows(const Sheet *sheet, size_t first, size_t end) {
   g_autofree size_t *widths = g_new(size_t, columns);
   g_autofree bool *is_text = g_new0(bool, columns);
   for (unsigned i = 0; i < columns; i++) {
-    scols_cell_set_color(scols_column_get_header(scols_table_new_column(table, sheet->headings->pdata[i], 0, SCOLS_FL_RIGHT)), "bold");
+    scols_cell_set_color(scols_column_get_header(scols_table_new_column(
+                             table, sheet->headings->pdata[i], 0, SCOLS_FL_RIGHT)),
+                         "bold");
     widths[i] = strlen(sheet->headings->pdata[i]);
   }
   for (size_t row = first; row < end; row++) {
@@ -78,7 +85,8 @@ static void write_rows(const Sheet *sheet, size_t first, size_t end) {
     for (unsigned i = 0; i < columns; i++) {
       char *text = cell_text(cells[i]);
       widths[i] = MAX(widths[i], (size_t)g_utf8_strlen(text, -1));
-      if (cells[i].kind == CELL_TEXT) is_text[i] = true, scols_column_set_flags(scols_table_get_column(table, i), 0);
+      if (cells[i].kind == CELL_TEXT)
+        is_text[i] = true, scols_column_set_flags(scols_table_get_column(table, i), 0);
       scols_line_refer_data(line, i, text);
     }
   }
@@ -88,7 +96,8 @@ static void write_rows(const Sheet *sheet, size_t first, size_t end) {
 }
 
 void write_table(const Sheet *sheet) {
-  for (size_t first = 0; first < sheet->row_count; first += ROWS_AT_A_TIME) write_rows(sheet, first, MIN(first + ROWS_AT_A_TIME, sheet->row_count));
+  for (size_t first = 0; first < sheet->row_count; first += ROWS_AT_A_TIME)
+    write_rows(sheet, first, MIN(first + ROWS_AT_A_TIME, sheet->row_count));
   for (unsigned i = 0; sheet->notes && i < sheet->notes->len; i++) {
     if (i == 0 && sheet->row_count > 0) putchar('\n');
     write_paragraph(sheet->notes->pdata[i], 0);

@@ -5,7 +5,13 @@
 #include "peaks.h"
 #include "profile/rows.h"
 
-typedef enum { VERDICT_NONE, VERDICT_MEMORY, VERDICT_COMPUTE, VERDICT_LATENCY, VERDICT_TOO_LITTLE_WORK } VerdictKind;
+typedef enum {
+  VERDICT_NONE,
+  VERDICT_MEMORY,
+  VERDICT_COMPUTE,
+  VERDICT_LATENCY,
+  VERDICT_TOO_LITTLE_WORK
+} VerdictKind;
 
 typedef struct {
   VerdictKind kind;
@@ -14,7 +20,7 @@ typedef struct {
   bool has_detail;
   // Lower bounds on the time, in nanoseconds, from each resource.
   double flops, integers, requests, footprint, sectors, shared;
-  double gain; // The present time over the best possible; NAN if that is not known.
+  double gain;      // The present time over the best possible; NAN if that is not known.
   double occupancy; // NAN likewise.
 } Verdict;
 

@@ -45,9 +45,15 @@ struct Routine {
 GPtrArray *read_routines(const PtxProgram *program, const char *path);
 // The name of the function that an instruction calls, or NULL.
 const char *called_name(const PtxStatement *statement);
-static inline const char *routine_symbol(const Routine *routine) { return ptx_operand(routine->header, 0)->name; }
-static inline Block *block_at(const Routine *routine, unsigned vertex) { return AT(Block, routine->blocks, vertex); }
-static inline Instruction *instruction_at(const Routine *routine, unsigned index) { return AT(Instruction, routine->instructions, index); }
+static inline const char *routine_symbol(const Routine *routine) {
+  return ptx_operand(routine->header, 0)->name;
+}
+static inline Block *block_at(const Routine *routine, unsigned vertex) {
+  return AT(Block, routine->blocks, vertex);
+}
+static inline Instruction *instruction_at(const Routine *routine, unsigned index) {
+  return AT(Instruction, routine->instructions, index);
+}
 
 // ---- bounds.c ----
 
