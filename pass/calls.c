@@ -15,7 +15,7 @@ static const char *const math_functions[] = {
 // clang-format on
 
 static const char *after_prefix(const char *text, const char *prefix) {
-  return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : NULL;
+  return !strncmp(text, prefix, strlen(prefix)) ? text + strlen(prefix) : NULL;
 }
 
 char *math_function_name(LLVMValueRef callee) {

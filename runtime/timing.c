@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CUPTI_FUNCTIONS(X)                                                                         \
-  X(cuptiActivityEnable)                                                                           \
-  X(cuptiActivityFlushAll)                                                                         \
-  X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords)                               \
-      X(cuptiActivityRegisterCallbacks) X(cuptiGetResultString)
+// clang-format off
+#define CUPTI_FUNCTIONS(X) \
+  X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) \
+  X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityRegisterCallbacks) X(cuptiGetResultString)
+// clang-format on
 
 enum { BUFFER_BYTES = 1 << 20 };
 

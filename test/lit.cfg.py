@@ -35,10 +35,18 @@ config.available_features.update(
     tool for tool in ["chromium", "clang-19", "clang-22", "mpirun", "pdflatex"] if shutil.which(tool)
 )
 
+cmake_settings = {
+    "CMAKE_CUDA_ARCHITECTURES": "80",
+    "CMAKE_CUDA_COMPILER": f"{config.cuda}/bin/nvcc",
+    "CUDAToolkit_ROOT": config.cuda,
+    "FLOPMETER_DEVICE": config.environment["FLOPMETER_DEVICE"],
+    "FLOPMETER_LLVM_VERSION": config.llvm_major,
+}
 plugin = f"{config.build}/lib/flopmeter-pass.so"
 config.substitutions += [
     ("%build", config.build),
     ("%source", os.path.dirname(config.test_source_root)),
+    ("%cmake_flags", " ".join(f"-D{name}={value}" for name, value in cmake_settings.items())),
     ("%cuda", config.cuda),
     ("%clang", f"clang++ --cuda-path={config.cuda} -Wno-unknown-cuda-version"),
     ("%plugin", plugin),

@@ -93,6 +93,8 @@ static void shared_request(uint32_t lanes, uint64_t counters, uint64_t address, 
     for (uint32_t first = 0; first < 32; first += phase_lanes)
       if (deeper >> first & (uint32_t)((1ull << phase_lanes) - 1))
         *(level ? &conflicts : &phases) += 1;
+  // A broadcast serves two phases at once.
+  if (peers(lanes, address) == lanes) phases = (phases + 1) / 2;
   if (!is_first(lanes)) return;
   add(counters, SHARED_IDEAL_PASSES, phases);
   add(counters, SHARED_CONFLICTS, conflicts);

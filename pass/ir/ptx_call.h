@@ -16,7 +16,7 @@ typedef struct {
 } PtxCall;
 
 bool is_ptx_call(LLVMValueRef instruction);
-PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef call);
+PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef instruction);
 void ptx_call_free(PtxCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxCall, ptx_call_free)
 

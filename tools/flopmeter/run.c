@@ -42,12 +42,6 @@ static char *build_program(const BuildOptions *options, char **words, const char
   return program;
 }
 
-static bool mentions(GMappedFile *file, const char *library) {
-  return file && g_mapped_file_get_length(file) > 0 &&
-         memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), library,
-                strlen(library) + 1);
-}
-
 // Returns whether the program itself uses the runtime. It may instead start others that do.
 static bool check_program(const BuildOptions *options, char **program) {
   if (options->detail || options->level)
@@ -57,9 +51,8 @@ static bool check_program(const BuildOptions *options, char **program) {
   if (!strchr(*program, '/') && g_file_test(here, G_FILE_TEST_IS_REGULAR)) *program = here;
   g_autofree char *path = g_find_program_in_path(*program);
   if (!path) die("'%s' is neither a CUDA source file nor a program that can be run", *program);
-  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-  if (!mentions(file, "libflopmeter.so")) return false;
-  DeviceKind built_for = mentions(file, "libflopmeter-cpu.so") ? DEVICE_CPU : DEVICE_GPU,
+  if (!binary_mentions(path, "libflopmeter.so")) return false;
+  DeviceKind built_for = binary_mentions(path, "libflopmeter-cpu.so") ? DEVICE_CPU : DEVICE_GPU,
              wanted = wanted_device(options);
   if (wanted != DEVICE_ANY && wanted != built_for)
     die("%s was built for the %s; rebuild it with 'flopmeter c++ --device %s'", *program,

@@ -101,7 +101,7 @@ static void add_kernel(Sheet *sheet, Routine *kernel, const char *name, const Sc
 
 // For people, each kernel gets a table of its own, turned so that it is narrow.
 static void write_turned(const Sheet *sheet, size_t first, size_t end) {
-  g_autofree Cell *cells = g_new(Cell, (end - first) * CELLS);
+  g_autofree Cell *cells = g_new0(Cell, (end - first) * CELLS);
   g_autoptr(GPtrArray) headings = g_ptr_array_new();
   g_ptr_array_add(headings, "");
   for (size_t row = first; row < end; row++) {

@@ -169,9 +169,9 @@ API cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stu
 API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *stub,
                                                            int threads, size_t shared_bytes,
                                                            unsigned flags) {
-  struct cudaFuncAttributes attributes;
-  cudaError_t status =
-      threads > 0 ? cudaFuncGetAttributes(&attributes, stub) : result(cudaErrorInvalidValue);
+  if (threads <= 0) return result(cudaErrorInvalidValue);
+  struct cudaFuncAttributes attributes = {0};
+  cudaError_t status = cudaFuncGetAttributes(&attributes, stub);
   if (status != cudaSuccess) return status;
   size_t by_memory = MAX_SHARED_BYTES / MAX(attributes.sharedSizeBytes + shared_bytes, 1),
          by_threads = THREADS_PER_MULTIPROCESSOR / threads;

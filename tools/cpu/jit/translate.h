@@ -15,7 +15,7 @@ typedef struct {
 } Translation;
 
 // lower_ptx.c: replaces a call of inline PTX or of an NVVM intrinsic.
-void lower_ptx(Translation *translation, LLVMValueRef call);
+void lower_ptx(Translation *translation, LLVMValueRef instruction);
 
 // operations.c
 typedef struct {

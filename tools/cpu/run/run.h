@@ -61,7 +61,7 @@ typedef struct {
 
 #define FOR_EACH_LANE(lane, lanes) /* NOLINT(bugprone-macro-parentheses) */                        \
   for (uint32_t lane##_left = (lanes), lane;                                                       \
-       lane##_left && (lane = __builtin_ctz(lane##_left), true); lane##_left &= lane##_left - 1)
+       lane##_left && ((lane) = __builtin_ctz(lane##_left), true); lane##_left &= lane##_left - 1)
 
 static inline const uint64_t *inputs_of(const Meeting *meeting, unsigned lane) {
   return meeting->out[lane] + meeting->op[lane]->results;

@@ -32,7 +32,7 @@ static int64_t address(const Texture *texture, unsigned axis, int64_t index, boo
   enum cudaTextureAddressMode mode =
       is_fetch ? cudaAddressModeBorder : texture->sampling.addressMode[axis];
   if (index >= 0 && index < size) return index;
-  if (mode == cudaAddressModeBorder) return -1;
+  if (mode == cudaAddressModeBorder || size <= 0) return -1;
   if (mode == cudaAddressModeClamp || !texture->sampling.normalizedCoords)
     return CLAMP(index, 0, size - 1);
   int64_t period = mode == cudaAddressModeWrap ? size : 2 * size,

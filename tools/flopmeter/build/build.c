@@ -84,6 +84,41 @@ static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *fl
     add(command, device == DEVICE_CPU ? "-lflopmeter-cpu" : "-lcudart");
 }
 
+// The static library that a word names, by its path or with -l, or NULL.
+static char *archive_named(const GPtrArray *words, const char *word) {
+  if (word[0] != '-')
+    return g_str_has_suffix(word, ".a") ? g_canonicalize_filename(word, NULL) : NULL;
+  for (unsigned i = 0; g_str_has_prefix(word, "-l") && i < words->len; i++) {
+    const char *flag = words->pdata[i];
+    if (!g_str_has_prefix(flag, "-L")) continue;
+    const char *folder = flag[2] || i + 1 == words->len ? flag + 2 : words->pdata[i + 1];
+    g_autofree char *shared = g_strdup_printf("%s/lib%s.so", folder, word + 2),
+                    *archive = g_strdup_printf("%s/lib%s.a", folder, word + 2);
+    if (g_file_test(shared, G_FILE_TEST_EXISTS)) return NULL;
+    if (g_file_test(archive, G_FILE_TEST_EXISTS)) return g_canonicalize_filename(archive, NULL);
+  }
+  return NULL;
+}
+
+// Clang leaves out the relocatable device code of a static library, and so every launch would fail,
+// unless the library is linked whole.
+static void add_user_words(GPtrArray *command, DeviceKind device, const GPtrArray *words) {
+  g_autoptr(GHashTable) linked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (unsigned i = 0; i < words->len; i++) {
+    char *word = words->pdata[i];
+    if (device == DEVICE_CPU && g_regex_match_simple("^-lcuda(rt.*|devrt)?$", word, G_REGEX_RAW, 0))
+      continue;
+    g_autofree char *archive = archive_named(words, word);
+    if (!archive || !binary_mentions(archive, ".llvm.offloading")) {
+      g_ptr_array_add(command, word);
+    } else if (g_hash_table_add(linked, g_strdup(archive))) {
+      add(command, "-Wl,--whole-archive");
+      add(command, "%s", archive);
+      add(command, "-Wl,--no-whole-archive");
+    }
+  }
+}
+
 static int run_clang(GPtrArray *command, const char *output, const char *activity) {
   if (output) add(command, "-o"), add(command, "%s", output);
   g_ptr_array_add(command, NULL);
@@ -148,12 +183,7 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   if (status != 0 ||
       (!flags->links && flags->host_files->len > 0 && flags->host_files->len == flags->inputs->len))
     return status;
-  for (unsigned i = 0; i < flags->words->len; i++) {
-    char *word = flags->words->pdata[i];
-    if (device == DEVICE_GPU || !(g_str_has_prefix(word, "-lcudart") || !strcmp(word, "-lcuda") ||
-                                  !strcmp(word, "-lcudadevrt")))
-      g_ptr_array_add(command, word);
-  }
+  add_user_words(command, device, flags->words);
   if (flags->links && flags->inputs->len > 0) add_libraries(command, device, flags, toolkit);
   return run_clang(command, flags->output, activity);
 }

@@ -83,6 +83,13 @@ char *find_toolkit_library(const char *toolkit, const char *name) {
   return found;
 }
 
+bool binary_mentions(const char *path, const char *name) {
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+  return file && g_mapped_file_get_length(file) > 0 &&
+         memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), name,
+                strlen(name) + 1);
+}
+
 Gpu find_gpu(void) {
   enum { MAJOR = 75, MINOR = 76 }; // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_*
   Gpu gpu = {0};

@@ -13,6 +13,9 @@ char *find_own_file(const char *path, char **cure);
 // A library in the toolkit, or NULL.
 char *find_toolkit_library(const char *toolkit, const char *name);
 
+// Whether a file can be read and holds this C string, such as a section's or a library's name.
+bool binary_mentions(const char *path, const char *name);
+
 typedef struct {
   int driver_version; // 13000 for CUDA 13.0; 0 without a driver.
   int architecture;   // 90 for sm_90; 0 without a GPU.

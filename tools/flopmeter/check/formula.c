@@ -283,7 +283,7 @@ static const char *apply_binary(int kind, mpq_t a, const mpq_t b) {
 
 bool evaluate(const Formula *formula, Lookup *lookup, void *context, mpq_t result,
               FormulaError *error) {
-  g_autofree mpq_t *stack = g_new(mpq_t, formula->len);
+  g_autofree mpq_t *stack = g_new0(mpq_t, formula->len);
   unsigned size = 0;
   FOR_EACH (Step, step, formula) {
     char *problem = NULL;

@@ -273,7 +273,8 @@ static void fill_row(void *context, size_t index, Cell *cells) {
   } else if (index < view->count) {
     const GroupEntry *entry = AT(GroupEntry, report->profile->groups, index);
     group_decode(report->profile, entry, subject.group = &group);
-    subject.row = of_group = row_of_group(entry, &group);
+    of_group = row_of_group(entry, &group);
+    subject.row = of_group;
   }
   for (unsigned i = 0; i < view->fields->len; i++)
     cells[i] = cell_of(AT(Field, view->fields, i), &subject);

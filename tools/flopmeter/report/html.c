@@ -67,24 +67,11 @@ static void write_context(const char *file, unsigned first, unsigned end, unsign
   }
 }
 
-// A line is as hot as its largest share of anything that the kernel does.
-static double heat_of(const Row *line, const Row *kernel) {
-  static const char *const measures[] = {"flops",
-                                         "global_bytes",
-                                         "shared_bytes",
-                                         "global_load_sectors",
-                                         "global_store_sectors",
-                                         "bank_conflicts"};
-  double heat = 0;
-  for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
-    if (row_value_of(kernel, measures[i]) > 0)
-      heat = MAX(heat, (double)row_value_of(line, measures[i]) /
-                           (double)row_value_of(kernel, measures[i]));
-  return heat;
-}
-
 static void write_source(const Report *report, const Row *kernel) {
   g_autoptr(GPtrArray) lines = split_row(kernel, BY_LINE);
+  double hottest = 0;
+  for (unsigned i = 0; i < lines->len; i++)
+    hottest = MAX(hottest, least_time(lines->pdata[i], &report->peaks));
   Report by_line = *report;
   by_line.by = BY_LINE;
   Sheet sheet = report_sheet(&by_line, lines,
@@ -108,7 +95,8 @@ static void write_source(const Report *report, const Row *kernel) {
     write_context(place->file, next, place->line, width);
     next = place->line + 1;
     sheet.fill(sheet.context, i, cells);
-    printf("<tr style='background:rgba(255,110,20,%.2f)'>", 0.55 * heat_of(line, kernel));
+    printf("<tr style='background:rgba(255,110,20,%.2f)'>",
+           hottest > 0 ? 0.55 * least_time(line, &report->peaks) / hottest : 0);
     for (unsigned j = 0; j < width; j++)
       write_cell(cells[j].kind == CELL_COUNT && cells[j].whole == 0 ? (Cell){0} : cells[j]);
     write_text("<td class='code'>@</td></tr>\n",

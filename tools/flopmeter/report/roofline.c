@@ -9,7 +9,7 @@ enum {
   WIDTH = 720,
   HEIGHT = 440,
   LEFT = 66,
-  RIGHT = 704,
+  RIGHT = 692,
   TOP = 30,
   BOTTOM = 372,
   LABELLED = 12,

@@ -70,7 +70,7 @@ static void write_rows(const Sheet *sheet, size_t first, size_t end) {
   scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
   scols_table_enable_colors(table, has_colour());
   g_autofree Cell *cells = g_new(Cell, columns);
-  g_autofree size_t *widths = g_new(size_t, columns);
+  g_autofree size_t *widths = g_new0(size_t, columns);
   g_autofree bool *is_text = g_new0(bool, columns);
   for (unsigned i = 0; i < columns; i++) {
     scols_cell_set_color(scols_column_get_header(scols_table_new_column(

@@ -54,6 +54,12 @@ static double memory_time(const Verdict *verdict) {
                              : verdict->requests;
 }
 
+double least_time(const Row *row, const Peaks *peaks) {
+  Verdict verdict = {.has_detail = row_measures(row, find_column("footprint_bytes"))};
+  bound_times(row, peaks, &verdict);
+  return MAX(compute_time(&verdict), memory_time(&verdict));
+}
+
 // Without a time, the worst case stands in: no sector is found in a cache.
 static double gain_of(const Row *row, const Peaks *peaks, const Verdict *verdict) {
   double best =

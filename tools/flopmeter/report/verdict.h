@@ -25,6 +25,8 @@ typedef struct {
 } Verdict;
 
 Verdict judge(const Row *row, const Peaks *peaks);
+// The nanoseconds that the busiest resource needs for any row, even a single line.
+double least_time(const Row *row, const Peaks *peaks);
 const char *verdict_name(VerdictKind kind);
 // One or two sentences.
 char *explain_verdict(const Row *row, const Verdict *verdict, const Peaks *peaks);
