@@ -116,10 +116,9 @@ static void instrument_device(Pass *pass) {
   pass->pointer_spaces = g_hash_table_new(NULL, NULL);
   pass->source_files = g_hash_table_new(NULL, NULL);
   table_open(pass);
-  LLVMModuleRef plain = copy_plain_module(pass);
+  g_autoptr(GHashTable) plain = measure_plain_registers(pass);
   instrument_units(pass);
   if (plain && !pass->failed) keep_occupancy(pass, plain);
-  if (plain) LLVMDisposeModule(plain);
   table_close(pass);
   g_hash_table_unref(pass->source_files);
   g_hash_table_unref(pass->pointer_spaces);

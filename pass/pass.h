@@ -90,13 +90,13 @@ char *pass_symbol(const Pass *pass, const char *role);
 bool instrument_host(Pass *pass);
 
 // The device steps, in order.
-LLVMModuleRef copy_plain_module(const Pass *pass);         // registers.c
+GHashTable *measure_plain_registers(Pass *pass);           // registers.c
 void form_units(Pass *pass);                               // units.c
 void link_device_code(Pass *pass);                         // module.c
 void emit_prologue(Pass *pass, Unit *unit);                // prologue.c
 void count_member(Pass *pass, Unit *unit, Member *member); // count.c
 void finish_module(Pass *pass);                            // module.c
-void keep_occupancy(Pass *pass, LLVMModuleRef plain);      // registers.c
+void keep_occupancy(Pass *pass, GHashTable *plain);        // registers.c
 void embed_for_cpu(Pass *pass);                            // embed.c
 
 // target.c: a machine like the compiler's own, or NULL if this LLVM lacks the NVPTX backend.

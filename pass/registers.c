@@ -1,7 +1,6 @@
 // Counters take registers, and more registers mean fewer threads at once: a launch could fail, or a
 // grid sized from an occupancy query could change. So each kernel is held to the occupancy of its
-// plain build, whose register count only ptxas knows. A limit makes ptxas spill even in a kernel
-// that would have kept to it unasked, so only kernels that go over get one.
+// plain build, whose register count only ptxas knows.
 #include "pass.h"
 #include <glib/gstdio.h>
 #include <string.h>
@@ -34,13 +33,15 @@ static char *assemble(Pass *pass, const char *path) {
   return printed;
 }
 
-// Maps each kernel's name to its registers. Code generation uses up the module.
+// Maps each kernel's name to its registers. Takes over the module.
 static GHashTable *measure_registers(Pass *pass, LLVMModuleRef module) {
   GHashTable *registers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *path = NULL;
   g_autoptr(GError) error = NULL;
   int file = g_file_open_tmp("flopmeter-XXXXXX.ptx", &path, &error);
-  if (file < 0 || close(file) != 0 || !write_ptx(pass, module, path)) {
+  bool written = file >= 0 && close(file) == 0 && write_ptx(pass, module, path);
+  LLVMDisposeModule(module);
+  if (!written) {
     pass_fail(pass, "cannot write a temporary file in %s", g_get_tmp_dir());
     return registers;
   }
@@ -60,9 +61,11 @@ static GHashTable *measure_registers(Pass *pass, LLVMModuleRef module) {
   return registers;
 }
 
-// Each quarter of a multiprocessor has 512 registers for each lane, handed out in eights.
-static unsigned most_registers_at_same_occupancy(unsigned architecture, unsigned used) {
+// The most registers at the same occupancy. Each quarter of a multiprocessor has 512 for each lane,
+// handed out in eights.
+static unsigned register_limit(const Pass *pass, unsigned used) {
   enum { QUARTER = 512, GRANULE = 8, MOST = 255 };
+  unsigned architecture = pass->architecture;
   unsigned most_warps = architecture == 75 ? 8
                         : architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10
                             ? 16
@@ -81,35 +84,41 @@ static bool links_to_callees(const Pass *pass, const Unit *unit) {
          (unit->members->len > 1 || unit->shape.hosts_guests || pass->options.detail);
 }
 
-LLVMModuleRef copy_plain_module(const Pass *pass) {
+GHashTable *measure_plain_registers(Pass *pass) {
   bool assembles = !pass->options.cpu && pass->invocation.ptxas->len > 0;
-  return assembles ? LLVMCloneModule(pass->ir.module) : NULL;
+  return assembles ? measure_registers(pass, LLVMCloneModule(pass->ir.module)) : NULL;
 }
 
-void keep_occupancy(Pass *pass, LLVMModuleRef plain) {
-  LLVMModuleRef copy = LLVMCloneModule(pass->ir.module);
-  g_autoptr(GHashTable) counted = measure_registers(pass, copy);
-  LLVMDisposeModule(copy);
+// A tight limit makes ptxas spill even in a kernel that would have kept to it unasked. So kernels
+// with few registers to spare are assembled once more, and limited only if they do go over.
+void keep_occupancy(Pass *pass, GHashTable *plain) {
+  enum { ROOMY = 8 };
+  g_autoptr(GPtrArray) tight = g_ptr_array_new();
+  LLVMModuleRef trial = LLVMCloneModule(pass->ir.module);
+  FOR_EACH_FUNCTION (function, trial)
+    if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
+      LLVMSetLinkage(function, LLVMAvailableExternallyLinkage); // Leaves it out of the PTX.
 
-  // The plain build is assembled only for the kernels that are short of full occupancy.
-  g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
-    LLVMValueRef twin = LLVMGetNamedFunction(plain, ir_name(unit->root));
-    if (unit->is_guest || !twin) continue;
-    if (registers_of(counted, unit) > most_registers_at_same_occupancy(pass->architecture, 0) &&
-        !links_to_callees(pass, unit))
-      g_ptr_array_add(doubtful, unit);
-    else if (!pass->options.source_level)
-      LLVMSetLinkage(twin, LLVMAvailableExternallyLinkage);
+    unsigned used = registers_of(plain, unit), limit = register_limit(pass, used);
+    if (!used || links_to_callees(pass, unit)) continue;
+    if (limit - used >= ROOMY || pass->options.source_level || pass->options.detail) {
+      llvm_limit_registers(unit->root, limit);
+    } else {
+      LLVMSetLinkage(LLVMGetNamedFunction(trial, ir_name(unit->root)), LLVMGetLinkage(unit->root));
+      g_ptr_array_add(tight, unit);
+    }
   }
-  if (doubtful->len == 0) return;
-
-  g_autoptr(GHashTable) before = measure_registers(pass, plain);
-  for (unsigned i = 0; i < doubtful->len; i++) {
-    const Unit *unit = doubtful->pdata[i];
-    unsigned used = registers_of(before, unit),
-             limit = most_registers_at_same_occupancy(pass->architecture, used);
-    if (used && registers_of(counted, unit) > limit) llvm_limit_registers(unit->root, limit);
+  if (tight->len == 0) {
+    LLVMDisposeModule(trial);
+    return;
+  }
+  g_autoptr(GHashTable) counted = measure_registers(pass, trial);
+  for (unsigned i = 0; i < tight->len; i++) {
+    const Unit *unit = tight->pdata[i];
+    unsigned used = registers_of(counted, unit),
+             limit = register_limit(pass, registers_of(plain, unit));
+    if (!used || used > limit) llvm_limit_registers(unit->root, limit);
   }
 }

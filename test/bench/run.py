@@ -325,7 +325,6 @@ def compile_times():
 
 
 def host():
-    compile_times()
     run("cc", "-O3", "-march=native", "-fopenmp", "-c", HERE / "plain.c")
     run(*compiler("--device", "cpu", HERE / "cpu.cu", "plain.o", "-l:libgomp.so.1", "-o", "cpu"))
     table("CPU device", "counted, ms", "C with OpenMP, ms", "ratio")
@@ -361,6 +360,7 @@ def host():
         ) as process:
             usage = os.wait4(process.pid, 0)[2]
         row(" ".join(arguments), time.perf_counter() - start, usage.ru_maxrss / 1e3)
+    compile_times()  # Last, since a child's peak memory includes this process's.
 
 
 {"gpu": gpu, "build": build, "sass": sass, "host": host}[options.mode]()
