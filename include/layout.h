@@ -14,11 +14,8 @@ enum { ABI_VERSION = 1 };
 
 // How a module was built.
 enum { BUILD_DETAIL = 1, BUILD_SOURCE_LEVEL = 2, BUILD_OPEN_WORLD = 4 };
-// What a unit is.
-enum {
-  UNIT_GUEST = 1,
-  UNIT_SHARED_DEFINITION = 2
-}; // The latter: a template, the same in any file.
+// What a unit is. A shared definition, such as a template's, is the same in any file.
+enum { UNIT_GUEST = 1, UNIT_SHARED_DEFINITION = 2 };
 typedef enum { ARGUMENT_INTEGER, ARGUMENT_DOUBLE } ArgumentKind;
 
 // ---- Device memory, in 64-bit words ----
@@ -28,8 +25,8 @@ typedef struct {
   uint64_t abi_version;
   uint64_t table, table_bytes; // The cost table; docs/profile-format.md has its encoding.
   uint64_t states;             // Every kernel's state, at the offsets that the table gives.
-  uint64_t footprint,
-      footprint_mask; // Set by the runtime for --detail: slots, and their count - 1.
+  // Set by the runtime for --detail: slots, and their count - 1.
+  uint64_t footprint, footprint_mask;
 } ModuleHeader;
 
 typedef struct {

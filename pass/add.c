@@ -29,9 +29,8 @@ static const char add_warp_groups[] = ADD_MARKER
 
 LLVMValueRef build_side_effect(const Ir *ir, const char *text, const char *constraints,
                                LLVMValueRef *arguments, unsigned count) {
-  enum {
-    INACCESSIBLE_MEMORY_ONLY = 3 << 2
-  }; // How LLVM encodes memory(inaccessiblemem: readwrite).
+  // How LLVM encodes memory(inaccessiblemem: readwrite).
+  enum { INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
   LLVMTypeRef types[count + 1];
   for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
   LLVMTypeRef type = LLVMFunctionType(ir->nothing, types, count, false);

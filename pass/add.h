@@ -5,7 +5,8 @@
 #include "pass.h"
 
 typedef enum {
-  ADD_EACH_THREAD, // For amounts that are mostly 0, or that ptxas can see are equal: it then sums them.
+  ADD_EACH_THREAD, // For amounts that are mostly 0, or that ptxas can see are equal: it then sums
+                   // them.
   ADD_WARP_SUM     // For amounts that may differ between lanes.
 } AddStyle;
 

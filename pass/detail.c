@@ -224,7 +224,8 @@ static void probe_instruction(Probing *probing, unsigned block_size) {
     probe_ptx(probing);
   else if (LLVMIsATerminatorInst(instruction) && !LLVMIsAUnreachableInst(instruction))
     probe_block_end(probing, block_size);
-  // The CPU device brings lanes together at activemask, which it must do before they enter a callee.
+  // The CPU device brings lanes together at activemask, which it must do before they enter a
+  // callee.
   else if ((call == CALL_DIRECT || call == CALL_OPEN) && probing->pass->options.cpu &&
            !ir_calls(instruction, "flopmeter_"))
     active_lanes(&probing->pass->ir);

@@ -61,7 +61,8 @@ static void charge_integer(Bill *bill, LLVMTypeRef type, unsigned count) {
   if (ir_lane_type(type) != bill->pass->ir.i1) charge(bill, METRIC_INT_OPS, count, NULL);
 }
 
-// The vectoriser's horizontal operations: n lanes take n - 1 steps, and one more from a start value.
+// The vectoriser's horizontal operations: n lanes take n - 1 steps, and one more from a start
+// value.
 static void cost_reduction(Bill *bill, const char *operation) {
   LLVMValueRef call = bill->instruction;
   unsigned lanes = ir_lane_count(LLVMTypeOf(LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1)));

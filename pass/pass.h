@@ -101,7 +101,8 @@ void embed_for_cpu(Pass *pass);                            // embed.c
 
 // target.c: a machine like the compiler's own, or NULL if this LLVM lacks the NVPTX backend.
 LLVMTargetMachineRef target_machine(const Pass *pass);
-// The value of a string attribute of the module's functions, such as "target-cpu". Free with g_free.
+// The value of a string attribute of the module's functions, such as "target-cpu". Free with
+// g_free.
 char *target_attribute(LLVMModuleRef module, const char *name);
 
 #endif

@@ -8,8 +8,8 @@ enum { MAX_FACTOR_SIZE = 16, MAX_GUARDS = 4 };
 #define WARP_SUM_PRICE 1.5
 #define SITE_PRICE 1e-6 // Prefers fewer sites where all else is equal.
 #define RARE 0.2
-#define BOUNDS_CHECK_DISCOUNT                                                                      \
-  0.1 // Threads that fail one mostly do so in whole warps, which then end.
+// Threads that fail one mostly do so in whole warps, which then end.
+#define BOUNDS_CHECK_DISCOUNT 0.1
 
 typedef struct {
   bool known;

@@ -21,7 +21,8 @@ Planner *planner_new(const Cfg *cfg, bool is_kernel);
 void planner_free(Planner *planner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Planner, planner_free)
 
-// What counting an edge costs, roughly in atomics for each thread that enters. Infinite if no code can.
+// What counting an edge costs, roughly in atomics for each thread that enters. Infinite if no code
+// can.
 double plan_price(Planner *planner, unsigned edge);
 // Appends the sites that together count an edge.
 void plan_sites(Planner *planner, unsigned edge, unsigned counter, GArray *sites);

@@ -60,7 +60,8 @@ static GPtrArray *direct_calls(const Pass *pass, LLVMValueRef function) {
   return calls;
 }
 
-// Library code is copied once for each of the user's lines that calls it, so it can be booked there.
+// Library code is copied once for each of the user's lines that calls it, so it can be booked
+// there.
 static Place calling_line(Pass *pass, const Member *caller, LLVMValueRef call) {
   Place place = place_of(pass, caller, call);
   if (!place.file || !is_library_function(pass, ir_callee(call))) return (Place){0};

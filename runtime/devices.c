@@ -32,8 +32,8 @@ const HostModule *any_host(void) {
 }
 
 void enter_device(const HostModule *host, int ordinal) {
-  enum cudaStreamCaptureMode mode =
-      cudaStreamCaptureModeRelaxed; // Leaves other threads' captures valid.
+  // Leaves other threads' captures valid.
+  enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
   CUDART(host, cudaThreadExchangeStreamCaptureMode)(&mode);
   CUDART(host, cudaSetDevice)(ordinal);
 }
@@ -68,8 +68,8 @@ static cudaError_t map_log(const HostModule *host, Device *device) {
   if (!device->log) {
     void *log = mmap(NULL, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (log == MAP_FAILED) return cudaErrorMemoryAllocation;
-    madvise(log, LOG_BYTES,
-            MADV_DONTFORK); // Copy-on-write would part us from the pages that the GPU has.
+    // Copy-on-write would part us from the pages that the GPU has.
+    madvise(log, LOG_BYTES, MADV_DONTFORK);
     device->log = log;
   }
   TRY(CUDART(host, cudaHostRegister)(device->log, LOG_BYTES,

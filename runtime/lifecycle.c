@@ -22,8 +22,8 @@ static void *write_in_background(void *unused) {
     nanosleep(&(struct timespec){.tv_nsec = FLUSH_MILLISECONDS * 1000000L}, NULL);
     pthread_mutex_lock(&runtime.lock);
     if (!runtime.disabled) collect_finished();
-    bool exiting =
-        runtime.exiting; // This thread must not keep alive a process whose main thread has left.
+    // This thread must not keep alive a process whose main thread has left.
+    bool exiting = runtime.exiting;
     pthread_mutex_unlock(&runtime.lock);
     profile_flush();
     if (exiting) break;

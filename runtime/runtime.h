@@ -41,18 +41,18 @@ typedef struct Kernel {
   Pending *oldest, *newest;
   struct Kernel *next_busy;
   bool is_busy;
-  uint64_t stream,
-      last_on_other_stream; // Of the newest launch; and the launch before on any other.
-  uint64_t group_until;     // Launches up to this one may have overlapped.
-  bool held_open;           // A launch went without a drain; only a sweep ends its group.
+  // Of the newest launch; and the launch before on any other.
+  uint64_t stream, last_on_other_stream;
+  uint64_t group_until; // Launches up to this one may have overlapped.
+  bool held_open;       // A launch went without a drain; only a sweep ends its group.
 
   // The group of launches that is being gathered.
   Tally *group;
   Buffer notes;
   const Region *group_region;
   uint64_t group_start;
-  uint64_t
-      group_due; // Launches that it must have, unless an uncounted copy of the kernel ran them.
+  // Launches that it must have, unless an uncounted copy of the kernel ran them.
+  uint64_t group_due;
   bool group_overlapped;
 } Kernel;
 
@@ -149,7 +149,8 @@ void abandon_drains(Device *device, const char *why);
 void add_to_group(Kernel *kernel, const uint64_t *log, const Region *region, uint64_t sequence);
 void close_group(Kernel *kernel);
 
-// settle.c: waits for all devices and reads all counters. 0 seconds is no limit. It unlocks meanwhile.
+// settle.c: waits for all devices and reads all counters. 0 seconds is no limit. It unlocks
+// meanwhile.
 void settle(unsigned long seconds);
 
 // graphs.c

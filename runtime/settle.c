@@ -40,7 +40,8 @@ static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t st
   return problem;
 }
 
-// Synchronising a device would invalidate a capture. The drains tell as much, if each launch has one.
+// Synchronising a device would invalidate a capture. The drains tell as much, if each launch has
+// one.
 static const char *wait_for_drains(Device *device, unsigned long seconds) {
   enum { POLLS_A_SECOND = 10000 };
   if (device->has_undrained) return "counters could not be read during a stream capture";

@@ -53,9 +53,11 @@ struct Table {
 Table *table_read(const void *bytes, size_t size, const Metric *metrics, size_t metric_count);
 void table_free(Table *table);
 
-// Whether two units are one kernel in the source, built into different objects or for different GPUs.
+// Whether two units are one kernel in the source, built into different objects or for different
+// GPUs.
 bool same_kernel(const TableUnit *a, const TableUnit *b);
-// Whether `wanted` is a demangled name, perhaps without its parameters, template arguments or scope.
+// Whether `wanted` is a demangled name, perhaps without its parameters, template arguments or
+// scope.
 bool kernel_is_named(const char *name, const char *wanted);
 
 #endif

@@ -56,8 +56,8 @@ static Touch touch_sector(uint64_t *state, uint64_t sector, bool writes) {
   uint64_t *slot = state ? footprint_slot(key) : 0;
   if (!slot) return NO_ROOM;
   uint64_t *word = &slot[1 + kilobyte % FOOTPRINT_SLOT_KILOBYTES];
-  uint32_t launch =
-      grid_id() + (uint32_t)state[STATE_DRAINS] * 0x9e3779b9u; // Graphs reuse grid ids.
+  // Graphs reuse grid ids.
+  uint32_t launch = grid_id() + (uint32_t)state[STATE_DRAINS] * 0x9e3779b9u;
   for (uint64_t old = load(word), seen;; old = seen) {
     uint64_t marked = (old >> 32 == launch ? old : (uint64_t)launch << 32) | bit;
     if (marked == old) return SEEN_BEFORE;

@@ -66,7 +66,8 @@ static bool counts_once(Costing *costing) {
   return true;
 }
 
-// Whether an operand is a constant, or a register just loaded with one, that has `lane` in each lane.
+// Whether an operand is a constant, or a register just loaded with one, that has `lane` in each
+// lane.
 static bool holds_bfloat(const Costing *costing, unsigned position, uint64_t lane, uint64_t mask) {
   enum { LOOK_BACK = 16 };
   const PtxStatement *first = (PtxStatement *)costing->program->statements->data,

@@ -1,6 +1,7 @@
 // The first row whose pattern matches a whole name wins. In a spelling, \1 is a captured group, %t
-// the type, %u its unsigned form, %* all operands, %r the results, %| the results as a pair, %1 an argument, and %+2 the
-// arguments from the second on. The text is for our reader only: it need not satisfy ptxas.
+// the type, %u its unsigned form, %* all operands, %r the results, %| the results as a pair, %1 an
+// argument, and %+2 the arguments from the second on. The text is for our reader only: it need not
+// satisfy ptxas.
 #include "intrinsics.h"
 #include <string.h>
 

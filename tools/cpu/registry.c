@@ -58,7 +58,8 @@ EXPORT void __cudaRegisterVar(void **binary, char *handle, char *unused G_GNUC_U
   register_symbol(binary, handle, name);
 }
 
-// The constructor that -fgpu-rdc generates refers to these, but clang has no use for them in CUDA 12 or later.
+// The constructor that -fgpu-rdc generates refers to these, but clang has no use for them in CUDA
+// 12 or later.
 EXPORT void __cudaRegisterManagedVar(void) {}
 EXPORT void __cudaRegisterSurface(void) {}
 EXPORT void __cudaRegisterTexture(void) {}

@@ -1,4 +1,5 @@
-// Floating-point and integer arithmetic. Approximate instructions give the correctly rounded result.
+// Floating-point and integer arithmetic. Approximate instructions give the correctly rounded
+// result.
 #include "values.h"
 
 INLINE double compute(const Operation *op, BasicOperation operation, double a, double b, double c) {

@@ -54,8 +54,8 @@ typedef struct {
 
 typedef struct {
   PtxShape shape;
-  uint32_t
-      site; // Its place in its function. Lanes at lower places run first, so that they reconverge.
+  // Its place in its function. Lanes at lower places run first, so that they reconverge.
+  uint32_t site;
   PtxType types[4];
   uint8_t results, operands, vector;
   bool column_major[2];

@@ -253,7 +253,8 @@ static bool fits_words(const Ir *ir, const PtxCall *call) {
   return true;
 }
 
-// The counters' own warp sums are only an optimisation. Tests set the variable to run them as written.
+// The counters' own warp sums are only an optimisation. Tests set the variable to run them as
+// written.
 static bool lower_counter_add(const Ir *ir, const PtxCall *call) {
   if (!g_str_has_prefix(call->text, ADD_MARKER) || g_getenv("FLOPMETER_CPU_WARP_SUMS"))
     return false;

@@ -185,7 +185,8 @@ static void transfer_fragment(const Meeting *meeting) {
   }
 }
 
-// Eight lanes give the rows of each 8x8 matrix. Every lane gets two neighbours in a row, or in a column.
+// Eight lanes give the rows of each 8x8 matrix. Every lane gets two neighbours in a row, or in a
+// column.
 static void load_matrices(const Meeting *meeting) {
   const Operation *op = operation_of(meeting);
   if (meeting->lanes != ~0u)

@@ -40,11 +40,13 @@ unsigned multiprocessor_count(void);
 cudaError_t run_grid(Grid *grid);
 // For a block that seems to be waiting for one that has not started.
 void add_worker(Grid *grid);
-// __constant__ variables all come from one range, so that isspacep can tell them. NULL when it is full.
+// __constant__ variables all come from one range, so that isspacep can tell them. NULL when it is
+// full.
 void *allocate_constant(size_t bytes);
 
 // block.c
-// Runs blocks on the calling thread until there are no more. `registers` has all that is the same for them.
+// Runs blocks on the calling thread until there are no more. `registers` has all that is the same
+// for them.
 void run_blocks(Grid *grid, Registers registers);
 
 // worker.c: ends the launch with an error, from inside a kernel.

@@ -1,4 +1,5 @@
-// A signal raised inside a kernel becomes a CUDA error. Any other goes to the handler that was there.
+// A signal raised inside a kernel becomes a CUDA error. Any other goes to the handler that was
+// there.
 #include "worker.h"
 #include <signal.h>
 #include <stdio.h>

@@ -16,7 +16,8 @@ typedef struct {
   sigjmp_buf escape;
 } Worker;
 
-// Claims a worker for the calling thread, with stacks for this many threads. NULL if memory runs out.
+// Claims a worker for the calling thread, with stacks for this many threads. NULL if memory runs
+// out.
 Worker *claim_worker(Grid *grid, unsigned stacks);
 void release_worker(Worker *worker);
 

@@ -41,8 +41,8 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
   add(command, "-Xclang=-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "",
       options->detail ? "detail," : "", as_written ? "source," : "",
       options->plugin_options ? options->plugin_options : "");
-  if (device ==
-      DEVICE_CPU) { // The CPU device looks for its IR in the fat binary, where -G would compress it.
+  if (device == DEVICE_CPU) {
+    // The CPU device looks for its IR in the fat binary, where -G would compress it.
     add(command, "-Xcuda-fatbinary"), add(command, "--compress=false");
     add(command, "-Xcuda-ptxas"), add(command, "--disable-warnings");
   }
@@ -129,8 +129,8 @@ static int run_clang(GPtrArray *command, const char *output, const char *activit
   return run_program((char **)command->pdata, activity);
 }
 
-// Next to a CUDA file, clang++ would give C++ files the wrong headers and take C for C++. So each of
-// them has a run of its own, and its object takes its place.
+// Next to a CUDA file, clang++ would give C++ files the wrong headers and take C for C++. So each
+// of them has a run of its own, and its object takes its place.
 static int compile_host_files(const GPtrArray *start, Flags *flags, const char *activity) {
   for (unsigned i = 0; i < flags->host_files->len; i++) {
     g_autoptr(GPtrArray) command = g_ptr_array_copy((GPtrArray *)start, NULL, NULL);

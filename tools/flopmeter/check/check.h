@@ -19,7 +19,8 @@ typedef struct {
 bool check_expectation(const Checking *checking, const char *text);
 bool check_estimates(const Checking *checking, const char *path);
 
-// A column, or calls_NAME. Returns false if the name is neither; *problem is set if the row lacks it.
+// A column, or calls_NAME. Returns false if the name is neither; *problem is set if the row lacks
+// it.
 bool read_count(const Row *row, const char *name, mpq_t value, char **problem);
 
 #endif

@@ -38,7 +38,8 @@ Row *row_new(void);
 void row_free(Row *row);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Row, row_free)
 
-// Not for BY_LAUNCH, whose rows are made one at a time. The busiest come first, but lines are in order.
+// Not for BY_LAUNCH, whose rows are made one at a time. The busiest come first, but lines are in
+// order.
 GPtrArray *gather_rows(Profile *profile, Grouping by);
 // The rows of one kernel BY_LINE or BY_FUNCTION.
 GPtrArray *split_row(const Row *kernel, Grouping by);

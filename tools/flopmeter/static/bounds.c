@@ -1,4 +1,5 @@
-// The least and the most that code can add to a column: shortest and longest ways through its graph.
+// The least and the most that code can add to a column: shortest and longest ways through its
+// graph.
 #include "cli.h"
 #include "routine.h"
 #include <string.h>
