@@ -292,8 +292,10 @@ bool evaluate(const Formula *formula, Lookup *lookup, void *context, mpq_t resul
       mpq_set(stack[size++], step->number);
       if (step->name) problem = lookup(context, step->name, stack[size - 1]);
     } else if (step->kind >= STEP_NEGATE && step->kind < STEP_MAX) {
+      g_assert(size >= 1);
       problem = g_strdup(apply_unary(step->kind, stack[size - 1]));
     } else {
+      g_assert(size >= 2);
       problem = g_strdup(apply_binary(step->kind, stack[size - 2], stack[size - 1]));
       mpq_clear(stack[--size]);
     }
@@ -302,6 +304,7 @@ bool evaluate(const Formula *formula, Lookup *lookup, void *context, mpq_t resul
     set_error(error, step->offset, problem);
     break;
   }
+  g_assert(size >= 1);
   mpq_set(result, stack[0]);
   while (size > 0) mpq_clear(stack[--size]);
   return !error->message;
