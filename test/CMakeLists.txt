@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 find_program(FLOPMETER_PYTHON python3 HINTS /usr/bin)
-find_file(FLOPMETER_LIT NAMES lit lit.py HINTS ${llvm_bindir} ${llvm_bindir}/../build/utils/lit)
+find_file(FLOPMETER_LIT NAMES lit.py lit HINTS ${llvm_bindir} ${llvm_bindir}/../build/utils/lit)
 if(NOT CMOCKA_FOUND OR NOT FLOPMETER_PYTHON OR NOT FLOPMETER_LIT)
   message(WARNING "The tests need cmocka, python3 and LLVM's lit, so they are left out. Run ./setup test.")
   return()

@@ -10,6 +10,8 @@ static const struct {
   const char *pattern, *spelling;
 } rows[] = {
     {"read\\.ptx\\.sreg\\.(.*)", "mov.%t %r, %%\\1"},
+    {"ptr\\.gen\\.to\\.(const|global|local|param|shared).*", "cvta.to.\\1.u64 %*"},
+    {"ptr\\.(const|global|local|param|shared).*", "cvta.\\1.u64 %*"},
     {"isspacep\\.(.*)", "isspacep.\\1 %*"},
     {"(move|internal\\.addrspace\\.wrap|texsurf\\.handle).*", "mov.b64 %*"},
     {"(reflect|compiler\\..*|is_explicit_cluster)", "mov.b32 %r, %%\\1"},
@@ -37,6 +39,10 @@ static const struct {
     {"zext\\.(.*)", "szext.\\1.u32 %*"},
     {"fsh([lr])\\.clamp.*", "shf.\\1.clamp.b32 %r, %2, %1, %3"},
     {"flo\\.([su])(?:\\.i(\\d+))?", "{ .reg .b32 a, b; bfind.\\1\\2 a, %1; bfind.shiftamt.\\1\\2 b, %1; selp.b32 %r, b, a, %2; }"},
+    {"rotate\\.b32", "shf.l.wrap.b32 %r, %1, %1, %2"},
+    {"rotate\\.b64", "{ .reg .b64 a, b; .reg .b32 n; shl.b64 a, %1, %2; sub.u32 n, 64, %2; shr.b64 b, %1, n; or.b64 %r, a, b; }"},
+    {"rotate\\.right\\.b64", "{ .reg .b64 a, b; .reg .b32 n; shr.b64 a, %1, %2; sub.u32 n, 64, %2; shl.b64 b, %1, n; or.b64 %r, a, b; }"},
+    {"swap\\.lo\\.hi\\.b64", "{ .reg .b32 a, b; mov.b64 {a, b}, %1; mov.b64 %r, {b, a}; }"},
     {"idp4a\\.(.)\\.(.)", "dp4a.\\g<1>32.\\g<2>32 %*"},
     {"idp2a\\.(.)\\.(.)", "{ .reg .b32 b; shr.b32 b, %2, %3*16; dp2a.lo.\\g<1>32.\\g<2>32 %r, %1, b, %4; }"},
 
