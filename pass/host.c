@@ -151,14 +151,13 @@ static void extend_constructor(Host *host) {
   }
 }
 
-// Where the fields of an offload entry are: LLVM 20 added four in front.
+// Where the fields of an offload entry are.
 typedef struct {
   unsigned address, name, size, flags;
 } EntryFields;
 
-static EntryFields entry_fields(LLVMValueRef entry) {
-  bool is_old = LLVMCountStructElementTypes(LLVMGlobalGetValueType(entry)) == 5;
-  return is_old ? (EntryFields){0, 1, 2, 3} : (EntryFields){4, 5, 6, 3};
+static EntryFields entry_fields(void) {
+  return llvm_has_short_offload_entries() ? (EntryFields){0, 1, 2, 3} : (EntryFields){4, 5, 6, 3};
 }
 
 static void add_entry(Host *host, LLVMValueRef model, LLVMValueRef handle, const char *role,
@@ -168,7 +167,7 @@ static void add_entry(Host *host, LLVMValueRef model, LLVMValueRef handle, const
   LLVMValueRef values[count];
   for (unsigned i = 0; i < count; i++)
     values[i] = LLVMGetAggregateElement(LLVMGetInitializer(model), i);
-  EntryFields fields = entry_fields(model);
+  EntryFields fields = entry_fields();
   values[fields.address] = handle;
   values[fields.name] = symbol_name(host, role);
   values[fields.size] = ir_i64(host->ir, size);
@@ -188,15 +187,17 @@ static LLVMValueRef model_entry(const Ir *ir) {
   LLVMTypeRef i16 = LLVMInt16TypeInContext(ir->context);
   enum { ENTRY_VERSION = 1, OFFLOAD_CUDA = 2 };
   LLVMValueRef zero = ir_i64(ir, 0), null = LLVMConstNull(ir->pointer);
-  LLVMValueRef model = ir_constant_global(
-      ir, "flopmeter.model",
-      LLVMConstStructInContext(ir->context,
-                               VALUES(zero, LLVMConstInt(i16, ENTRY_VERSION, false),
-                                      LLVMConstInt(i16, OFFLOAD_CUDA, false), ir_i32(ir, 0), null,
-                                      null, zero, zero, null),
-                               false),
-      ADDRESS_GENERIC);
-  LLVMSetSection(model, "llvm_offload_entries");
+  bool is_short = llvm_has_short_offload_entries();
+  LLVMValueRef version = LLVMConstInt(i16, ENTRY_VERSION, false),
+               kind = LLVMConstInt(i16, OFFLOAD_CUDA, false), flags = ir_i32(ir, 0);
+  LLVMValueRef fields =
+      is_short
+          ? LLVMConstStructInContext(ir->context, VALUES(null, null, zero, flags, flags), false)
+          : LLVMConstStructInContext(
+                ir->context, VALUES(zero, version, kind, flags, null, null, zero, zero, null),
+                false);
+  LLVMValueRef model = ir_constant_global(ir, "flopmeter.model", fields, ADDRESS_GENERIC);
+  LLVMSetSection(model, is_short ? "cuda_offloading_entries" : "llvm_offload_entries");
   LLVMSetAlignment(model, sizeof(uint64_t));
   return model;
 }
@@ -213,10 +214,10 @@ static void extend_offload_entries(Host *host) {
       continue;
     model = global;
     LLVMValueRef address =
-        LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields(global).address);
+        LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields().address);
     if (LLVMIsAFunction(address))
       add_kernel(host, address,
-                 LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields(global).name));
+                 LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields().name));
   }
   LLVMValueRef invented = model ? NULL : model_entry(ir);
   add_handles(host);

@@ -102,6 +102,8 @@ void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed) {
       allowed ? FPOpFusion::Fast : FPOpFusion::Standard;
 }
 
+bool llvm_has_short_offload_entries(void) { return LLVM_VERSION_MAJOR < 20; }
+
 #if LLVM_VERSION_MAJOR >= 21
 
 void llvm_mark_kernels(LLVMModuleRef) {}
@@ -118,9 +120,23 @@ void llvm_mark_kernels(LLVMModuleRef module) {
       if (Note->getOperand(1).equalsStr("kernel")) Kernel->setCallingConv(CallingConv::PTX_Kernel);
 }
 
-// Of several notes the backend takes the first, which is the user's own limit.
+// Of several notes the backend takes the first, which is the user's own limit. It has cached the
+// kernel's notes by address already, so the body moves to a new function and the old one stays.
 void llvm_limit_registers(LLVMValueRef kernel, unsigned registers) {
-  Function *Kernel = unwrap<Function>(kernel);
+  Function *Old = unwrap<Function>(kernel);
+  Function *Kernel = Function::Create(Old->getFunctionType(), Old->getLinkage());
+  Old->getParent()->getFunctionList().insert(Old->getIterator(), Kernel);
+  Kernel->setIsNewDbgInfoFormat(Old->IsNewDbgInfoFormat);
+  Kernel->copyAttributesFrom(Old);
+  Kernel->copyMetadata(Old, 0);
+  Kernel->setComdat(Old->getComdat());
+  Kernel->stealArgumentListFrom(*Old);
+  Kernel->splice(Kernel->end(), Old);
+  Kernel->takeName(Old);
+  Old->replaceAllUsesWith(Kernel);
+  Old->deleteBody();
+  Old->setComdat(nullptr);
+  Old->setName("flopmeter_moved");
   LLVMContext &Context = Kernel->getContext();
   Kernel->getParent()
       ->getOrInsertNamedMetadata("nvvm.annotations")

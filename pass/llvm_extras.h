@@ -29,7 +29,10 @@ const char *llvm_function_name_at(LLVMMetadataRef location);
 void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed);
 // Gives kernels that LLVM 19 marks with metadata the calling convention of later versions.
 void llvm_mark_kernels(LLVMModuleRef module);
+// This must be the last use of `kernel`.
 void llvm_limit_registers(LLVMValueRef kernel, unsigned registers);
+// LLVM 20 put four more fields in front of an offload entry, and renamed its section.
+bool llvm_has_short_offload_entries(void);
 
 #ifdef __cplusplus
 }

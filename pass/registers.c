@@ -103,7 +103,10 @@ void keep_occupancy(Pass *pass, GHashTable *plain) {
     Unit *unit = pass->units->pdata[i];
     unsigned used = registers_of(plain, unit), limit = register_limit(pass, used);
     if (!used || links_to_callees(pass, unit)) continue;
-    if (limit - used >= ROOMY || pass->options.source_level || pass->options.detail) {
+    // A trial would not be faithful where the optimiser has yet to run, or other code has a say.
+    bool can_try =
+        !pass->options.source_level && !pass->options.detail && !unit->shape.hosts_guests;
+    if (limit - used >= ROOMY || !can_try) {
       llvm_limit_registers(unit->root, limit);
     } else {
       LLVMSetLinkage(LLVMGetNamedFunction(trial, ir_name(unit->root)), LLVMGetLinkage(unit->root));

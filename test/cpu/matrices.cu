@@ -11,8 +11,8 @@ __host__ __device__ int b_at(int k, int column) { return (k + column * 2) % 7 - 
 
 template <int M, int N, int K, class Stored, class Input, class Sum>
 __device__ void with_wmma(float *out) {
-  __shared__ alignas(32) char raw[2][M * K * 8 + K * N * 8];
-  __shared__ alignas(32) Sum c[M * N];
+  __shared__ __align__(32) char raw[2][M * K * 8 + K * N * 8];
+  __shared__ __align__(32) Sum c[M * N];
   Stored *a = (Stored *)raw[0], *b = (Stored *)raw[1];
   for (int i = threadIdx.x; i < M * K; i += 32) a[i] = (Stored)(float)a_at(i / K, i % K);
   for (int i = threadIdx.x; i < K * N; i += 32) b[i] = (Stored)(float)b_at(i % K, i / K);
@@ -42,7 +42,7 @@ __device__ void store_16x8(float *out, const float *sum) {
 
 // ldmatrix and mma must agree on where elements go. The sparse A keeps columns 0 and 2 of each four.
 template <bool sparse> __device__ void with_mma(float *out) {
-  __shared__ alignas(16) half a[16][16], b[16][8];
+  __shared__ __align__(16) half a[16][16], b[16][8];
   int lane = threadIdx.x;
   for (int i = lane; i < 256; i += 32)
     a[i / 16][i % 16] = a_at(i / 16, sparse ? i % 16 * 2 : i % 16);

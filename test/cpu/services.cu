@@ -22,7 +22,10 @@ KERNEL sample(cudaTextureObject_t texture, cudaSurfaceObject_t surface, float *o
   out[0] = tex2D<float>(texture, 1.5f, 0.5f);
   out[1] = tex2D<float>(texture, 1.0f, 1.0f);
   out[2] = tex2D<float>(texture, 9.0f, -3.0f);
-  surf2Dwrite(surf2Dread<float>(surface, 4, 2) * 10, surface, 12, 2);
+  // As PTX, since clang 19 lacks surf2Dread and surf2Dwrite.
+  float texel;
+  asm volatile("suld.b.2d.b32.trap {%0}, [%1, {4, 2}];" : "=f"(texel) : "l"(surface));
+  asm volatile("sust.b.2d.b32.trap [%0, {12, 2}], {%1};" : : "l"(surface), "f"(texel * 10));
 }
 
 int main() {

@@ -7,7 +7,7 @@
 // CHECK: unsized_transfers 0..1 1
 extern "C" __global__ void hopper(unsigned long long descriptor, const void *map, const char *from,
                                   unsigned size, float4 *out) {
-  __shared__ alignas(128) char staged[1024];
+  __shared__ __align__(128) char staged[1024];
   unsigned to = __cvta_generic_to_shared(staged);
   if (threadIdx.x == 0)
     asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes "

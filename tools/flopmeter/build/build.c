@@ -77,6 +77,7 @@ static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *fl
   if (!cudart && device == DEVICE_GPU)
     die("the CUDA toolkit in %s lacks libcudart.so; set CUDA_PATH to a complete one", toolkit);
   add(command, "--offload-link"); // Any object may have been built with -fgpu-rdc.
+  add(command, "-Xlinker"), add(command, "--cuda-path=%s", toolkit); // Clang 19 forgets to.
   add_library_folder(command, own_file("lib/libflopmeter.so"));
   if (cudart) add_library_folder(command, cudart);
   add(command, "-lflopmeter");
