@@ -77,7 +77,6 @@ static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *fl
   if (!cudart && device == DEVICE_GPU)
     die("the CUDA toolkit in %s lacks libcudart.so; set CUDA_PATH to a complete one", toolkit);
   add(command, "--offload-link"); // Any object may have been built with -fgpu-rdc.
-  add(command, "-Xlinker"), add(command, "--cuda-path=%s", toolkit); // Clang 19 forgets to.
   add_library_folder(command, own_file("lib/libflopmeter.so"));
   if (cudart) add_library_folder(command, cudart);
   add(command, "-lflopmeter");
@@ -186,5 +185,11 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
     return status;
   add_user_words(command, device, flags->words);
   if (flags->links && flags->inputs->len > 0) add_libraries(command, device, flags, toolkit);
-  return run_clang(command, flags->output, activity);
+
+  // Clang's linker looks for nvlink and fatbinary on the path, where another toolkit's may be.
+  g_autofree char *path = g_strdup(g_getenv("PATH"));
+  g_setenv("PATH", g_strconcat(toolkit, "/bin:", path ? path : "/usr/bin:/bin", NULL), TRUE);
+  status = run_clang(command, flags->output, activity);
+  if (path) g_setenv("PATH", path, TRUE);
+  return status;
 }
