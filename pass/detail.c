@@ -257,16 +257,18 @@ static void probe_member(Probing *probing, GHashTable *sizes) {
   FOR_EACH_BLOCK (block, probing->member->function) {
     unsigned size = GPOINTER_TO_UINT(g_hash_table_lookup(sizes, block));
     FOR_EACH_INSTRUCTION (instruction, block) {
-      if (LLVMIsAPHINode(instruction)) continue;
+      // Blocks without a size are our own.
+      bool is_add = is_counter_add(instruction);
+      if (is_add ? !probing->pass->options.audit : size == 0 || LLVMIsAPHINode(instruction))
+        continue;
       probing->instruction = instruction;
       probing->place =
           table_place(probing->pass, place_of(probing->pass, probing->member, instruction));
       LLVMPositionBuilderBefore(probing->pass->ir.builder, instruction);
-      // Blocks without a size are our own.
-      if (!is_counter_add(instruction) && size > 0)
-        probe_instruction(probing, size);
-      else if (is_counter_add(instruction) && probing->pass->options.audit)
+      if (is_add)
         audit_add(probing);
+      else
+        probe_instruction(probing, size);
     }
   }
 }

@@ -28,9 +28,7 @@ static bool loads_parameter(LLVMValueRef load) {
       if (!LLVMIsAConstantInt(LLVMGetOperand(address, i))) return false;
     address = LLVMGetOperand(address, 0);
   }
-  return !LLVMGetVolatile(load) && LLVMIsAArgument(address) &&
-         ir_is_kernel(LLVMGetParamParent(address)) && ir_parameter_attribute(address, "byval") &&
-         ir_parameter_attribute(address, "readonly");
+  return !LLVMGetVolatile(load) && ir_is_fixed_kernel_parameter(address);
 }
 
 static int value_operand_count(LLVMValueRef instruction) {

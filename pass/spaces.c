@@ -64,9 +64,7 @@ LLVMValueRef pointer_base(LLVMValueRef address) {
 
 // The host can only pass global pointers, also inside a structure that the kernel never changes.
 static bool is_loaded_from_parameter(LLVMValueRef load) {
-  LLVMValueRef base = pointer_base(LLVMGetOperand(load, 0));
-  return LLVMIsAArgument(base) && ir_is_kernel(LLVMGetParamParent(base)) &&
-         ir_parameter_attribute(base, "byval") && ir_parameter_attribute(base, "readonly");
+  return ir_is_fixed_kernel_parameter(pointer_base(LLVMGetOperand(load, 0)));
 }
 
 static unsigned trace_parameter(const Unit *unit, LLVMValueRef parameter, GPtrArray *pending) {

@@ -145,6 +145,11 @@ LLVMAttributeRef ir_parameter_attribute(LLVMValueRef parameter, const char *name
                                      ir_parameter_index(parameter) + 1, ir_attribute_kind(name));
 }
 
+bool ir_is_fixed_kernel_parameter(LLVMValueRef value) {
+  return LLVMIsAArgument(value) && ir_is_kernel(LLVMGetParamParent(value)) &&
+         ir_parameter_attribute(value, "byval") && ir_parameter_attribute(value, "readonly");
+}
+
 void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *name,
                       uint64_t value) {
   LLVMAttributeRef attribute = LLVMCreateEnumAttribute(ir->context, ir_attribute_kind(name), value);

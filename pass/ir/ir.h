@@ -81,6 +81,8 @@ bool ir_is_file_local(LLVMValueRef global);
 bool ir_is_address_taken(LLVMValueRef function);
 unsigned ir_parameter_index(LLVMValueRef parameter);
 LLVMAttributeRef ir_parameter_attribute(LLVMValueRef parameter, const char *name);
+// Whether a value is a structure that a kernel takes by value and never changes.
+bool ir_is_fixed_kernel_parameter(LLVMValueRef value);
 // Free with g_free; NULL if the function lacks it.
 char *ir_string_attribute(LLVMValueRef function, const char *name);
 unsigned ir_attribute_kind(const char *name);
