@@ -14,6 +14,7 @@ config.name = "flopmeter"
 config.test_format = lit.formats.ShTest(
     execute_external=True, preamble_commands=["rm -rf %t && mkdir -p %t && cd %t"]
 )
+lit_config.bashPath = os.path.join(os.path.dirname(__file__), "support", "strict-bash")
 config.suffixes = [".cu", ".ll", ".test"]
 config.excludes = ["Inputs", "bench", "support"]
 config.test_source_root = os.path.dirname(__file__)
