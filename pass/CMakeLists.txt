@@ -18,4 +18,5 @@ set_target_properties(flopmeter-pass PROPERTIES PREFIX "")
 target_link_libraries(flopmeter-pass PRIVATE flopmeter-ir m ${CMAKE_DL_LIBS})
 set_source_files_properties(llvm_extras.cpp PROPERTIES COMPILE_OPTIONS "-fno-rtti;-fno-exceptions;-Wno-shadow")
 flopmeter_embed_bitcode(flopmeter-pass module.c DEVICE_BITCODE device/library.c
-                        --target=nvptx64-nvidia-cuda -march=sm_75 -ffreestanding -nogpulib -fno-ident)
+                        --target=nvptx64-nvidia-cuda -march=sm_75 --cuda-path=${cuda_root} -Wno-unknown-cuda-version
+                        -ffreestanding -nogpulib -fno-ident)

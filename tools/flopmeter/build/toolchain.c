@@ -35,7 +35,7 @@ char *find_clang(char **cure) {
                     " or unset it",
                     wanted)
               : g_strdup("clang++-" LLVM_MAJOR
-                         " was not found; install it (Debian: apt install clang-" LLVM_MAJOR
+                         " was not found; install it (Debian: apt install clang-tools-" LLVM_MAJOR
                          ") or set FLOPMETER_CLANG");
   return found;
 }
