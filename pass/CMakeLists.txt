@@ -1,6 +1,6 @@
 # These know nothing of LLVM, so the command can use them.
 add_library(flopmeter-ptx STATIC
-  ptx/cost.c ptx/intrinsics.c ptx/reader.c ptx/types.c
+  ptx/cost.c ptx/function.c ptx/intrinsics.c ptx/reader.c ptx/statement.c ptx/types.c
   ptx/execute/arithmetic.c ptx/execute/bits.c ptx/execute/compare.c ptx/execute/describe.c
   ptx/execute/rounding.c graph/flow.c graph/graph.c)
 target_include_directories(flopmeter-ptx PUBLIC .)

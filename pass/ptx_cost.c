@@ -20,12 +20,12 @@ typedef struct {
 
 static Control control_of(const PtxProgram *program) {
   Control control = {0};
-  bool labelled = false;
   FOR_EACH (PtxStatement, statement, program->statements) {
-    bool jumps = ptx_is(statement, "bra") || ptx_is(statement, "brx");
-    labelled |= statement->kind == PTX_LABEL;
-    control.jumps |= jumps;
-    control.loops |= jumps && labelled;
+    unsigned count;
+    const PtxOperand *targets = ptx_branch_targets(statement, &count);
+    control.jumps |= count > 0;
+    for (unsigned i = 0; i < count; i++)
+      control.loops |= targets[i].symbol->declaration < statement;
     control.exits |= statement_exits(statement) || ptx_is(statement, "call");
   }
   return control;

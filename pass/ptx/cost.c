@@ -75,7 +75,7 @@ static bool holds_bfloat(const Costing *costing, unsigned position, uint64_t lan
   const PtxOperand *operand = ptx_operand(at, position);
   while (operand && operand->name && at > first && costing->statement - at < LOOK_BACK) {
     if ((--at)->kind == PTX_LABEL) return false;
-    if (!ptx_result_count(at) || strcmp(ptx_operand(at, 0)->name, operand->name) != 0) continue;
+    if (!ptx_result_count(at) || ptx_operand(at, 0)->symbol != operand->symbol) continue;
     if (!ptx_is(at, "mov") || at->guarded || at->operands->len != 2) return false;
     operand = ptx_operand(at, 1);
   }
@@ -164,17 +164,10 @@ static bool bulk_copy(Costing *costing) {
   return size != NULL;
 }
 
-static bool is_predicate(const Costing *costing, const PtxOperand *operand) {
-  enum { LOOK_BACK = 64 };
-  if (!operand->name) return false;
-  if (operand->negated || g_str_has_prefix(operand->name, "%p")) return true;
-  const PtxStatement *first = (PtxStatement *)costing->program->statements->data;
-  for (const PtxStatement *at = costing->statement;
-       at > first && costing->statement - at < LOOK_BACK;)
-    if ((--at)->kind == PTX_DECLARATION)
-      FOR_EACH (PtxOperand, declared, at->operands)
-        if (!strcmp(declared->name, operand->name)) return ptx_has(at, "pred");
-  return false;
+static bool is_predicate(const PtxOperand *operand) {
+  const PtxSymbol *symbol = operand->symbol;
+  return symbol && (operand->negated ||
+                    (symbol->kind == SYMBOL_REGISTER && ptx_has(symbol->declaration, "pred")));
 }
 
 static bool copy(Costing *costing) {
@@ -194,7 +187,7 @@ static bool copy(Costing *costing) {
   load->address = ptx_operand(statement, 1);
   load->per_thread = true;
   if (!source_size) return true;
-  if (is_predicate(costing, source_size)) return scale(load, source_size, SCALE_UNLESS);
+  if (is_predicate(source_size)) return scale(load, source_size, SCALE_UNLESS);
   load->amount = 1;
   return scale(load, source_size, SCALE_VALUE);
 }

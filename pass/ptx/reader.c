@@ -186,12 +186,15 @@ static void read_operand(Reader *reader, PtxStatement *statement, unsigned posit
   char open = peek(reader);
   if (open == '{' || open == '[' || (open == '(' && ptx_is(statement, "call"))) {
     char close = open == '{' ? '}' : open == '[' ? ']' : ')';
+    unsigned first = statement->operands->len;
     reader->at++;
     if (++reader->depth > PTX_MAX_NESTING) fail(reader, "at most 256 levels of nesting");
     if (peek(reader) != close) {
       do read_operand(reader, statement, position, address || open == '[');
       while (accept(reader, ","));
     }
+    for (unsigned i = first; open == '(' && i < statement->operands->len; i++)
+      AT(PtxOperand, statement->operands, i)->listed = true;
     reader->depth--;
     expect(reader, close);
     while (accept(reader, ".")) read_word(reader, false); // [a].unified
@@ -382,6 +385,7 @@ PtxProgram *ptx_read(const char *text, const PtxConstant *constants, unsigned co
       read_instruction(&reader);
   }
   if (reader.open_braces > 0) fail(&reader, "'}'");
+  if (!reader.error) program->functions = ptx_resolve(program->statements, &reader.error);
   if (!reader.error) return program;
   *error = reader.error;
   ptx_free(program);
@@ -389,6 +393,7 @@ PtxProgram *ptx_read(const char *text, const PtxConstant *constants, unsigned co
 }
 
 void ptx_free(PtxProgram *program) {
+  g_clear_pointer(&program->functions, g_ptr_array_unref);
   FOR_EACH (PtxStatement, statement, program->statements) {
     g_free((void *)statement->words);
     g_array_unref(statement->operands);
@@ -396,37 +401,4 @@ void ptx_free(PtxProgram *program) {
   g_array_unref(program->statements);
   g_string_chunk_free(program->strings);
   g_free(program);
-}
-
-bool ptx_is(const PtxStatement *statement, const char *opcode) {
-  return statement->kind == PTX_INSTRUCTION && !strcmp(statement->words[0], opcode);
-}
-
-bool ptx_has(const PtxStatement *statement, const char *modifier) {
-  return g_strv_contains(statement->words + 1, modifier);
-}
-
-const PtxOperand *ptx_operand(const PtxStatement *statement, unsigned position) {
-  FOR_EACH (PtxOperand, operand, statement->operands)
-    if (operand->position == position) return operand;
-  return NULL;
-}
-
-unsigned ptx_operands_at(const PtxStatement *statement, unsigned position) {
-  unsigned count = 0;
-  FOR_EACH (PtxOperand, operand, statement->operands) count += operand->position == position;
-  return count;
-}
-
-unsigned ptx_result_count(const PtxStatement *statement) {
-  static const char *const without_result[] = {"bra",       "brx",     "call",       "cp",
-                                               "nanosleep", "pmevent", "setmaxnreg", NULL};
-  const PtxOperand *first = ptx_operand(statement, 0);
-  if (statement->kind != PTX_INSTRUCTION || !first || !first->name || first->address) return 0;
-  if (ptx_is(statement, "bar") || ptx_is(statement, "barrier")) return ptx_has(statement, "red");
-  return g_strv_contains(without_result, statement->words[0]) ? 0 : ptx_operands_at(statement, 0);
-}
-
-char *ptx_mnemonic(const PtxStatement *statement) {
-  return g_strjoinv(".", (char **)statement->words);
 }

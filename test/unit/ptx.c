@@ -54,6 +54,8 @@ static const char *const costs[][2] = {
     {"cp.async.ca.shared.global [a], [b], 8, 3; cp.async.wait_all;", "shared_store_bytes=8 global_load_bytes=3"},
     {"cp.async.ca.shared.global [a], [b], 8, n;", "shared_store_bytes=8 global_load_bytes=1*"},
     {".reg .pred skip; cp.async.ca.shared.global [a], [b], 8, skip;", "shared_store_bytes=8 global_load_bytes=8*"},
+    {".reg .pred n<2>; { .reg .b32 n1; cp.async.ca.shared.global [a], [b], 8, n1; }", "shared_store_bytes=8 global_load_bytes=1*"},
+    {"{ .reg .b16 c; { .reg .b16 c; mov.b16 c, 0x3f80U; } fma.rn.bf16 a, b, c, d; }", "flops_bf16_fma=2"},
     {"cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [a], [b], 4096, [m];", "global_load_bytes=4096 shared_store_bytes=4096"},
     {"cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [a], [b], 64;", "shared_load_bytes=64 global_atomic_bytes=64 flops_fp32_atomic=16"},
     {"cp.async.bulk.tensor.2d.shared::cluster.global.tile [a], [map, {x, y}], [m];", "unsized_transfers=1"},
@@ -79,6 +81,10 @@ static const char *const errors[][2] = {
     {"mov.b32 a, b;\nadd.f32 a b;", "line 2: expected ';' at 'b;'"},
     {"{ mov.b32 a, b;", "line 1: expected '}' at the end"},
     {"ld.u32 a, [b + c];", "line 1: expected a constant at '];'"},
+    {"{ L: ret; }\nbra L;", "line 2: no label in scope has the name L"},
+    {"L: ret;\nL: ret;", "line 2: this scope already has the label L"},
+    {"brx.idx i, L; L: ret;", "line 1: this branch has no table of targets"},
+    {"call (a), (b);", "line 1: this call names no function"},
     {"/* mov", "line 1: expected the end of the comment at the end"},
 };
 // clang-format on

@@ -213,7 +213,7 @@ int command_static(char **words) {
   if (!words[1]) die("nothing to count; try 'flopmeter static kernels.cu'");
   Format format = choose("--format", format_name, (const char *[]){SHEET_FORMATS, NULL});
   Scenario scenario = read_scenario(grid, block, arguments);
-  const GPtrArray *routines = read_routines(read_program(words + 1), words[1]);
+  const GPtrArray *routines = read_routines(read_program(words + 1));
 
   const char *headings[CELLS + 1] = {"kernel", "part"};
   for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) headings[NAMING_CELLS + i] = shown[i].heading;

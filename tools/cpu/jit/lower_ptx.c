@@ -7,21 +7,13 @@
 #include <string.h>
 
 typedef struct {
-  const char *name;
-  uint64_t count; // Of a declaration such as r<4>.
-  LLVMValueRef storage;
-} Name;
-
-typedef struct {
   Translation *translation;
   const Ir *ir;
   const PtxCall *call;
   LLVMValueRef function;
   LLVMBuilderRef entry; // Makes allocas.
   LLVMValueRef *operands;
-  GArray *registers;         // Name, innermost last.
-  GArray *scopes;            // The length of `registers` at each open brace.
-  LLVMBasicBlockRef *labels; // For each statement that is one.
+  void **places; // For each symbol, a register's variable or a label's block, once it is needed.
 } Lowering;
 
 static LLVMValueRef to_word(const Ir *ir, LLVMValueRef value) {
@@ -52,16 +44,10 @@ static LLVMValueRef word_at(const Ir *ir, LLVMValueRef words, uint64_t index) {
 static LLVMValueRef storage_of(Lowering *lowering, const PtxOperand *operand) {
   if (operand->asm_index >= 0 && operand->asm_index < (int)lowering->call->operands)
     return lowering->operands[operand->asm_index];
-  for (unsigned i = lowering->registers->len; operand->name && i-- > 0;) {
-    const Name *declared = AT(Name, lowering->registers, i);
-    uint64_t index = 0;
-    if (!g_str_has_prefix(operand->name, declared->name)) continue;
-    const char *rest = operand->name + strlen(declared->name);
-    if (declared->count ? g_ascii_string_to_unsigned(rest, 10, 0, declared->count - 1, &index, NULL)
-                        : !*rest)
-      return word_at(lowering->ir, declared->storage, index);
-  }
-  return NULL;
+  if (!operand->symbol || operand->symbol->kind != SYMBOL_REGISTER) return NULL;
+  void **storage = &lowering->places[operand->symbol->number];
+  if (!*storage) *storage = new_words(lowering, 1);
+  return *storage;
 }
 
 static LLVMValueRef read_special_register(const Ir *ir, const char *name) {
@@ -151,19 +137,26 @@ static void go_on_in(const Lowering *lowering, LLVMBasicBlockRef target, LLVMBas
   LLVMPositionBuilderAtEnd(lowering->ir->builder, next);
 }
 
-// Scopes may reuse a label, so the nearest one is meant.
+static LLVMBasicBlockRef block_of(Lowering *lowering, const PtxSymbol *label) {
+  void **block = &lowering->places[label->number];
+  if (!*block) *block = new_block(lowering);
+  return *block;
+}
+
 static bool lower_branch(Lowering *lowering, const PtxStatement *branch) {
-  const GArray *statements = lowering->call->program->statements;
-  const PtxOperand *target = ptx_operand(branch, 0);
-  const PtxStatement *nearest = NULL;
-  FOR_EACH (PtxStatement, label, statements)
-    if (label->kind == PTX_LABEL && target && !g_strcmp0(label->words[0], target->name) &&
-        (!nearest || ABS(label - branch) < ABS(nearest - branch)))
-      nearest = label;
-  if (nearest)
-    go_on_in(lowering, lowering->labels[nearest - (PtxStatement *)statements->data],
-             new_block(lowering));
-  return nearest != NULL;
+  const Ir *ir = lowering->ir;
+  unsigned count;
+  const PtxOperand *targets = ptx_branch_targets(branch, &count);
+  const PtxOperand *chooser = ptx_is(branch, "brx") ? ptx_operand(branch, 0) : NULL;
+  LLVMValueRef index = chooser ? read_operand(lowering, chooser, (PtxType){0}) : ir_i64(ir, 0);
+  if (!index || count == 0) return false;
+  LLVMValueRef choice =
+      LLVMBuildSwitch(ir->builder, LLVMBuildTrunc(ir->builder, index, ir->i32, ""),
+                      block_of(lowering, targets[0].symbol), count - 1);
+  for (unsigned i = 1; i < count; i++)
+    LLVMAddCase(choice, ir_i32(ir, i), block_of(lowering, targets[i].symbol));
+  LLVMPositionBuilderAtEnd(ir->builder, new_block(lowering));
+  return true;
 }
 
 static void lower_instruction(Lowering *lowering, const PtxStatement *statement) {
@@ -176,9 +169,9 @@ static void lower_instruction(Lowering *lowering, const PtxStatement *statement)
     LLVMBuildCondBr(ir->builder, LLVMBuildTrunc(ir->builder, guard, ir->i1, ""), taken, after);
     LLVMPositionBuilderAtEnd(ir->builder, taken);
   }
+  bool is_branch = ptx_is(statement, "bra") || ptx_is(statement, "brx");
   if ((statement->guarded && !guard) ||
-      !(ptx_is(statement, "bra") ? lower_branch(lowering, statement)
-                                 : lower_operation(lowering, statement))) {
+      !(is_branch ? lower_branch(lowering, statement) : lower_operation(lowering, statement))) {
     const char *text = lowering->call->text + statement->offset;
     g_autofree char *quoted = g_strdup_printf("'%.*s'", (int)strcspn(text, ";"), text);
     build_refusal(ir, ir_callee(lowering->call->call) ? ir_name(ir_callee(lowering->call->call))
@@ -188,28 +181,20 @@ static void lower_instruction(Lowering *lowering, const PtxStatement *statement)
 }
 
 static void lower_statements(Lowering *lowering) {
-  const GArray *statements = lowering->call->program->statements;
-  g_autofree LLVMBasicBlockRef *labels = lowering->labels =
-      g_new0(LLVMBasicBlockRef, statements->len + 1);
-  for (unsigned i = 0; i < statements->len; i++)
-    if (AT(PtxStatement, statements, i)->kind == PTX_LABEL) labels[i] = new_block(lowering);
-  for (unsigned i = 0; i < statements->len; i++) {
-    const PtxStatement *statement = AT(PtxStatement, statements, i);
-    GArray *scopes = lowering->scopes;
-    switch (statement->kind) {
-    case PTX_INSTRUCTION: lower_instruction(lowering, statement); break;
-    case PTX_LABEL: go_on_in(lowering, labels[i], labels[i]); break;
-    case PTX_OPEN: g_array_append_val(scopes, lowering->registers->len); break;
-    case PTX_CLOSE:
-      g_array_set_size(lowering->registers, *AT(unsigned, scopes, scopes->len - 1));
-      g_array_set_size(scopes, scopes->len - 1);
-      break;
-    default:
-      if (strcmp(statement->words[0], "reg") != 0) break;
-      FOR_EACH (PtxOperand, name, statement->operands)
-        PUSH(Name, lowering->registers, name->name, name->value, new_words(lowering, name->value));
-    }
+  const PtxProgram *program = lowering->call->program;
+  const PtxFunction *function = program->functions->pdata[0];
+  if (program->functions->len > 1) {
+    build_refusal(lowering->ir, "inline PTX that defines a function");
+    return;
   }
+  lowering->places = g_new0(void *, function->symbols->len);
+  FOR_EACH (PtxStatement, statement, program->statements) {
+    if (statement->kind == PTX_INSTRUCTION) lower_instruction(lowering, statement);
+    if (statement->kind != PTX_LABEL) continue;
+    LLVMBasicBlockRef block = block_of(lowering, statement->label);
+    go_on_in(lowering, block, block);
+  }
+  g_free((void *)lowering->places);
 }
 
 static void build_body(Lowering *lowering) {
@@ -273,16 +258,12 @@ void lower_ptx(Translation *translation, LLVMValueRef instruction) {
                                              : "inline PTX with operands wider than 64 bits");
   } else if (!lower_counter_add(ir, call)) {
     g_autofree LLVMValueRef *operands = g_new0(LLVMValueRef, call->operands + 1);
-    g_autoptr(GArray) registers = NEW_ARRAY(Name);
-    g_autoptr(GArray) scopes = NEW_ARRAY(unsigned);
     Lowering lowering = {translation,
                          ir,
                          call,
                          LLVMAddFunction(ir->module, "ptx", type),
                          LLVMCreateBuilderInContext(ir->context),
-                         operands,
-                         registers,
-                         scopes};
+                         operands};
     LLVMSetLinkage(lowering.function, LLVMInternalLinkage);
     ir_add_attribute(ir, lowering.function, "alwaysinline", 0);
     result = LLVMBuildCall2(ir->builder, type, lowering.function, call->inputs + call->results,

@@ -69,16 +69,15 @@ static void find_what_matters(Follower *follower) {
 }
 
 // The position of the whole scalar parameter that an instruction loads, or -1.
-static int loaded_parameter(const Routine *routine, const PtxStatement *statement) {
+static int loaded_parameter(const PtxStatement *statement) {
   const PtxOperand *address = ptx_operand(statement, 1);
   if (!ptx_is(statement, "ld") || ptx_space(statement, 0) != SPACE_PARAMETER ||
       ptx_result_count(statement) != 1 || !address || address->value)
     return -1;
-  for (unsigned i = 1; i < routine->header->operands->len; i++) {
-    const PtxOperand *parameter = AT(PtxOperand, routine->header->operands, i);
-    if (!g_strcmp0(parameter->name, address->name) && !parameter->value) return (int)i - 1;
-  }
-  return -1;
+  const PtxSymbol *symbol = address->symbol;
+  if (!symbol || symbol->kind != SYMBOL_PARAMETER) return -1;
+  bool is_array = ptx_operand(symbol->declaration, symbol->position + 1)->value != 0;
+  return is_array ? -1 : (int)symbol->position;
 }
 
 static void prepare_block(Follower *follower, const Scenario *scenario, unsigned vertex) {
@@ -92,7 +91,7 @@ static void prepare_block(Follower *follower, const Scenario *scenario, unsigned
       matters |= follower->matters[step.instruction->registers[j]];
     if (!matters) continue;
     step.execute = integer_operation(statement, &step.operation);
-    int position = loaded_parameter(routine, statement);
+    int position = loaded_parameter(statement);
     step.argument =
         position < 0 ? NULL : g_hash_table_lookup(scenario->arguments, GINT_TO_POINTER(position));
     g_autofree char *name = g_strdup_printf(" arg%d,", position);
@@ -186,7 +185,7 @@ static bool follow_all(Follower *follower, const Scenario *scenario, unsigned kn
     followed *= limits[i];
   }
   size_t block_count = follower->routine->blocks->len,
-         register_count = follower->routine->register_names->len;
+         register_count = follower->routine->register_count;
   memset(follower->course.runs, 0, block_count * sizeof(int64_t));
   memset(follower->course.unknown_turns, 0, block_count * sizeof(int64_t));
   follower->steps_left = MAX_STEPS;
@@ -214,7 +213,7 @@ static bool follow_all(Follower *follower, const Scenario *scenario, unsigned kn
 }
 
 Course follow_threads(const Routine *routine, const Scenario *scenario) {
-  size_t blocks = routine->blocks->len, registers = routine->register_names->len;
+  size_t blocks = routine->blocks->len, registers = routine->register_count;
   Follower follower = {
       .routine = routine,
       .course = {g_new0(int64_t, blocks), g_new0(int64_t, blocks), 1, g_string_new(NULL)},
@@ -224,11 +223,12 @@ Course follow_threads(const Routine *routine, const Scenario *scenario) {
       .values = g_new0(Value, registers)};
   for (unsigned i = 0; i < 3; i++)
     follower.course.threads *= (int64_t)scenario->blocks[i] * scenario->threads[i];
-  for (unsigned i = 1; i < registers; i++) {
-    const char *name = routine->register_names->pdata[i];
+  for (unsigned i = 0; i < routine->function->symbols->len; i++) {
+    const PtxSymbol *symbol = routine->function->symbols->pdata[i];
     SpecialRegister which =
-        !strcmp(name, "WARP_SZ") ? SPECIAL_WARPSIZE : ptx_special_register(name);
-    if (which < SPECIAL_COUNT) follower.special[which] = i;
+        !strcmp(symbol->name, "WARP_SZ") ? SPECIAL_WARPSIZE : ptx_special_register(symbol->name);
+    if (symbol->kind == SYMBOL_OUTSIDE && which < SPECIAL_COUNT)
+      follower.special[which] = symbol_register(symbol);
   }
   find_what_matters(&follower);
   follower.matters[NO_REGISTER] = false;

@@ -8,7 +8,9 @@
 
 typedef struct Routine Routine;
 
+// Every symbol counts as a register here: parameters, variables and special registers too.
 enum { NO_REGISTER = 0 };
+static inline unsigned symbol_register(const PtxSymbol *symbol) { return symbol->number + 1; }
 
 typedef struct {
   const PtxStatement *statement;
@@ -27,10 +29,10 @@ typedef struct {
 
 struct Routine {
   const PtxProgram *program;
-  const PtxStatement *header;
+  const PtxFunction *function;
   bool is_kernel, may_exit;
   GArray *instructions;
-  GPtrArray *register_names; // By number.
+  unsigned register_count;
   GArray *blocks;
   Graph graph;
   GPtrArray *writers; // For each register, a GPtrArray of the instructions that set it.
@@ -41,12 +43,12 @@ struct Routine {
   struct Range *costs;
 };
 
-// All the functions that a program defines. Ends the command if their labels do not add up.
-GPtrArray *read_routines(const PtxProgram *program, const char *path);
-// The name of the function that an instruction calls, or NULL.
+// All the functions that a program defines.
+GPtrArray *read_routines(const PtxProgram *program);
+// The name of the function that an instruction calls, "" for a pointer, or NULL if it is no call.
 const char *called_name(const PtxStatement *statement);
 static inline const char *routine_symbol(const Routine *routine) {
-  return ptx_operand(routine->header, 0)->name;
+  return ptx_operand(routine->function->header, 0)->name;
 }
 static inline Block *block_at(const Routine *routine, unsigned vertex) {
   return AT(Block, routine->blocks, vertex);
