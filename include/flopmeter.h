@@ -24,7 +24,7 @@ typedef enum {
   FLOPMETER_OK,
   FLOPMETER_UNKNOWN_COLUMN, /* No such column, or one that this build does not measure. */
   FLOPMETER_NO_MATCH,       /* No counted launch has that kernel and region. */
-  FLOPMETER_INCOMPLETE, /* Counts are missing or have unknown operations; *total has the rest. */
+  FLOPMETER_INCOMPLETE, /* Some work is missing from it, such as a kernel that was not counted. */
   FLOPMETER_OVERFLOW    /* The total exceeds 2^63 - 1. */
 } flopmeter_status;
 

@@ -10,13 +10,20 @@
 #include "metrics.h"
 #include <stdint.h>
 
-enum { ABI_VERSION = 1 };
+enum { ABI_VERSION = 2 };
 
 // How a module was built.
 enum { BUILD_DETAIL = 1, BUILD_SOURCE_LEVEL = 2, BUILD_OPEN_WORLD = 4 };
 // What a unit is. A shared definition, such as a template's, is the same in any file.
-enum { UNIT_GUEST = 1, UNIT_SHARED_DEFINITION = 2 };
-typedef enum { ARGUMENT_INTEGER, ARGUMENT_DOUBLE } ArgumentKind;
+enum { UNIT_GUEST = 1, UNIT_SHARED_DEFINITION = 2, UNIT_READS_SHARED_SIZE = 4 };
+// An integer of unknown sign is recorded as if it had one, which is right unless that is negative.
+typedef enum {
+  ARGUMENT_SIGNED,
+  ARGUMENT_DOUBLE,
+  ARGUMENT_UNSIGNED,
+  ARGUMENT_OF_UNKNOWN_SIGN,
+  ARGUMENT_KIND_COUNT
+} ArgumentKind;
 
 // ---- Device memory, in 64-bit words ----
 
@@ -38,8 +45,19 @@ typedef struct {
 
 enum { LINE_WORDS = 16, MAX_SHARDS = 128, MAX_ARGUMENTS = 32 };
 
-// A kernel's state: these words, the launch notes, the shards, and the guest directory.
-enum { STATE_LAUNCHES, STATE_ARENA, STATE_DRAINS, STATE_NOTES = LINE_WORDS };
+// A bank is a further state for one kernel, which the runtime makes so that launches in different
+// regions can overlap. A launch whose dynamic shared memory has an odd size picks an entry of the
+// kernel's table of banks by that size. The entry is the bank's offset in bytes, or 0.
+enum { BANKS = 32, BANK_PERIOD_BYTES = 2 * BANKS };
+
+// A kernel's state: these words, the table of banks, the launch notes, and the shards.
+enum {
+  STATE_LAUNCHES,
+  STATE_ARENA,
+  STATE_DRAINS,
+  STATE_BANKS = LINE_WORDS,
+  STATE_NOTES = STATE_BANKS + BANKS
+};
 
 // A launch note is written without a fence, so NOTE_CHECK holds NOTE_SEED plus the other words.
 enum { NOTE_CHECK, NOTE_GRID_ID, NOTE_GRID, NOTE_BLOCK, NOTE_ARGUMENTS };
@@ -99,6 +117,8 @@ typedef struct {
   uint64_t state_offset, log;
   Shape shape;
   uint64_t guest_capacity; // In words of the log.
+  // A job without a log drains nothing, and only sets this entry of the table of banks.
+  uint64_t bank, bank_offset;
 } DrainJob;
 
 static inline uint32_t log_notes_offset(Shape shape) { return LOG_COUNTERS + shape.counters; }
@@ -116,6 +136,8 @@ enum { FOOTPRINT_SLOT_WORDS = 16, FOOTPRINT_SLOT_KILOBYTES = FOOTPRINT_SLOT_WORD
 // clang-format off
 #define CUDART_FUNCTIONS(X) \
   X(cudaDeviceGetAttribute) X(cudaDeviceSynchronize) X(cudaFuncGetAttributes) X(cudaGetDevice) \
+  X(cudaFuncSetAttribute) X(cudaGraphKernelNodeSetParams) \
+  X(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags) \
   X(cudaGetDeviceProperties) X(cudaGetErrorString) X(cudaGetLastError) \
   X(cudaGetSymbolAddress) X(cudaGraphChildGraphNodeGetGraph) X(cudaGraphGetNodes) \
   X(cudaGraphKernelNodeGetParams) X(cudaGraphNodeGetType) X(cudaHostGetDevicePointer) \
@@ -140,27 +162,45 @@ typedef struct {
   const void *header, *drain; // Host handles of the device symbols; null without device code.
   const HostKernel *kernels;
   uint64_t kernel_count;
+  uint64_t uses_regions;
 } HostModule;
 
 // The kinds of cudart call that the pass wraps in flopmeter_before and flopmeter_after.
 typedef enum {
-  HOOK_LAUNCH,        // (kernel stub, stream)
-  HOOK_LAUNCH_CONFIG, // (kernel stub, launch configuration)
-  HOOK_GRAPH_LAUNCH,  // (executable graph, stream)
-  HOOK_GRAPH_BUILD,   // (address of the executable graph, graph)
-  HOOK_GRAPH_UPDATE,  // (executable graph, graph)
-  HOOK_GRAPH_DESTROY, // (executable graph)
+  HOOK_LAUNCH,           // (kernel stub, stream)
+  HOOK_LAUNCH_CONFIG,    // (kernel stub, launch configuration)
+  HOOK_GRAPH_LAUNCH,     // (executable graph, stream)
+  HOOK_GRAPH_BUILD,      // (address of the executable graph, graph)
+  HOOK_GRAPH_UPDATE,     // (executable graph, graph)
+  HOOK_GRAPH_SET_KERNEL, // (executable graph, a kernel node's parameters)
+  HOOK_GRAPH_SET_NODE,   // (executable graph, any node's parameters)
+  HOOK_GRAPH_SET_CHILD,  // (executable graph, graph)
+  HOOK_GRAPH_ADD_NODE,   // (address of the node, its parameters)
+  HOOK_GRAPH_DESTROY,    // (executable graph)
   HOOK_CAPTURE_BEGIN,
   HOOK_CAPTURE_END,
   HOOK_RESET,
+  HOOK_WAIT,
   HOOK_ALLOCATE, // The first sign that a program uses the GPU, and early enough to time its copies.
   HOOK_PER_THREAD_STREAM = 0x100 // A flag: the null stream means the calling thread's own.
 } HookKind;
+
+// One call of cudart. It is made with the `detail` and `shared_bytes` that flopmeter_before leaves
+// here. All fields are a word wide.
+typedef struct {
+  uint64_t kind; // HookKind, which says what the next two are.
+  const void *subject, *detail;
+  uint64_t shared_bytes; // Of a HOOK_LAUNCH.
+  void *launch;          // The runtime's own; null at first.
+} HookCall;
 
 // ---- The CPU device ----
 
 // Starts the counters' inline PTX, which the CPU device may run as one atomic add of $1 to [$0].
 #define ADD_MARKER "// flopmeter.add\n"
+// Starts other inline PTX of flopmeter's that reads memory: it is not the program's traffic, and it
+// never waits for a block that has not started.
+#define OWN_MARKER "// flopmeter.own\n"
 // The CPU device's stand-in for cuDevicePrimaryCtxGetState. Its presence tells the runtime so.
 #define CPU_CONTEXT_STATE "flopmeter_cpu_context_state"
 // Precedes a byte count and that much bitcode, in the fat binary of a build for the CPU device.

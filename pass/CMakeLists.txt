@@ -11,9 +11,9 @@ target_link_libraries(flopmeter-ir PUBLIC flopmeter-ptx flopmeter-llvm)
 
 # The plugin takes LLVM's symbols from the compiler that loads it.
 add_library(flopmeter-pass MODULE
-  add.c asm_probes.c calls.c cfg.c charges.c count.c detail.c embed.c factor.c frequency.c host.c
-  induction.c invocation.c ir_cost.c llvm_extras.cpp module.c pass.c places.c plan.c prologue.c
-  ptx_cost.c registers.c sites.c spaces.c table.c target.c units.c version_check.c)
+  add.c arguments.c asm_probes.c calls.c cfg.c charges.c count.c detail.c embed.c factor.c frequency.c host.c
+  induction.c invocation.c ir_cost.c llvm_extras.cpp maths.c module.c names.c parameters.c pass.c
+  places.c plan.c prologue.c ptx_cost.c ptx_items.c registers.c shared_tables.c sites.c spaces.c table.c target.c units.c version_check.c)
 set_target_properties(flopmeter-pass PROPERTIES PREFIX "")
 target_link_libraries(flopmeter-pass PRIVATE flopmeter-ir m ${CMAKE_DL_LIBS})
 set_source_files_properties(llvm_extras.cpp PROPERTIES COMPILE_OPTIONS "-fno-rtti;-fno-exceptions;-Wno-shadow")

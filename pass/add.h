@@ -10,11 +10,10 @@ typedef enum {
   ADD_WARP_SUM     // For amounts that may differ between lanes.
 } AddStyle;
 
+// Given a place in a kernel's own state, its address as an i64 in the bank that this launch uses.
+LLVMValueRef build_in_bank(const Pass *pass, const Unit *unit, LLVMValueRef place);
 // The address, as an i64, of a counter in this multiprocessor's shard.
 LLVMValueRef build_counter_address(Pass *pass, const Unit *unit, unsigned counter);
 void build_add(Pass *pass, const Unit *unit, unsigned counter, LLVMValueRef amount, AddStyle style);
-// Calls inline PTX that has effects, but none on memory that the program can see.
-LLVMValueRef build_side_effect(const Ir *ir, const char *text, const char *constraints,
-                               LLVMValueRef *arguments, unsigned count);
 
 #endif

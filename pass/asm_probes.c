@@ -29,8 +29,10 @@ static void append_probe(GString *out, const PtxCall *call, const Probe *probe, 
   g_autofree char *condition = guarded ? operand_text(call, &probe->statement->guard, shift) : NULL;
   g_autofree char *guard = guarded ? g_strconcat("@", condition, " ", NULL) : g_strdup("");
   if (probe->kind == PROBE_ADDRESS) {
+    if (!probe->charge.address->name) return; // It is all offset.
     g_autofree char *address = operand_text(call, probe->charge.address, shift);
-    g_string_append_printf(out, "%smov.u64 $%u, %s; ", guard, result, address);
+    g_string_append_printf(out, "%s%s $%u, %s; ", guard,
+                           probe->is_narrow ? "cvt.u64.u32" : "mov.u64", result, address);
     return;
   }
   if (probe->kind != PROBE_SCALED) {

@@ -9,13 +9,14 @@ typedef enum {
   PROBE_REACHED,  // How often a statement was reached, whatever its guard.
   PROBE_EXECUTED, // How often its guard held as well.
   PROBE_SCALED,   // The sum, over those times, of what a charge's operand multiplies it by.
-  PROBE_ADDRESS   // The last address that a charge used.
+  PROBE_ADDRESS   // The last address that a charge used, without its offset.
 } ProbeKind;
 
 typedef struct {
   ProbeKind kind;
   const PtxStatement *statement;
   PtxCharge charge;
+  bool is_narrow;     // The address has 32 bits.
   LLVMValueRef value; // Set by add_probes.
 } Probe;
 

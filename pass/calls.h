@@ -15,10 +15,7 @@ typedef enum {
 } CallKind;
 
 CallKind call_kind(const Pass *pass, LLVMValueRef instruction);
-// The name under which a CALL_MATH is reported: "sin" for sinf, sin and __sinf. Free with g_free.
-char *math_function_name(LLVMValueRef callee);
 // Whether the thread may end, or the function return, inside an instruction of the unit.
 bool call_may_exit(Pass *pass, const Unit *unit, LLVMValueRef instruction);
-bool statement_exits(const PtxStatement *statement);
 
 #endif

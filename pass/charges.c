@@ -45,7 +45,7 @@ static LLVMValueRef space_test(Bill *bill, LLVMValueRef address, Space space, bo
   LLVMValueRef *tests = g_hash_table_lookup(bill->space_tests, key);
   if (!tests)
     g_hash_table_insert(bill->space_tests, key,
-                        (void *)(tests = g_new0(LLVMValueRef, SPACE_PARAMETER)));
+                        (void *)(tests = g_new0(LLVMValueRef, SPACE_GENERIC)));
   LLVMPositionBuilderBefore(bill->pass->ir.builder, bill->end);
   if (!tests[space]) tests[space] = build_space_test(&bill->pass->ir, address, space);
   return tests[space];
@@ -58,10 +58,10 @@ void charge_access(Bill *bill, AccessKind kind, LLVMValueRef address, int64_t by
   Space usual = g_bit_nth_lsf(spaces, -1);
   if (usual == SPACE_PARAMETER) return;
   charge(bill, byte_metric(usual, kind), bytes, times);
-  for (Space space = usual + 1; space < SPACE_PARAMETER; space++) {
+  for (Space space = usual + 1; space <= SPACE_PARAMETER; space++) {
     if (!(spaces & space_bit(space))) continue;
     LLVMValueRef there = multiply_times(bill, times, space_test(bill, address, space, !times));
-    charge(bill, byte_metric(space, kind), bytes, there);
+    if (space != SPACE_PARAMETER) charge(bill, byte_metric(space, kind), bytes, there);
     charge(bill, byte_metric(usual, kind), -bytes, there);
   }
 }

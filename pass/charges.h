@@ -32,6 +32,7 @@ void charge_access(Bill *bill, AccessKind kind, LLVMValueRef address, int64_t by
 LLVMValueRef multiply_times(const Bill *bill, LLVMValueRef left, LLVMValueRef right);
 
 // ir_cost.c and ptx_cost.c. Costing PTX may replace bill->instruction with one that counts more.
+void cost_entry(Bill *bill); // What a function does before its first instruction.
 void cost_instruction(Bill *bill);
 void cost_ptx(Bill *bill);
 

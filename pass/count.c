@@ -81,6 +81,7 @@ static void cost_segment(Counting *counting, Bill *bill, unsigned edge, unsigned
     charge_named(bill, METRIC_BLOCK_RUNS, label, NULL);
   }
   if (counting->unit->is_guest && number == 0) charge(bill, METRIC_OPEN_CALLS, -1, NULL);
+  if (number == 0) cost_entry(bill);
   for (unsigned i = 0; i < instructions->len; i++) {
     bill->instruction = instructions->pdata[i];
     cost_instruction(bill);

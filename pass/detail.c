@@ -4,8 +4,10 @@
 #include "add.h"
 #include "calls.h"
 #include "device/detail_counters.h"
+#include "parameters.h"
 #include "places.h"
 #include "prologue.h"
+#include "ptx_items.h"
 #include "spaces.h"
 #include "table.h"
 
@@ -23,7 +25,7 @@ typedef struct {
   AccessKind kind;
   Space space; // SPACE_GENERIC if it is to be traced.
   LLVMValueRef address, bytes;
-  uint64_t offset;
+  LLVMValueRef offset; // Or NULL.
   unsigned width;
 } Access;
 
@@ -89,19 +91,20 @@ static void probe_access(Probing *probing, Access access) {
   for (Space space = SPACE_GLOBAL; space <= SPACE_SHARED; space++) {
     if (!(spaces & space_bit(space))) continue;
     LLVMValueRef bytes = as_integer(ir, access.bytes);
-    LLVMValueRef address =
-        LLVMBuildAdd(ir->builder, as_integer(ir, access.address), ir_i64(ir, access.offset), "");
+    LLVMValueRef address = as_integer(ir, access.address);
+    if (access.offset) address = LLVMBuildAdd(ir->builder, address, access.offset, "");
     if (spaces != space_bit(space))
       bytes = LLVMBuildSelect(ir->builder, build_space_test(ir, access.address, space), bytes,
                               ir_i64(ir, 0), "");
+    if (space == SPACE_GLOBAL && spaces & space_bit(SPACE_PARAMETER))
+      bytes = LLVMBuildSelect(ir->builder, build_space_test(ir, access.address, SPACE_PARAMETER),
+                              ir_i64(ir, 0), bytes, "");
     (space == SPACE_GLOBAL ? probe_global : probe_shared)(probing, &access, address, bytes);
   }
 }
 
 static unsigned argument_alignment(LLVMValueRef call, unsigned index) {
-  LLVMAttributeRef alignment =
-      LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("align"));
-  return alignment ? MIN(LLVMGetEnumAttributeValue(alignment), WIDEST_REQUEST) : 1;
+  return MIN(ir_argument_alignment(call, index), WIDEST_REQUEST);
 }
 
 // The backend splits what is wider than its alignment.
@@ -115,43 +118,110 @@ static void probe_typed(Probing *probing, AccessKind kind, unsigned address_oper
   unsigned width = MIN(MIN(alignment, WIDEST_REQUEST), 1u << (g_bit_storage(bytes) - 1));
   probe_access(probing,
                (Access){kind, SPACE_GENERIC, LLVMGetOperand(probing->instruction, address_operand),
-                        ir_i64(ir, bytes), 0, width});
+                        ir_i64(ir, bytes), NULL, width});
 }
 
 static void probe_copy(Probing *probing, bool has_source) {
   LLVMValueRef call = probing->instruction, length = LLVMGetOperand(call, 2);
   unsigned width = MIN(argument_alignment(call, 0), argument_alignment(call, has_source));
   if (has_source)
-    probe_access(probing,
-                 (Access){ACCESS_LOAD, SPACE_GENERIC, LLVMGetOperand(call, 1), length, 0, width});
+    probe_access(probing, (Access){ACCESS_LOAD, SPACE_GENERIC, LLVMGetOperand(call, 1), length,
+                                   NULL, width});
   probe_access(probing,
-               (Access){ACCESS_STORE, SPACE_GENERIC, LLVMGetOperand(call, 0), length, 0, width});
+               (Access){ACCESS_STORE, SPACE_GENERIC, LLVMGetOperand(call, 0), length, NULL, width});
 }
 
-bool detail_can_trace(const PtxCall *call, const PtxStatement *statement, const PtxCharge *charge) {
-  FOR_EACH (PtxStatement, other, call->program->statements)
-    if (other->kind == PTX_LABEL || statement_exits(other)) return false;
-  bool has_size = !charge->scale_by ||
-                  (charge->scale == SCALE_VALUE && ptx_call_argument(call, charge->scale_by));
-  return charge->per_thread && !statement->guarded && has_size &&
-         ptx_call_argument(call, charge->address);
-}
-
-static void probe_ptx(Probing *probing) {
-  g_autoptr(PtxCall) call = ptx_call_read(probing->pass->spellings, probing->instruction);
-  if (!call->program) return;
-  FOR_EACH (PtxStatement, statement, call->program->statements) {
-    PtxCost cost = ptx_cost(call->program, statement);
-    for (const PtxCharge *charge = cost.charges; charge < cost.charges + cost.count; charge++) {
-      if (!charge->is_access || !detail_can_trace(call, statement, charge)) continue;
-      LLVMValueRef bytes = charge->scale_by ? ptx_call_argument(call, charge->scale_by)
-                                            : ir_i64(&probing->pass->ir, charge->amount);
-      probe_access(probing,
-                   (Access){charge->access, charge->space, ptx_call_argument(call, charge->address),
-                            bytes, charge->address->value,
-                            CLAMP(cost.charges[0].amount, 1, WIDEST_REQUEST)});
-    }
+static void probe_arguments(Probing *probing) {
+  const Ir *ir = &probing->pass->ir;
+  LLVMValueRef call = probing->instruction;
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    LLVMTypeRef structure = by_value_argument_type(call, i);
+    if (structure)
+      probe_access(probing, (Access){ACCESS_LOAD, SPACE_GENERIC, LLVMGetOperand(call, i),
+                                     ir_i64(ir, LLVMStoreSizeOfType(ir->layout, structure)), NULL,
+                                     argument_alignment(call, i)});
   }
+}
+
+// `bytes` for the lanes below `limit`, and 0 for the others.
+static LLVMValueRef for_first_lanes(const Ir *ir, LLVMValueRef bytes, uint64_t limit) {
+  LLVMValueRef takes_part = LLVMBuildICmp(ir->builder, LLVMIntULT,
+                                          ir_special_register(ir, "laneid"), ir_i64(ir, limit), "");
+  return LLVMBuildSelect(ir->builder, takes_part, bytes, ir_i64(ir, 0), "");
+}
+
+// PTX leaves open which lane moves which part of a tile. Here the tile is cut into pieces of up to
+// 16 bytes, and eight lanes in a row take the same piece of eight lines, as ldmatrix does.
+static void probe_tile(Probing *probing, Access access, const PtxTile *tile, LLVMValueRef stride) {
+  enum { LINES_AT_ONCE = 8 };
+  const Ir *ir = &probing->pass->ir;
+  LLVMBuilderRef builder = ir->builder;
+  unsigned pieces = tile->line_elements * tile->element_bits / 8 / access.width;
+  LLVMValueRef band_lines = ir_i64(ir, MIN(tile->lines, LINES_AT_ONCE));
+  LLVMValueRef stride_bytes =
+      LLVMBuildUDiv(builder, LLVMBuildMul(builder, stride, ir_i64(ir, tile->element_bits), ""),
+                    ir_i64(ir, 8), "");
+  for (unsigned first = 0; first < tile->lines * pieces; first += WARP) {
+    LLVMValueRef index =
+        LLVMBuildAdd(builder, ir_special_register(ir, "laneid"), ir_i64(ir, first), "");
+    LLVMValueRef group = LLVMBuildUDiv(builder, index, band_lines, "");
+    LLVMValueRef band = LLVMBuildUDiv(builder, group, ir_i64(ir, pieces), "");
+    LLVMValueRef piece = LLVMBuildURem(builder, group, ir_i64(ir, pieces), "");
+    LLVMValueRef line = LLVMBuildAdd(builder, LLVMBuildMul(builder, band, band_lines, ""),
+                                     LLVMBuildURem(builder, index, band_lines, ""), "");
+    LLVMValueRef place =
+        LLVMBuildAdd(builder, LLVMBuildMul(builder, line, stride_bytes, ""),
+                     LLVMBuildMul(builder, piece, ir_i64(ir, access.width), ""), "");
+    Access request = access;
+    request.offset = LLVMBuildAdd(builder, access.offset, place, "");
+    request.bytes = for_first_lanes(ir, access.bytes, tile->lines * pieces - first);
+    probe_access(probing, request);
+  }
+}
+
+// A copy that reads less than it writes still makes requests as wide as it writes.
+static unsigned request_width(const PtxCall *call, const PtxItem *item) {
+  const PtxCharge *charge = &item->charge;
+  uint64_t bytes = ptx_cost(call->program, item->statement).charges[0].amount;
+  if (charge->layout == LAYOUT_ROWS) bytes = MATRIX_ROW_BYTES;
+  if (charge->layout == LAYOUT_TILE)
+    bytes = charge->tile.line_elements * charge->tile.element_bits / 8;
+  return CLAMP(bytes, 1, WIDEST_REQUEST);
+}
+
+static void probe_ptx_item(Probing *probing, const PtxCall *call, const PtxItem *item) {
+  const Ir *ir = &probing->pass->ir;
+  const PtxCharge *charge = &item->charge;
+  Access access = {.kind = charge->access,
+                   .space = charge->space,
+                   .address = item->address,
+                   .offset = ir_i64(ir, charge->address->value),
+                   .width = request_width(call, item)};
+  access.bytes = ir_i64(ir, charge->layout == LAYOUT_PER_THREAD ? charge->amount : access.width);
+  if (item->times)
+    access.bytes = LLVMBuildMul(ir->builder, access.bytes, as_integer(ir, item->times), "");
+  if (charge->layout == LAYOUT_ROWS)
+    access.bytes = for_first_lanes(ir, access.bytes, charge->amount * WARP / MATRIX_ROW_BYTES);
+  if (charge->layout != LAYOUT_TILE) {
+    probe_access(probing, access);
+    return;
+  }
+  const PtxOperand *stride = charge->tile.stride;
+  LLVMValueRef elements = ir_i64(ir, stride ? stride->value : charge->tile.line_elements);
+  if (stride && stride->name) elements = as_integer(ir, ptx_call_argument(call, stride));
+  probe_tile(probing, access, &charge->tile, elements);
+}
+
+// These probes come after the call, since they may need values that it computes.
+static void probe_ptx(Probing *probing) {
+  Pass *pass = probing->pass;
+  g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, probing->instruction);
+  if (!call->program || g_str_has_prefix(call->text, OWN_MARKER)) return;
+  LLVMValueRef next = LLVMGetNextInstruction(call->call);
+  g_hash_table_remove(pass->pointer_spaces, call->call);
+  g_autoptr(GArray) items = list_ptx_items(&pass->ir, call, FOR_TRACING);
+  LLVMPositionBuilderBefore(pass->ir.builder, next);
+  FOR_EACH (PtxItem, item, items) probe_ptx_item(probing, call, item);
 }
 
 // A number that is the same for lanes that go the same way.
@@ -205,6 +275,12 @@ static void audit_add(Probing *probing) {
        table_string(probing->pass, "counter_adds"));
 }
 
+static void probe_call(Probing *probing) {
+  probe_arguments(probing);
+  // The CPU device brings lanes together at activemask, which it must do before they enter a callee.
+  if (probing->pass->options.cpu) active_lanes(&probing->pass->ir);
+}
+
 static void probe_instruction(Probing *probing, unsigned block_size) {
   LLVMValueRef instruction = probing->instruction;
   CallKind call = call_kind(probing->pass, instruction);
@@ -224,11 +300,8 @@ static void probe_instruction(Probing *probing, unsigned block_size) {
     probe_ptx(probing);
   else if (LLVMIsATerminatorInst(instruction) && !LLVMIsAUnreachableInst(instruction))
     probe_block_end(probing, block_size);
-  // The CPU device brings lanes together at activemask, which it must do before they enter a
-  // callee.
-  else if ((call == CALL_DIRECT || call == CALL_OPEN) && probing->pass->options.cpu &&
-           !ir_calls(instruction, "flopmeter_"))
-    active_lanes(&probing->pass->ir);
+  else if ((call == CALL_DIRECT || call == CALL_OPEN) && !ir_calls(instruction, "flopmeter_"))
+    probe_call(probing);
 }
 
 static void for_each_member(Pass *pass, void (*visit)(Probing *, GHashTable *), GHashTable *sizes) {

@@ -3,13 +3,10 @@
 #define FLOPMETER_DETAIL_H
 
 #include "pass.h"
-#include "ptx/cost.h"
 
 // Before any counter goes in: the number of operations in each of the program's own blocks.
 GHashTable *measure_blocks(Pass *pass);
 // After all counters are in.
 void add_detail_probes(Pass *pass, GHashTable *block_sizes);
-// Whether a probe outside a piece of PTX can see this access. Those that it cannot are counted.
-bool detail_can_trace(const PtxCall *call, const PtxStatement *statement, const PtxCharge *charge);
 
 #endif

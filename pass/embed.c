@@ -1,6 +1,5 @@
 // For the CPU device, swaps the module for one that holds it as bitcode. That passes through
 // ptxas, nvlink and fatbinary as plain data, so every way of building works unchanged.
-#include "add.h"
 #include "module.h"
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
@@ -34,6 +33,6 @@ void embed_for_cpu(Pass *pass) {
   LLVMSetCurrentDebugLocation2(ir->builder, NULL);
   LLVMValueRef address =
       LLVMConstPtrToInt(add_bytes(ir, "flopmeter_bitcode", data->str, data->len), ir->i64);
-  build_side_effect(ir, "st.global.u64 [$0], $0;", "l", VALUES(address));
+  ir_build_side_effect(ir, "st.global.u64 [$0], $0;", "l", VALUES(address));
   LLVMBuildRetVoid(ir->builder);
 }

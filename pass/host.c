@@ -1,12 +1,13 @@
 // The host side: registers the object with the runtime, and wraps the cudart calls that launch
-// kernels or end a context. A module that has neither is left alone.
+// kernels, wait for them or end a context. A module that has neither is left alone.
 #include "pass.h"
+#include <stddef.h>
 #include <string.h>
 
 #define MODULE_NAME "flopmeter.module"
 
 // Positions count from the end if negative, since ABIs pass dim3 in different numbers of arguments.
-enum { NONE = 100 };
+enum { NONE = 100, SHARED_BYTES_POSITION = -2 };
 static const struct {
   const char *name; // Also with the suffix _ptsz.
   HookKind kind;
@@ -20,11 +21,23 @@ static const struct {
     {"cudaGraphInstantiateWithFlags", HOOK_GRAPH_BUILD, 0, 1},
     {"cudaGraphInstantiateWithParams", HOOK_GRAPH_BUILD, 0, 1},
     {"cudaGraphExecUpdate", HOOK_GRAPH_UPDATE, 0, 1},
+    {"cudaGraphExecKernelNodeSetParams", HOOK_GRAPH_SET_KERNEL, 0, 2},
+    {"cudaGraphExecNodeSetParams", HOOK_GRAPH_SET_NODE, 0, 2},
+    {"cudaGraphExecChildGraphNodeSetParams", HOOK_GRAPH_SET_CHILD, 0, 2},
+    {"cudaGraphAddNode", HOOK_GRAPH_ADD_NODE, 0, -1},
+    {"cudaGraphAddNode_v2", HOOK_GRAPH_ADD_NODE, 0, -1},
     {"cudaGraphExecDestroy", HOOK_GRAPH_DESTROY, 0, NONE},
     {"cudaStreamBeginCapture", HOOK_CAPTURE_BEGIN, NONE, NONE},
     {"cudaStreamBeginCaptureToGraph", HOOK_CAPTURE_BEGIN, NONE, NONE},
     {"cudaStreamEndCapture", HOOK_CAPTURE_END, NONE, NONE},
     {"cudaDeviceReset", HOOK_RESET, NONE, NONE},
+    {"cudaDeviceSynchronize", HOOK_WAIT, NONE, NONE},
+    {"cudaStreamSynchronize", HOOK_WAIT, NONE, NONE},
+    {"cudaEventSynchronize", HOOK_WAIT, NONE, NONE},
+    {"cudaMemcpy", HOOK_WAIT, NONE, NONE},
+    {"cudaMemcpy_ptds", HOOK_WAIT, NONE, NONE},
+    {"cudaMemcpyFromSymbol", HOOK_WAIT, NONE, NONE},
+    {"cudaMemcpyFromSymbol_ptds", HOOK_WAIT, NONE, NONE},
     {"cudaMalloc", HOOK_ALLOCATE, NONE, NONE},
     {"cudaMallocAsync", HOOK_ALLOCATE, NONE, NONE},
     {"cudaMallocManaged", HOOK_ALLOCATE, NONE, NONE},
@@ -41,7 +54,8 @@ typedef struct {
 
 static LLVMValueRef module_global(Host *host) {
   const Ir *ir = host->ir;
-  LLVMTypeRef fields[] = {ir->i64, ir->pointer, ir->pointer, ir->pointer, ir->pointer, ir->i64};
+  LLVMTypeRef fields[] = {ir->i64,     ir->pointer, ir->pointer, ir->pointer,
+                          ir->pointer, ir->i64,     ir->i64};
   if (!host->module)
     host->module = LLVMAddGlobal(
         ir->module, LLVMStructTypeInContext(ir->context, fields, G_N_ELEMENTS(fields), false),
@@ -61,25 +75,59 @@ static LLVMValueRef begin_procedure(const Ir *ir, const char *name) {
   return begin_function(ir, name, LLVMFunctionType(ir->nothing, NULL, 0, false));
 }
 
-static void wrap_function(Host *host, LLVMValueRef real, unsigned kind, const int positions[2]) {
+static LLVMValueRef field_at(const Ir *ir, LLVMValueRef structure, size_t offset) {
+  return LLVMBuildGEP2(ir->builder, ir->i8, structure, VALUES(ir_i64(ir, offset)), "");
+}
+
+// The wrapper fills in a HookCall, and then does:
+//
+//     flopmeter_before(module, &call);
+//     do status = real(...); while (flopmeter_after(module, &call, status));
+static void wrap_function(Host *host, LLVMValueRef real, unsigned kind, int subject, int detail) {
   const Ir *ir = host->ir;
+  LLVMBuilderRef builder = ir->builder;
   LLVMTypeRef type = LLVMGlobalGetValueType(real);
   g_autofree char *name = g_strconcat("flopmeter.", ir_name(real), NULL);
   LLVMValueRef wrapper = begin_function(ir, name, type);
   LLVMReplaceAllUsesWith(real, wrapper);
   int count = (int)LLVMCountParams(wrapper);
-  LLVMValueRef parameters[count + 1], chosen[2];
+  LLVMValueRef parameters[count + 1];
   LLVMGetParams(wrapper, parameters);
-  for (int i = 0; i < 2; i++)
-    chosen[i] = positions[i] >= count ? LLVMConstNull(ir->pointer)
-                                      : parameters[(positions[i] + count) % count];
 
-  LLVMValueRef token = ir_call(ir, "flopmeter_before", ir->pointer,
-                               VALUES(module_global(host), ir_i32(ir, kind), chosen[0], chosen[1]));
-  LLVMValueRef status = LLVMBuildCall2(ir->builder, type, real, parameters, count, "");
-  ir_call(ir, "flopmeter_after", ir->nothing,
-          VALUES(module_global(host), ir_i32(ir, kind), chosen[0], chosen[1], token, status));
-  LLVMBuildRet(ir->builder, status);
+  bool is_launch = (kind & ~HOOK_PER_THREAD_STREAM) == HOOK_LAUNCH;
+  struct {
+    int position;
+    size_t offset;
+  } fields[] = {{subject, offsetof(HookCall, subject)},
+                {detail, offsetof(HookCall, detail)},
+                {is_launch ? SHARED_BYTES_POSITION : NONE, offsetof(HookCall, shared_bytes)}};
+  LLVMTypeRef words = LLVMArrayType2(ir->i64, sizeof(HookCall) / sizeof(uint64_t));
+  LLVMValueRef call = LLVMBuildAlloca(builder, words, "call");
+  LLVMBuildStore(builder, LLVMConstNull(words), call);
+  LLVMBuildStore(builder, ir_i64(ir, kind), field_at(ir, call, offsetof(HookCall, kind)));
+  for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+    if (fields[i].position < 0) fields[i].position += count;
+    if (fields[i].position >= 0 && fields[i].position < count)
+      LLVMBuildStore(builder, parameters[fields[i].position], field_at(ir, call, fields[i].offset));
+  }
+  ir_call(ir, "flopmeter_before", ir->nothing, VALUES(module_global(host), call));
+
+  LLVMBasicBlockRef attempt = LLVMAppendBasicBlockInContext(ir->context, wrapper, "attempt");
+  LLVMBasicBlockRef done = LLVMAppendBasicBlockInContext(ir->context, wrapper, "done");
+  LLVMBuildBr(builder, attempt);
+  LLVMPositionBuilderAtEnd(builder, attempt);
+  for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+    int position = fields[i].position;
+    if (position >= 0 && position < count)
+      parameters[position] = LLVMBuildLoad2(builder, LLVMTypeOf(parameters[position]),
+                                            field_at(ir, call, fields[i].offset), "");
+  }
+  LLVMValueRef status = LLVMBuildCall2(builder, type, real, parameters, count, "");
+  LLVMValueRef again =
+      ir_call(ir, "flopmeter_after", ir->i32, VALUES(module_global(host), call, status));
+  LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, again, ""), attempt, done);
+  LLVMPositionBuilderAtEnd(builder, done);
+  LLVMBuildRet(builder, status);
 }
 
 static void wrap_calls(Host *host) {
@@ -89,7 +137,7 @@ static void wrap_calls(Host *host) {
     if (real && LLVMIsDeclaration(real) && LLVMGetFirstUse(real) &&
         LLVMGetReturnType(LLVMGlobalGetValueType(real)) == host->ir->i32)
       wrap_function(host, real, hooks[i / 2].kind | (i % 2 ? HOOK_PER_THREAD_STREAM : 0),
-                    (int[]){hooks[i / 2].subject, hooks[i / 2].detail});
+                    hooks[i / 2].subject, hooks[i / 2].detail);
   }
 }
 
@@ -123,13 +171,35 @@ static GPtrArray *calls_of(const Ir *ir, const char *name) {
   return calls;
 }
 
+// Clang registers a file's kernels after its variables are initialised, and nvcc before. Only the
+// latter lets an initialiser launch one.
+static void run_first(const Ir *ir, LLVMValueRef constructor) {
+  enum { FIRST_PRIORITY = 101 }; // Lower ones are the system's.
+  LLVMValueRef list = LLVMGetNamedGlobal(ir->module, "llvm.global_ctors");
+  if (!list) return;
+  LLVMValueRef old = LLVMGetInitializer(list);
+  g_autoptr(GPtrArray) entries = g_ptr_array_new();
+  for (int i = 0; i < LLVMGetNumOperands(old); i++) {
+    LLVMValueRef entry = LLVMGetOperand(old, i);
+    if (LLVMGetOperand(entry, 1) == constructor)
+      entry =
+          LLVMConstNamedStruct(LLVMTypeOf(entry), VALUES(ir_i32(ir, FIRST_PRIORITY), constructor,
+                                                         LLVMGetOperand(entry, 2)));
+    g_ptr_array_add(entries, entry);
+  }
+  LLVMSetInitializer(list, LLVMConstArray2(LLVMGetElementType(LLVMTypeOf(old)),
+                                           (LLVMValueRef *)entries->pdata, entries->len));
+}
+
 // Clang's constructor registers the fat binary and all in it. Our symbols join that list.
 static void extend_constructor(Host *host) {
   const Ir *ir = host->ir;
   g_autoptr(GPtrArray) kernels = calls_of(ir, "__cudaRegisterFunction");
   g_autoptr(GPtrArray) starts = calls_of(ir, "__cudaRegisterFatBinaryEnd");
   g_autoptr(GPtrArray) ends = calls_of(ir, "__cudaUnregisterFatBinary");
-  if (kernels->len == 0 || starts->len != 1) return;
+  if (starts->len != 1) return;
+  run_first(ir, ir_function_of(starts->pdata[0]));
+  if (kernels->len == 0) return;
   for (unsigned i = 0; i < kernels->len; i++)
     add_kernel(host, LLVMGetOperand(kernels->pdata[i], 1), LLVMGetOperand(kernels->pdata[i], 3));
   add_handles(host);
@@ -252,13 +322,15 @@ static void define_module(Host *host) {
       functions[i] =
           LLVMAddFunction(ir->module, names[i], LLVMFunctionType(ir->i32, NULL, 0, true));
   }
-  LLVMValueRef fields[] = {ir_i64(ir, ABI_VERSION),
-                           pointer_list(ir, "flopmeter.cudart", functions, CUDART_FUNCTION_COUNT),
-                           host->header ? host->header : null,
-                           host->drain ? host->drain : null,
-                           pointer_list(ir, "flopmeter.kernels",
-                                        (LLVMValueRef *)host->kernels->pdata, host->kernels->len),
-                           ir_i64(ir, host->kernels->len)};
+  LLVMValueRef fields[] = {
+      ir_i64(ir, ABI_VERSION),
+      pointer_list(ir, "flopmeter.cudart", functions, CUDART_FUNCTION_COUNT),
+      host->header ? host->header : null,
+      host->drain ? host->drain : null,
+      pointer_list(ir, "flopmeter.kernels", (LLVMValueRef *)host->kernels->pdata,
+                   host->kernels->len),
+      ir_i64(ir, host->kernels->len),
+      ir_i64(ir, LLVMGetNamedFunction(ir->module, "flopmeter_region_begin") != NULL)};
   LLVMSetInitializer(host->module,
                      LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false));
   LLVMSetLinkage(host->module, LLVMInternalLinkage);

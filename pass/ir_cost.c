@@ -1,6 +1,8 @@
 // What LLVM's own instructions and intrinsics cost. Anything not listed is an unknown operation.
 #include "calls.h"
 #include "charges.h"
+#include "maths.h"
+#include "parameters.h"
 #include "table.h"
 #include "units.h"
 #include <string.h>
@@ -33,6 +35,10 @@ static const struct {
     {"strip"}, {"trap"}, {"ubsantrap"}, {"va_copy"}, {"va_end"}, {"va_start"}, {"var"},
 };
 // clang-format on
+
+static int64_t size_of(const Bill *bill, LLVMTypeRef type) {
+  return (int64_t)LLVMStoreSizeOfType(bill->pass->ir.layout, type);
+}
 
 static void charge_unknown(Bill *bill) {
   LLVMValueRef callee = ir_callee(bill->instruction);
@@ -109,6 +115,29 @@ static void cost_intrinsic(Bill *bill) {
   }
 }
 
+// The backend reads each structure that is passed by value, and puts variable arguments in local
+// memory.
+static void cost_arguments(Bill *bill) {
+  LLVMValueRef call = bill->instruction;
+  unsigned fixed = LLVMCountParamTypes(LLVMGetCalledFunctionType(call));
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    LLVMValueRef argument = LLVMGetOperand(call, i);
+    LLVMTypeRef structure = by_value_argument_type(call, i);
+    if (structure) charge_access(bill, ACCESS_LOAD, argument, size_of(bill, structure), NULL);
+    if (i >= fixed)
+      charge(bill, METRIC_LOCAL_STORE, size_of(bill, structure ? structure : LLVMTypeOf(argument)),
+             NULL);
+  }
+}
+
+static void cost_maths(Bill *bill) {
+  MathsFunction maths = find_maths_function(ir_callee(bill->instruction));
+  if (maths.name)
+    charge_named(bill, METRIC_MATH_CALLS, maths.name, NULL);
+  else
+    charge(bill, maths.metric, maths.flops, NULL);
+}
+
 static void cost_call(Bill *bill) {
   LLVMValueRef call = bill->instruction;
   // Each guest takes one back as it starts, so what remains went to code without counters.
@@ -117,11 +146,9 @@ static void cost_call(Bill *bill) {
   case CALL_PTX: cost_ptx(bill); break;
   case CALL_INTRINSIC: cost_intrinsic(bill); break;
   case CALL_SYSTEM: charge_named(bill, METRIC_SYSTEM_CALLS, ir_name(ir_callee(call)), NULL); break;
-  case CALL_MATH: {
-    g_autofree char *name = math_function_name(ir_callee(call));
-    charge_named(bill, METRIC_MATH_CALLS, name, NULL);
-    break;
-  }
+  case CALL_MATH: cost_maths(bill); break;
+  case CALL_DIRECT:
+  case CALL_OPEN: cost_arguments(bill); break;
   default: break;
   }
 }
@@ -133,7 +160,29 @@ static bool is_one(LLVMValueRef value) {
 
 static void cost_memory(Bill *bill, AccessKind kind, unsigned address_operand, LLVMValueRef value) {
   charge_access(bill, kind, LLVMGetOperand(bill->instruction, address_operand),
-                (int64_t)LLVMStoreSizeOfType(bill->pass->ir.layout, LLVMTypeOf(value)), NULL);
+                size_of(bill, LLVMTypeOf(value)), NULL);
+}
+
+// Registers cannot be indexed at run time, so a vector that fills several goes through local memory.
+static void cost_vector_element(Bill *bill, bool inserts) {
+  enum { REGISTER_BYTES = 4 };
+  LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(bill->instruction, 0));
+  int64_t whole = size_of(bill, type);
+  int64_t element = size_of(bill, ir_lane_type(type));
+  if (LLVMIsAConstant(LLVMGetOperand(bill->instruction, inserts ? 2 : 1)) ||
+      whole <= REGISTER_BYTES)
+    return;
+  charge(bill, METRIC_LOCAL_STORE, inserts ? whole + element : whole, NULL);
+  charge(bill, METRIC_LOCAL_LOAD, inserts ? whole : element, NULL);
+}
+
+void cost_entry(Bill *bill) {
+  LLVMValueRef function = bill->member->function;
+  for (unsigned i = 0; !ir_is_kernel(function) && i < LLVMCountParams(function); i++) {
+    LLVMValueRef parameter = LLVMGetParam(function, i);
+    if (is_copied_by_callee(bill->pass, parameter))
+      charge(bill, METRIC_LOCAL_STORE, size_of(bill, by_value_parameter_type(parameter)), NULL);
+  }
 }
 
 void cost_instruction(Bill *bill) {
@@ -182,6 +231,8 @@ void cost_instruction(Bill *bill) {
     cost_memory(bill, ACCESS_ATOMIC, 0, LLVMGetOperand(instruction, 1));
     break;
   case LLVMCall: cost_call(bill); break;
+  case LLVMExtractElement: cost_vector_element(bill, false); break;
+  case LLVMInsertElement: cost_vector_element(bill, true); break;
   case LLVMRet:
   case LLVMUnreachable:
   case LLVMFNeg:
@@ -193,8 +244,6 @@ void cost_instruction(Bill *bill) {
   case LLVMSelect:
   case LLVMFreeze:
   case LLVMFence:
-  case LLVMExtractElement:
-  case LLVMInsertElement:
   case LLVMShuffleVector:
   case LLVMExtractValue:
   case LLVMInsertValue: break;

@@ -104,7 +104,15 @@ void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed) {
 
 bool llvm_has_short_offload_entries(void) { return LLVM_VERSION_MAJOR < 20; }
 
+bool llvm_points_into_parameters(void) { return LLVM_VERSION_MAJOR >= 20; }
+
 #if LLVM_VERSION_MAJOR >= 21
+
+bool llvm_is_grid_constant(LLVMValueRef parameter) {
+  Argument *Parameter = unwrap<Argument>(parameter);
+  return Parameter->onlyReadsMemory() || Parameter->getParent()->getAttributes().hasParamAttr(
+                                             Parameter->getArgNo(), "nvvm.grid_constant");
+}
 
 void llvm_mark_kernels(LLVMModuleRef) {}
 
@@ -113,6 +121,19 @@ void llvm_limit_registers(LLVMValueRef kernel, unsigned registers) {
 }
 
 #else
+
+bool llvm_is_grid_constant(LLVMValueRef parameter) {
+  Argument *Parameter = unwrap<Argument>(parameter);
+  Function *Kernel = Parameter->getParent();
+  for (MDNode *Note : Kernel->getParent()->getOrInsertNamedMetadata("nvvm.annotations")->operands())
+    if (mdconst::dyn_extract_or_null<Function>(Note->getOperand(0)) == Kernel)
+      for (unsigned Key = 1; Key + 1 < Note->getNumOperands(); Key += 2)
+        if (Note->getOperand(Key).equalsStr("grid_constant"))
+          for (const MDOperand &Position : cast<MDNode>(Note->getOperand(Key + 1))->operands())
+            if (mdconst::extract<ConstantInt>(Position)->equalsInt(Parameter->getArgNo() + 1))
+              return true;
+  return false;
+}
 
 void llvm_mark_kernels(LLVMModuleRef module) {
   for (MDNode *Note : unwrap(module)->getOrInsertNamedMetadata("nvvm.annotations")->operands())

@@ -31,6 +31,10 @@ void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed);
 void llvm_mark_kernels(LLVMModuleRef module);
 // This must be the last use of `kernel`.
 void llvm_limit_registers(LLVMValueRef kernel, unsigned registers);
+// Whether the backend may give out the address of a kernel's parameter, whatever is done with it.
+bool llvm_is_grid_constant(LLVMValueRef parameter);
+// Whether it does so for any parameter that is only read. LLVM 19 makes a copy instead.
+bool llvm_points_into_parameters(void);
 // LLVM 20 put four more fields in front of an offload entry, and renamed its section.
 bool llvm_has_short_offload_entries(void);
 

@@ -1,7 +1,6 @@
 // The module's own device code and data: the helpers and the drain kernel from pass/device/, the
 // counters, and the cost table behind the header that the runtime looks up.
 #include "module.h"
-#include "add.h"
 #include "embed.h"
 #include "table.h"
 #include "units.h"
@@ -80,7 +79,7 @@ void link_device_code(Pass *pass) {
   LLVMSetFunctionCallConv(drain, LLVMPTXKernelCallConv);
   if (pass->architecture >= 90) { // It is launched early, as a dependent of the kernel it drains.
     LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(drain)));
-    LLVMValueRef wait = build_side_effect(ir, "griddepcontrol.wait;", "~{memory}", NULL, 0);
+    LLVMValueRef wait = ir_build_side_effect(ir, "griddepcontrol.wait;", "~{memory}", NULL, 0);
     LLVMRemoveCallSiteEnumAttribute(wait, LLVMAttributeFunctionIndex, ir_attribute_kind("memory"));
   }
   pass->running = generic(pass, add_stand_in(ir));
@@ -119,7 +118,7 @@ static LLVMValueRef add_states(Pass *pass) {
   return states;
 }
 
-// The arena has a line for its own use, then a chunk for each kernel and guest that meet. In a
+// The arena has a line for its own use, then a chunk for each bank and guest that meet. In a
 // closed world they can all be counted.
 static void add_guest_memory(Pass *pass) {
   uint64_t hosts = 0, all_guests = 0, largest_guest = 0;
@@ -130,8 +129,9 @@ static void add_guest_memory(Pass *pass) {
     all_guests += words;
     largest_guest = MAX(largest_guest, words);
   }
-  uint64_t words =
-      pass->invocation.open_world ? ARENA_WORDS : MIN(ARENA_WORDS, LINE_WORDS + hosts * all_guests);
+  uint64_t words = pass->invocation.open_world
+                       ? ARENA_WORDS
+                       : MIN(ARENA_WORDS, LINE_WORDS + (1 + BANKS) * hosts * all_guests);
   LLVMValueRef parts[] = {
       generic(pass, add_words(pass, "flopmeter_arena", words, true)), ir_i64(&pass->ir, words),
       generic(pass, add_words(pass, "flopmeter_discard", largest_guest, false))};

@@ -2,6 +2,8 @@
 #include "pass.h"
 #include "detail.h"
 #include "encoding.h"
+#include "parameters.h"
+#include "shared_tables.h"
 #include "table.h"
 #include "units.h"
 #include <llvm-c/Analysis.h>
@@ -68,6 +70,12 @@ static void refuse_unsupported(Pass *pass) {
   if (pass->options.detail && pass->options.source_level)
     pass_fail(pass,
               "--detail describes optimised code, so it cannot be combined with --level source");
+  LLVMValueRef table = find_shared_table(&pass->ir);
+  if (table)
+    pass_fail(pass,
+              "'%s' is initialised with an address in shared memory, which no GPU can load; assign "
+              "the address in the kernel instead",
+              ir_name(table));
   FOR_EACH_FUNCTION (function, module)
     if (strstr(ir_name(function), "cudaLaunchDevice") ||
         strstr(ir_name(function), "cudaCDP2LaunchDevice") ||
@@ -84,6 +92,7 @@ static bool has_kernel(LLVMModuleRef module) {
 }
 
 static void instrument_units(Pass *pass) {
+  if (!pass->options.source_level) copy_kernel_parameters(pass);
   form_units(pass);
   link_device_code(pass);
   if (pass->failed) return;
@@ -143,9 +152,13 @@ bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options) {
   bool due = !(is_device && pass.options.uncounted) &&
              (stage == STAGE_BY_NAME || (stage == STAGE_BEFORE_OPTIMISER) == early);
   bool embeds = is_device && pass.options.cpu && stage != STAGE_BEFORE_OPTIMISER;
-  if (!due && !embeds) return false;
-
   pass.ir = ir_open(module);
+  bool expanded = is_device && stage != STAGE_AFTER_OPTIMISER && expand_shared_tables(&pass.ir);
+  if (!due && !embeds) {
+    ir_close(&pass.ir);
+    return expanded;
+  }
+
   pass.invocation = invocation_read(is_device);
   bool changed = is_device;
   if (is_device) llvm_mark_kernels(module);

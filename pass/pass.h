@@ -53,8 +53,10 @@ typedef struct {
   LLVMValueRef root;
   bool is_guest;
   uint64_t id;
-  GPtrArray *members; // Member, callers before callees except in recursion.
-  unsigned spaces;    // Bit for each Space that a pointer of unknown origin may reach.
+  GPtrArray *members;     // Member, callers before callees except in recursion.
+  unsigned spaces;        // Bit for each Space that a pointer of unknown origin may reach.
+  bool reads_shared_size; // So that size cannot be changed to pick a bank.
+  GArray *arguments;      // RecordedArgument
   Shape shape;
   uint64_t state_offset;
   GArray *sum_lengths, *terms; // unsigned, and Term: all sums end to end.

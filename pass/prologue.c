@@ -2,20 +2,8 @@
 // A guest starts by finding its counters.
 #include "prologue.h"
 #include "add.h"
+#include "arguments.h"
 #include "module.h"
-
-GPtrArray *recorded_arguments(const Unit *unit) {
-  GPtrArray *arguments = g_ptr_array_new();
-  for (unsigned i = 0;
-       !unit->is_guest && i < LLVMCountParams(unit->root) && arguments->len < MAX_ARGUMENTS; i++) {
-    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(unit->root, i));
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
-    if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind ||
-        (kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) <= 64))
-      g_ptr_array_add(arguments, LLVMGetParam(unit->root, i));
-  }
-  return arguments;
-}
 
 LLVMBasicBlockRef body_of(const Unit *unit, const Member *member) {
   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(member->function);
@@ -25,7 +13,11 @@ LLVMBasicBlockRef body_of(const Unit *unit, const Member *member) {
 }
 
 LLVMValueRef host_state(const Pass *pass, const Unit *unit) {
-  return unit->is_guest ? unit->guest_host : LLVMConstAddrSpaceCast(unit->state, pass->ir.pointer);
+  if (unit->is_guest) return unit->guest_host;
+  const Ir *ir = &pass->ir;
+  LLVMValueRef state = LLVMBuildIntToPtr(ir->builder, build_in_bank(pass, unit, unit->state),
+                                         LLVMTypeOf(unit->state), "");
+  return LLVMBuildAddrSpaceCast(ir->builder, state, ir->pointer, "");
 }
 
 static LLVMValueRef dimension(const Ir *ir, const char *name, char axis) {
@@ -49,33 +41,33 @@ static LLVMValueRef pack_dimensions(const Ir *ir, const char *name) {
   return LLVMBuildOr(ir->builder, LLVMBuildOr(ir->builder, x, y, ""), z, "");
 }
 
-static LLVMValueRef argument_word(const Ir *ir, LLVMValueRef argument) {
-  if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMIntegerTypeKind)
-    return LLVMBuildIntCast2(ir->builder, argument, ir->i64,
-                             !ir_parameter_attribute(argument, "zeroext"), "");
-  return LLVMBuildBitCast(
-      ir->builder, LLVMBuildFPCast(ir->builder, argument, LLVMDoubleTypeInContext(ir->context), ""),
-      ir->i64, "");
+static LLVMValueRef argument_word(const Ir *ir, const RecordedArgument *argument) {
+  if (argument->kind != ARGUMENT_DOUBLE)
+    return LLVMBuildIntCast2(ir->builder, argument->parameter, ir->i64,
+                             argument->kind != ARGUMENT_UNSIGNED, "");
+  LLVMValueRef wide =
+      LLVMBuildFPCast(ir->builder, argument->parameter, LLVMDoubleTypeInContext(ir->context), "");
+  return LLVMBuildBitCast(ir->builder, wide, ir->i64, "");
 }
 
 static void store_word(const Ir *ir, LLVMValueRef base, unsigned index, LLVMValueRef word) {
   LLVMValueRef address = LLVMBuildAdd(ir->builder, base, ir_i64(ir, index * sizeof(uint64_t)), "");
-  build_side_effect(ir, "st.global.u64 [$0], $1;", "l,l", VALUES(address, word));
+  ir_build_side_effect(ir, "st.global.u64 [$0], $1;", "l,l", VALUES(address, word));
 }
 
 static void note_launch(Pass *pass, Unit *unit) {
   const Ir *ir = &pass->ir;
   LLVMBuilderRef builder = ir->builder;
-  g_autoptr(GPtrArray) arguments = recorded_arguments(unit);
+  const GArray *arguments = unit->arguments;
   unit->shape.arguments = arguments->len;
   LLVMValueRef words[NOTE_ARGUMENTS + MAX_ARGUMENTS] = {[NOTE_CHECK] = ir_i64(ir, NOTE_SEED)};
   words[NOTE_GRID_ID] = ir_special_register(ir, "gridid");
   words[NOTE_GRID] = pack_dimensions(ir, "nctaid");
   words[NOTE_BLOCK] = pack_dimensions(ir, "ntid");
   for (unsigned i = 0; i < arguments->len; i++)
-    words[NOTE_ARGUMENTS + i] = argument_word(ir, arguments->pdata[i]);
+    words[NOTE_ARGUMENTS + i] = argument_word(ir, AT(RecordedArgument, arguments, i));
 
-  LLVMValueRef state = LLVMConstPtrToInt(unit->state, ir->i64);
+  LLVMValueRef state = build_in_bank(pass, unit, unit->state);
   LLVMValueRef slot = LLVMBuildURem(builder, words[NOTE_GRID_ID], ir_i64(ir, NOTE_SLOTS), "");
   LLVMValueRef note = LLVMBuildAdd(
       builder, state,
@@ -85,8 +77,8 @@ static void note_launch(Pass *pass, Unit *unit) {
     store_word(ir, note, STATE_NOTES + i, words[i]);
     if (i != NOTE_CHECK) words[NOTE_CHECK] = LLVMBuildAdd(builder, words[NOTE_CHECK], words[i], "");
   }
-  build_side_effect(ir, "red.relaxed.gpu.global.add.u64 [$0+$1], 1;", "l,n",
-                    VALUES(state, ir_i64(ir, STATE_LAUNCHES * sizeof(uint64_t))));
+  ir_build_side_effect(ir, "red.relaxed.gpu.global.add.u64 [$0+$1], 1;", "l,n",
+                       VALUES(state, ir_i64(ir, STATE_LAUNCHES * sizeof(uint64_t))));
   LLVMValueRef blocks = combine_dimensions(ir, "nctaid", LLVMMul);
   unit->thread_count =
       LLVMBuildMul(builder, blocks, combine_dimensions(ir, "ntid", LLVMMul), "threads");

@@ -4,11 +4,9 @@
 
 #include "pass.h"
 
-// The scalar parameters that each launch records.
-GPtrArray *recorded_arguments(const Unit *unit);
 // The first block of the program's own code.
 LLVMBasicBlockRef body_of(const Unit *unit, const Member *member);
-// The address, as a generic pointer, of the state of the kernel that is running this unit.
+// Builds the address, as a generic pointer, of the state of the kernel that is running this unit.
 LLVMValueRef host_state(const Pass *pass, const Unit *unit);
 
 #endif

@@ -1,5 +1,6 @@
 // Traces a pointer back through offsets, casts, phis and calls to where it was made.
 #include "spaces.h"
+#include "parameters.h"
 #include <string.h>
 
 enum { UNKNOWN = 1u << SPACE_GENERIC, TRACE_LIMIT = 512 };
@@ -17,9 +18,18 @@ static Space space_of_type(LLVMTypeRef type) {
   }
 }
 
+static bool gives_out_parameter(LLVMValueRef function) {
+  for (unsigned i = 0; ir_is_kernel(function) && i < LLVMCountParams(function); i++)
+    if (parameter_escapes(LLVMGetParam(function, i))) return true;
+  return false;
+}
+
 unsigned spaces_of_module(const Pass *pass) {
   unsigned spaces = space_bit(SPACE_GLOBAL);
-  if (pass->invocation.open_world) return spaces | space_bit(SPACE_CONSTANT);
+  if (pass->invocation.open_world)
+    return spaces | space_bit(SPACE_CONSTANT) | space_bit(SPACE_PARAMETER);
+  FOR_EACH_FUNCTION (function, pass->ir.module)
+    if (gives_out_parameter(function)) spaces |= space_bit(SPACE_PARAMETER);
   FOR_EACH_GLOBAL (global, pass->ir.module)
     if (space_of_type(LLVMTypeOf(global)) == SPACE_CONSTANT) spaces |= space_bit(SPACE_CONSTANT);
   return spaces;
@@ -32,9 +42,8 @@ static unsigned spaces_mentioned(LLVMValueRef value) {
     return (strstr(text, "shared") ? space_bit(SPACE_SHARED) : 0) |
            (strstr(text, "local") ? space_bit(SPACE_LOCAL) : 0);
   }
-  if (LLVMIsAAllocaInst(value) ||
-      (LLVMIsAArgument(value) && ir_parameter_attribute(value, "byval") &&
-       !ir_parameter_attribute(value, "readonly")))
+  if (LLVMIsAAllocaInst(value) || (LLVMIsAArgument(value) && by_value_parameter_type(value) &&
+                                   !ir_is_kernel(LLVMGetParamParent(value))))
     return space_bit(SPACE_LOCAL);
   unsigned spaces = space_bit(space_of_type(LLVMTypeOf(value)));
   if (LLVMIsAConstantExpr(value) || LLVMIsAConstantStruct(value) || LLVMIsAConstantArray(value) ||
@@ -44,16 +53,19 @@ static unsigned spaces_mentioned(LLVMValueRef value) {
   return spaces;
 }
 
-// Shared and local pointers cannot come from outside a launch, so the unit must make them itself.
-unsigned spaces_of_unit(const Unit *unit) {
+// Pointers to shared memory, local memory and parameters cannot come from outside a launch, so the
+// unit must make them itself.
+unsigned spaces_of_unit(const Unit *unit, unsigned module_spaces) {
   unsigned both = space_bit(SPACE_SHARED) | space_bit(SPACE_LOCAL), spaces = 0;
-  if (unit->is_guest || unit->shape.hosts_guests) return both;
+  if (!unit->is_guest && !gives_out_parameter(unit->root))
+    module_spaces &= ~space_bit(SPACE_PARAMETER);
+  if (unit->is_guest || unit->shape.hosts_guests) return module_spaces | both;
   for (unsigned i = 0; i < unit->members->len; i++)
     FOR_EACH_BLOCK (block, ((Member *)unit->members->pdata[i])->function)
       FOR_EACH_INSTRUCTION (instruction, block)
         for (int j = 0; j < LLVMGetNumOperands(instruction); j++)
           spaces |= spaces_mentioned(LLVMGetOperand(instruction, j));
-  return spaces & both;
+  return module_spaces | (spaces & both);
 }
 
 LLVMValueRef pointer_base(LLVMValueRef address) {
@@ -67,11 +79,13 @@ static bool is_loaded_from_parameter(LLVMValueRef load) {
   return ir_is_fixed_kernel_parameter(pointer_base(LLVMGetOperand(load, 0)));
 }
 
-static unsigned trace_parameter(const Unit *unit, LLVMValueRef parameter, GPtrArray *pending) {
+static unsigned trace_parameter(const Pass *pass, const Unit *unit, LLVMValueRef parameter,
+                                GPtrArray *pending) {
   LLVMValueRef function = LLVMGetParamParent(parameter);
   bool by_value = ir_parameter_attribute(parameter, "byval");
   if (ir_is_kernel(function)) return space_bit(by_value ? SPACE_PARAMETER : SPACE_GLOBAL);
-  if (by_value) return space_bit(SPACE_LOCAL);
+  if (by_value)
+    return space_bit(is_copied_by_callee(pass, parameter) ? SPACE_LOCAL : SPACE_PARAMETER);
   if (unit->is_guest) return UNKNOWN;
   unsigned index = ir_parameter_index(parameter);
   FOR_EACH_USE (use, function) g_ptr_array_add(pending, LLVMGetOperand(LLVMGetUser(use), index));
@@ -79,10 +93,11 @@ static unsigned trace_parameter(const Unit *unit, LLVMValueRef parameter, GPtrAr
 }
 
 // Returns the spaces that a value is known to be in, and adds the values that it may come from.
-static unsigned trace_step(const Unit *unit, LLVMValueRef value, GPtrArray *pending) {
+static unsigned trace_step(const Pass *pass, const Unit *unit, LLVMValueRef value,
+                           GPtrArray *pending) {
   Space declared = space_of_type(LLVMTypeOf(value));
   if (declared != SPACE_GENERIC) return space_bit(declared);
-  if (LLVMIsAArgument(value)) return trace_parameter(unit, value, pending);
+  if (LLVMIsAArgument(value)) return trace_parameter(pass, unit, value, pending);
   if (LLVMIsAGlobalVariable(value)) return space_bit(SPACE_GLOBAL);
   if (LLVMIsUndef(value) || LLVMIsAConstantPointerNull(value)) return 0;
   switch (ir_opcode(value)) {
@@ -118,7 +133,7 @@ static unsigned trace(Pass *pass, const Unit *unit, LLVMValueRef address) {
     if (known)
       spaces |= known;
     else if (g_hash_table_add(seen, value))
-      spaces |= trace_step(unit, value, pending);
+      spaces |= trace_step(pass, unit, value, pending);
     if (g_hash_table_size(seen) > TRACE_LIMIT) spaces |= UNKNOWN;
   }
   g_hash_table_insert(pass->pointer_spaces, address, GUINT_TO_POINTER(spaces));
@@ -129,10 +144,8 @@ unsigned spaces_of_access(Pass *pass, const Unit *unit, LLVMValueRef address, Ac
   unsigned spaces = trace(pass, unit, address);
   if (spaces == space_bit(SPACE_PARAMETER)) return spaces;
   if (spaces & UNKNOWN) spaces |= unit->spaces;
-  // A parameter that mixes with other pointers has been copied to local memory.
-  if (spaces & space_bit(SPACE_PARAMETER)) spaces |= space_bit(SPACE_LOCAL);
-  if (kind != ACCESS_LOAD) spaces &= ~space_bit(SPACE_CONSTANT);
-  spaces &= ~(UNKNOWN | space_bit(SPACE_PARAMETER));
+  if (kind != ACCESS_LOAD) spaces &= ~(space_bit(SPACE_CONSTANT) | space_bit(SPACE_PARAMETER));
+  spaces &= ~UNKNOWN;
   return spaces ? spaces : space_bit(SPACE_GLOBAL);
 }
 
@@ -147,5 +160,11 @@ LLVMValueRef build_space_test(const Ir *ir, LLVMValueRef address, Space space) {
                                       [SPACE_SHARED] = "llvm.nvvm.isspacep.shared",
                                       [SPACE_LOCAL] = "llvm.nvvm.isspacep.local",
                                       [SPACE_CONSTANT] = "llvm.nvvm.isspacep.const"};
-  return ir_call(ir, tests[space], ir->i1, VALUES(build_generic_pointer(ir, address)));
+  LLVMValueRef pointer = build_generic_pointer(ir, address);
+  if (space != SPACE_PARAMETER) return ir_call(ir, tests[space], ir->i1, VALUES(pointer));
+  // LLVM has no intrinsic for this one.
+  LLVMValueRef inside = ir_build_pure_asm(
+      ir, "{ .reg .pred inside; isspacep.param inside, $1; selp.u32 $0, 1, 0, inside; }", "=r,l",
+      ir->i32, VALUES(pointer));
+  return LLVMBuildIsNotNull(ir->builder, inside, "");
 }

@@ -6,17 +6,17 @@
 
 static inline unsigned space_bit(Space space) { return 1u << space; }
 
-// Between them, the spaces that a pointer of unknown origin may reach in a unit.
+// The spaces that a pointer of unknown origin may reach in any unit of the module, and in one.
 unsigned spaces_of_module(const Pass *pass);
-unsigned spaces_of_unit(const Unit *unit);
+unsigned spaces_of_unit(const Unit *unit, unsigned module_spaces);
 
-// `address` is a pointer or an integer. The set is never empty, and holds SPACE_PARAMETER alone
-// or not at all.
+// `address` is a pointer or an integer. The set is never empty.
 unsigned spaces_of_access(Pass *pass, const Unit *unit, LLVMValueRef address, AccessKind kind);
 // Strips offsets, leaving the value that decides the space.
 LLVMValueRef pointer_base(LLVMValueRef address);
 LLVMValueRef build_generic_pointer(const Ir *ir, LLVMValueRef address);
-// An i1 that tells at run time whether an address is in a space.
+// An i1 that tells at run time whether an address is in a space. Parameters pass the test for
+// global memory too.
 LLVMValueRef build_space_test(const Ir *ir, LLVMValueRef address, Space space);
 
 #endif

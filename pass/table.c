@@ -1,7 +1,8 @@
 // The writer of cost tables; runtime/table.c is their reader.
 #include "table.h"
+#include "arguments.h"
 #include "encoding.h"
-#include "prologue.h"
+#include "names.h"
 #include <llvm-c/Comdat.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
@@ -38,16 +39,8 @@ unsigned table_string(Pass *pass, const char *text) {
 }
 
 unsigned table_demangled(Pass *pass, const char *symbol) {
-  // Relocatable builds add a suffix to make file-local names unique.
-  static const char *const suffixes[] = {"__intern__", "__static__"};
-  g_autofree char *plain = g_strdup(symbol);
-  for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
-    if (g_strrstr(plain, suffixes[i])) *g_strrstr(plain, suffixes[i]) = '\0';
-  char *name = llvm_demangle(plain);
-  unsigned index =
-      table_string(pass, g_str_has_prefix(name, "void ") ? name + strlen("void ") : name);
-  free(name);
-  return index;
+  g_autofree char *name = demangle_symbol(symbol);
+  return table_string(pass, name);
 }
 
 unsigned table_place(Pass *pass, Place place) {
@@ -118,7 +111,8 @@ static bool is_file_local_symbol(const char *symbol) {
 static void put_unit(Pass *pass, GByteArray *out, Unit *unit) {
   const char *symbol = ir_name(unit->root);
   bool shared = LLVMGetComdat(unit->root) && !is_file_local_symbol(symbol);
-  put(out, (unit->is_guest ? UNIT_GUEST : 0) | (shared ? UNIT_SHARED_DEFINITION : 0));
+  put(out, (unit->is_guest ? UNIT_GUEST : 0) | (shared ? UNIT_SHARED_DEFINITION : 0) |
+               (unit->reads_shared_size ? UNIT_READS_SHARED_SIZE : 0));
   put(out, table_string(pass, symbol));
   put(out, table_demangled(pass, symbol));
   put(out, unit->id);
@@ -127,14 +121,11 @@ static void put_unit(Pass *pass, GByteArray *out, Unit *unit) {
   put(out, unit->shape.shards);
   put(out, unit->shape.hosts_guests);
 
-  g_autoptr(GPtrArray) arguments = recorded_arguments(unit);
-  put(out, arguments->len);
-  for (unsigned i = 0; i < arguments->len; i++) {
-    LLVMValueRef argument = arguments->pdata[i];
-    put(out, ir_parameter_index(argument));
-    put(out, LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMIntegerTypeKind ? ARGUMENT_INTEGER
-                                                                          : ARGUMENT_DOUBLE);
-    put(out, table_string(pass, ir_name(argument)));
+  put(out, unit->arguments->len);
+  FOR_EACH (RecordedArgument, argument, unit->arguments) {
+    put(out, ir_parameter_index(argument->parameter));
+    put(out, argument->kind);
+    put(out, table_string(pass, ir_name(argument->parameter)));
   }
 
   put(out, unit->sum_lengths->len);

@@ -1,6 +1,7 @@
 // Divides the module into units. Each kernel gets private copies of all that it calls directly, so
 // that a callee's counters are the kernel's own. What remains reachable otherwise becomes a guest.
 #include "units.h"
+#include "arguments.h"
 #include "calls.h"
 #include "encoding.h"
 #include "places.h"
@@ -27,20 +28,23 @@ static Unit *unit_new(Pass *pass, LLVMValueRef root, bool is_guest) {
   const char *symbol = ir_name(root);
   uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, module, strlen(module)), symbol, strlen(symbol));
   Unit *unit = g_new(Unit, 1);
-  *unit = (Unit){.root = root,
-                 .is_guest = is_guest,
-                 .id = hash >> ARENA_LINE_BITS | 1,
-                 .members = g_ptr_array_new_with_free_func((GDestroyNotify)member_free),
-                 .shape.counters = ENTRY_COUNTER + 1,
-                 .sum_lengths = NEW_ARRAY(unsigned),
-                 .terms = NEW_ARRAY(Term),
-                 .costs = NEW_ARRAY(Cost)};
+  *unit =
+      (Unit){.root = root,
+             .is_guest = is_guest,
+             .id = hash >> ARENA_LINE_BITS | 1,
+             .members = g_ptr_array_new_with_free_func((GDestroyNotify)member_free),
+             .arguments = is_guest ? NEW_ARRAY(RecordedArgument) : find_recorded_arguments(root),
+             .shape.counters = ENTRY_COUNTER + 1,
+             .sum_lengths = NEW_ARRAY(unsigned),
+             .terms = NEW_ARRAY(Term),
+             .costs = NEW_ARRAY(Cost)};
   g_ptr_array_add(pass->units, unit);
   return unit;
 }
 
 void unit_free(Unit *unit) {
   g_ptr_array_unref(unit->members);
+  g_array_unref(unit->arguments);
   g_array_unref(unit->sum_lengths);
   g_array_unref(unit->terms);
   g_array_unref(unit->costs);
@@ -176,6 +180,19 @@ static void correct_attributes(Pass *pass, Unit *unit, LLVMValueRef function) {
     }
 }
 
+static bool reads_shared_size(LLVMValueRef function) {
+  FOR_EACH_BLOCK (block, function)
+    FOR_EACH_INSTRUCTION (instruction, block) {
+      if (!is_ptx_call(instruction)) continue;
+      size_t length;
+      LLVMValueRef callee = LLVMGetCalledValue(instruction);
+      const char *text =
+          LLVMIsAInlineAsm(callee) ? LLVMGetInlineAsmAsmString(callee, &length) : ir_name(callee);
+      if (strstr(text, "smem_size")) return true;
+    }
+  return false;
+}
+
 // Units outlive this even if nothing refers to them.
 void remove_dead_code(Pass *pass) {
   g_autoptr(GArray) linkages = NEW_ARRAY(LLVMLinkage);
@@ -202,8 +219,11 @@ void form_units(Pass *pass) {
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
     find_exits(pass, unit);
-    for (unsigned j = 0; j < unit->members->len; j++)
-      correct_attributes(pass, unit, ((Member *)unit->members->pdata[j])->function);
-    unit->spaces = module_spaces | spaces_of_unit(unit);
+    for (unsigned j = 0; j < unit->members->len; j++) {
+      const Member *member = unit->members->pdata[j];
+      correct_attributes(pass, unit, member->function);
+      unit->reads_shared_size |= reads_shared_size(member->function);
+    }
+    unit->spaces = spaces_of_unit(unit, module_spaces);
   }
 }

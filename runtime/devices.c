@@ -1,7 +1,6 @@
 // Gets a device ready for counting. All modules are loaded at once and before any launch, since
 // loading one later could wait for a kernel that is itself waiting for the next launch.
 #include "runtime.h"
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,29 +12,10 @@
     if (status != cudaSuccess) return status;                                                      \
   } while (0)
 
-// Asks the driver, since cudart would make a context in order to answer.
-bool device_is_in_use(int ordinal, bool *exists) {
-  int (*get_state)(int, unsigned *, int *) = dlsym(RTLD_DEFAULT, CPU_CONTEXT_STATE);
-  void *driver = get_state ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (driver) get_state = dlsym(driver, "cuDevicePrimaryCtxGetState");
-  unsigned flags;
-  int active = 0;
-  *exists = get_state && get_state(ordinal, &flags, &active) == 0;
-  if (driver) dlclose(driver);
-  return *exists && active;
-}
-
 const HostModule *any_host(void) {
   for (Module *module = runtime.modules; module; module = module->next)
     if (module->host) return module->host;
   return NULL;
-}
-
-void enter_device(const HostModule *host, int ordinal) {
-  // Leaves other threads' captures valid.
-  enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-  CUDART(host, cudaThreadExchangeStreamCaptureMode)(&mode);
-  CUDART(host, cudaSetDevice)(ordinal);
 }
 
 static cudaError_t describe_device(const HostModule *host, Device *device) {
@@ -78,6 +58,15 @@ static cudaError_t map_log(const HostModule *host, Device *device) {
   return CUDART(host, cudaStreamCreateWithFlags)(&device->stream, cudaStreamNonBlocking);
 }
 
+// Now, since allocating between two launches could keep them from overlapping.
+static cudaError_t allocate_bank_pool(const HostModule *host, Device *device) {
+  void *pool;
+  if (CUDART(host, cudaMalloc)(&pool, BANK_POOL_BYTES) != cudaSuccess) return cudaSuccess;
+  TRY(CUDART(host, cudaMemsetAsync)(pool, 0, BANK_POOL_BYTES, device->stream));
+  device->bank_pool = pool;
+  return CUDART(host, cudaStreamSynchronize)(device->stream);
+}
+
 static cudaError_t copy(const Image *image, void *to, const void *from, size_t size) {
   const HostModule *host = image->module->host;
   TRY(CUDART(host, cudaMemcpyAsync)(to, from, size, cudaMemcpyDefault, image->device->stream));
@@ -93,8 +82,15 @@ static cudaError_t fetch_table(Image *image, const ModuleHeader *header) {
   image->kernels = table ? calloc(table->unit_count + 1, sizeof *image->kernels) : NULL;
   if (!image->kernels) return status == cudaSuccess ? cudaErrorMemoryAllocation : status;
   image->table = table;
-  for (unsigned i = 0; i < table->unit_count; i++)
-    image->kernels[i] = (Kernel){.image = image, .unit = &table->units[i]};
+  for (unsigned i = 0; i < table->unit_count; i++) {
+    Kernel *kernel = &image->kernels[i];
+    const TableUnit *unit = &table->units[i];
+    *kernel =
+        (Kernel){.image = image, .unit = unit, .state_offset = unit->state_offset, .owner = kernel};
+    if (!(unit->flags & UNIT_GUEST))
+      put_bytes(&image->device->kernels, (void *)&kernel, sizeof(Kernel *));
+  }
+  if (image->device->kernels.failed) lose_memory();
   return cudaSuccess;
 }
 
@@ -118,17 +114,14 @@ static cudaError_t share_footprint(Image *image, ModuleHeader *header, void *hea
 
 static cudaError_t load_image(Image *image) {
   const HostModule *host = image->module->host;
-  enter_device(host, image->device->ordinal); // Each static cudart has its own current device.
   void *address;
   ModuleHeader header;
   TRY(CUDART(host, cudaGetSymbolAddress)(&address, host->header));
   TRY(copy(image, &header, address, sizeof header));
   if (header.abi_version != ABI_VERSION) return cudaErrorInvalidKernelImage;
-  union {
-    struct cudaFuncAttributes attributes;
-    char room_for_later_versions[1024];
-  } reply;
+  FunctionAttributes reply;
   TRY(CUDART(host, cudaFuncGetAttributes)(&reply.attributes, host->drain)); // Loads the drain.
+  image->states = header.states;
   if (!image->table) TRY(fetch_table(image, &header));
   return image->table->build & BUILD_DETAIL ? share_footprint(image, &header, address)
                                             : cudaSuccess;
@@ -176,6 +169,7 @@ static void index_image(Device *device, const HostModule *host, Image *image) {
 }
 
 static void load_modules(Device *device) {
+  device->modules_seen = runtime.module_changes;
   device->stubs.size = device->guests.size = device->guest_words = 0;
   for (Module *module = runtime.modules; module; module = module->next) {
     Image **image = &module->images[device->ordinal];
@@ -187,12 +181,16 @@ static void load_modules(Device *device) {
       continue;
     }
     // A module may well have no code for this GPU. Its kernels are reported if they run after all.
-    if (!(*image)->is_loaded) (*image)->is_loaded = load_image(*image) == cudaSuccess;
+    if (!(*image)->is_loaded) {
+      // Each static cudart has its own current device.
+      ThreadState before = enter_device(module->host, device->ordinal);
+      (*image)->is_loaded = load_image(*image) == cudaSuccess;
+      leave_device(before);
+    }
     index_image(device, module->host, *image);
   }
   sort(&device->stubs, sizeof(Stub), compare_words);
   sort(&device->guests, sizeof(Guest), compare_words);
-  device->modules_seen = runtime.module_changes;
 }
 
 typedef struct {
@@ -204,9 +202,12 @@ typedef struct {
 static void *attach(void *argument) {
   Attachment *job = argument;
   Device *device = job->device;
-  enter_device(job->host, device->ordinal);
+  ThreadState before = enter_device(job->host, device->ordinal);
   job->status = device->is_described ? cudaSuccess : describe_device(job->host, device);
   if (job->status == cudaSuccess && !device->is_attached) job->status = map_log(job->host, device);
+  if (job->status == cudaSuccess && !device->is_attached)
+    job->status = allocate_bank_pool(job->host, device);
+  leave_device(before);
   device->is_attached = job->status == cudaSuccess;
   if (device->is_attached) load_modules(device);
   return NULL;
@@ -217,6 +218,7 @@ void detach_device(Device *device) {
   abandon_drains(device, "the device was reset before all counters were read");
   device->is_attached = device->is_broken = false;
   device->footprint = NULL;
+  forget_banks(device);
   for (Module *module = runtime.modules; module; module = module->next)
     if (module->images[device->ordinal]) module->images[device->ordinal]->is_loaded = false;
 }
@@ -247,7 +249,7 @@ Device *attach_device(const HostModule *host, int ordinal) {
   if (device->is_attached && device->modules_seen == runtime.module_changes) return device;
 
   Attachment job = {host, device, cudaErrorMemoryAllocation};
-  run_aside(attach, &job, 0);
+  run_aside(attach, &job);
   if (job.status == cudaSuccess) return device;
   device->is_broken = true;
   profile_note(NOTE_INCOMPLETE, "cannot count on device %d: %s", ordinal,

@@ -7,7 +7,7 @@
 #define PROFILE_MAGIC                                                                              \
   "\x89"                                                                                           \
   "flopmeter\r\n\x1a\n"
-enum { PROFILE_VERSION = 1, RECORD_CHECK_BYTES = 4 };
+enum { PROFILE_VERSION = 2, RECORD_CHECK_BYTES = 4 };
 
 typedef enum {
   RECORD_PROCESS = 1,
@@ -22,7 +22,10 @@ typedef enum {
   RECORD_END = 10
 } RecordType;
 
-enum { LAUNCHES_OVERLAPPED = 1 };
+// What the profile of the run before is called, after its own name.
+#define PREVIOUS_SUFFIX ".previous"
+
+enum { LAUNCHES_OVERLAPPED = 1, LAUNCHES_OF_MIXED_REGIONS = 2 };
 typedef enum { COPY_TO_DEVICE, COPY_TO_HOST, COPY_OTHER, COPY_KIND_COUNT } CopyKind;
 typedef enum { NOTE_INCOMPLETE, NOTE_NO_TIMES, NOTE_NOT_COUNTED, NOTE_KIND_COUNT } NoteKind;
 

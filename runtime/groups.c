@@ -18,7 +18,7 @@ static bool add_guests(Kernel *kernel, const uint64_t *words, uint64_t count) {
   return true;
 }
 
-void add_to_group(Kernel *kernel, const uint64_t *log, const Region *region, uint64_t sequence) {
+void add_to_group(Kernel *kernel, const uint64_t *log, uint64_t sequence) {
   Shape shape = kernel->unit->shape;
   if (!kernel->group) kernel->group = tally_new(kernel->unit);
   if (!kernel->group || !tally_add(kernel->group, kernel->unit, log + LOG_COUNTERS) ||
@@ -30,9 +30,13 @@ void add_to_group(Kernel *kernel, const uint64_t *log, const Region *region, uin
   if (kernel->notes.size < MAX_NOTE_BYTES)
     put_bytes(&kernel->notes, log + log_notes_offset(shape),
               log[LOG_NOTES] * note_words(shape) * sizeof *log);
-  if (!kernel->group_region) kernel->group_start = sequence;
-  kernel->group_region =
-      kernel->group_region ? common_region(kernel->group_region, region) : region;
+  if (!kernel->group_start) kernel->group_start = sequence;
+}
+
+void add_region_to_group(Kernel *kernel, const Region *region) {
+  const Region *so_far = kernel->group_region ? kernel->group_region : region;
+  kernel->group_is_mixed |= so_far != region;
+  kernel->group_region = common_region(so_far, region);
 }
 
 static unsigned image_number(Image *image) {
@@ -63,7 +67,8 @@ static void write_group(Kernel *kernel) {
   put_number(&payload, kernel->group_start);
   put_number(&payload, kernel->image->device->ordinal);
   put_number(&payload, kernel->group_region->number);
-  put_number(&payload, kernel->group_overlapped ? LAUNCHES_OVERLAPPED : 0);
+  put_number(&payload, (kernel->group_overlapped ? LAUNCHES_OVERLAPPED : 0) |
+                           (kernel->group_is_mixed ? LAUNCHES_OF_MIXED_REGIONS : 0));
   put_number(&payload, kernel->group->launches);
   size_t parts = 0;
   for (const Tally *part = kernel->group; part; part = part->next) parts++;
@@ -87,14 +92,16 @@ static void write_group(Kernel *kernel) {
 }
 
 static bool book_group(Kernel *kernel) {
-  Ledger *ledger = kernel->ledgers;
+  Ledger *ledger = kernel->owner->ledgers;
   while (ledger && ledger->region != kernel->group_region) ledger = ledger->next;
   if (!ledger) {
     Tally *tally = tally_new(kernel->unit);
     if (!tally || !(ledger = malloc(sizeof *ledger))) return tally_free(tally), false;
-    *ledger = (Ledger){kernel->ledgers, kernel->group_region, tally};
-    kernel->ledgers = ledger;
+    *ledger = (Ledger){kernel->owner->ledgers, kernel->group_region, tally};
+    kernel->owner->ledgers = ledger;
   }
+  ledger->is_mixed |= kernel->group_is_mixed;
+  kernel->group->overlapped = kernel->group_overlapped;
   return tally_merge(ledger->tally, kernel->group);
 }
 
@@ -106,8 +113,18 @@ static bool has_counts(const Tally *group) {
   return group && group->launches;
 }
 
+// No hook saw such a launch, so it may have been in any region that has been begun.
+static bool has_unseen_launches(const Kernel *kernel) {
+  return !kernel->group_region ||
+         (!kernel->group_may_have_more && kernel->group->launches > kernel->group_due);
+}
+
 void close_group(Kernel *kernel) {
   if (has_counts(kernel->group) && !runtime.paused) {
+    if (has_unseen_launches(kernel)) {
+      kernel->group_region = &runtime.root;
+      kernel->group_is_mixed = runtime.region_count > 0;
+    }
     write_group(kernel);
     if (!book_group(kernel)) lose_memory();
   }
@@ -117,5 +134,8 @@ void close_group(Kernel *kernel) {
   kernel->group_due = 0;
   kernel->notes.size = 0;
   kernel->group_region = NULL;
+  kernel->group_start = 0;
   kernel->group_overlapped = false;
+  kernel->group_is_mixed = false;
+  kernel->group_may_have_more = false;
 }

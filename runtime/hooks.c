@@ -1,13 +1,11 @@
 // What instrumented host code calls: as each object loads and unloads, and around cudart calls.
 #include "hooks.h"
+#include "output.h"
 #include "runtime.h"
 #include "timing.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
-
-// Tells flopmeter_after that a launch is under way, though it has no drains.
-static char without_drains;
 
 static bool is_usable(const HostModule *host) {
   return !runtime.disabled && host->abi_version == ABI_VERSION;
@@ -25,22 +23,23 @@ EXPORT void flopmeter_register(const HostModule *host) {
         "part of %s was built by another version of flopmeter and is not counted; rebuild it",
         file_of(host));
   if (!is_usable(host)) return;
-  pthread_mutex_lock(&runtime.lock);
+  int saved_errno = errno;
+  if (!runtime.modules) output_retire_earlier();
   Module *module = calloc(1, sizeof *module);
   if (module) {
-    module->next = runtime.modules;
     module->host = host;
-    runtime.modules = module;
+    module->next = runtime.modules;
+    while (!atomic_compare_exchange_weak(&runtime.modules, &module->next, module)) continue;
     runtime.module_changes++;
   } else {
     lose_memory();
   }
-  pthread_mutex_unlock(&runtime.lock);
+  errno = saved_errno;
 }
 
 EXPORT void flopmeter_unregister(const HostModule *host) {
   if (!is_usable(host)) return;
-  pthread_mutex_lock(&runtime.lock);
+  lock_runtime();
   if (!runtime.exiting || runtime.launched) settle(runtime.wait_seconds);
   for (Module *module = runtime.modules; module; module = module->next)
     if (module->host == host) module->host = NULL;
@@ -48,134 +47,87 @@ EXPORT void flopmeter_unregister(const HostModule *host) {
   pthread_mutex_unlock(&runtime.lock);
 }
 
-static cudaStream_t stream_of(HookKind kind, const void *detail) {
-  cudaStream_t stream = (cudaStream_t)detail;
-  if ((kind & ~HOOK_PER_THREAD_STREAM) == HOOK_LAUNCH_CONFIG && detail)
-    stream = ((const cudaLaunchConfig_t *)detail)->stream;
-  return !stream && kind & HOOK_PER_THREAD_STREAM ? cudaStreamPerThread : stream;
+static bool is_launch(HookKind kind) {
+  return kind == HOOK_LAUNCH || kind == HOOK_LAUNCH_CONFIG || kind == HOOK_GRAPH_LAUNCH;
 }
 
-// False for a launch that is only being captured, or that is about to fail as these calls did.
-static bool will_run(const HostModule *host, cudaStream_t stream, int *ordinal,
-                     unsigned long long *stream_id) {
-  enum cudaStreamCaptureStatus capture;
-  cudaError_t before = CUDART(host, cudaPeekAtLastError)(),
-              status = CUDART(host, cudaGetDevice)(ordinal);
-  if (status == cudaSuccess) status = CUDART(host, cudaStreamIsCapturing)(stream, &capture);
-  if (status == cudaSuccess && capture != cudaStreamCaptureStatusNone) return false;
-  if (status == cudaSuccess) status = CUDART(host, cudaStreamGetId)(stream, stream_id);
-  if (status != cudaSuccess && before == cudaSuccess) CUDART(host, cudaGetLastError)();
-  if (status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver ||
-      status == cudaErrorStubLibrary)
-    runtime.lacks_gpu = true;
-  return status == cudaSuccess;
+static bool builds_graph(HookKind kind) {
+  return kind == HOOK_GRAPH_BUILD || kind == HOOK_GRAPH_UPDATE;
 }
 
-// A template kernel has a copy in each object that uses it, and cudart runs just one of them.
-static Pending *expect_kernel(Device *device, const void *function, uint64_t stream,
-                              Pending *drains) {
-  size_t count;
-  const Stub *stubs = find_stubs(device, function, &count);
-  for (size_t i = 0; count > 1 && i < count; i++)
-    if (stubs[i].kernel && stubs[i].kernel->ledgers) stubs += i, count = 1;
-  for (size_t i = 0; i < count; i++) {
-    if (!stubs[i].kernel) continue;
-    collect_kernel(stubs[i].kernel);
-    drains = expect_launch(stubs[i].kernel, stream, current_region(), drains);
-  }
-  return drains;
-}
-
-static void *before_launch(const HostModule *host, HookKind kind, const void *subject,
-                           cudaStream_t stream) {
-  int ordinal;
-  unsigned long long stream_id;
-  if (!will_run(host, stream, &ordinal, &stream_id)) return NULL;
-  pthread_mutex_lock(&runtime.lock);
-  while (runtime.settling) pthread_cond_wait(&runtime.idle, &runtime.lock);
-  Device *device = attach_device(host, ordinal);
-  sweep_at_exit();
-  runtime.launched = true;
-  runtime.launching++;
-
-  Pending *drains = NULL;
-  const Buffer *kernels =
-      kind == HOOK_GRAPH_LAUNCH ? graph_kernels((cudaGraphExec_t)subject) : NULL;
-  if (device &&
-      (runtime.totals_only || runtime.paused || (kind == HOOK_GRAPH_LAUNCH && !kernels))) {
-    device->has_undrained = true;
-  } else if (device && kernels) {
-    for (size_t i = 0; i < BUFFER_COUNT(void *, *kernels); i++)
-      drains = expect_kernel(device, BUFFER_ITEMS(void *, *kernels)[i], stream_id, drains);
-  } else if (device) {
-    drains = expect_kernel(device, subject, stream_id, NULL);
-    if (drains) mark_due(drains);
-  }
-  pthread_mutex_unlock(&runtime.lock);
-  return drains ? (void *)drains : &without_drains;
-}
-
-// A kernel that ran without counters is named, whether or not CUPTI can time it.
-static void check_counted(const HostModule *host, const void *function) {
-  int ordinal = MAX_DEVICES;
-  CUDART(host, cudaGetDevice)(&ordinal);
-  const Device *device = ordinal < MAX_DEVICES ? runtime.devices[ordinal] : NULL;
-  if (!device || device->is_broken || runtime.paused) return;
-  size_t count;
-  const Stub *stubs = find_stubs(device, function, &count);
-  Dl_info where;
-  if (count > 0 && !stubs->kernel)
-    profile_note(NOTE_NOT_COUNTED, "%s", stubs->symbol);
-  else if (count == 0 && dladdr(function, &where))
-    profile_note(NOTE_NOT_COUNTED, "a kernel in %s", where.dli_fname);
-}
-
-static void after_launch(const HostModule *host, HookKind kind, const void *subject,
-                         cudaStream_t stream, void *token, bool launched) {
-  if (token != &without_drains) submit_drains(token, stream, launched);
-  pthread_mutex_lock(&runtime.lock);
-  if (token == &without_drains && launched && kind != HOOK_GRAPH_LAUNCH)
-    check_counted(host, subject);
-  if (--runtime.launching == 0 && runtime.settling) pthread_cond_broadcast(&runtime.idle);
+static void before_other_call(const HostModule *host, HookCall *call, HookKind kind) {
+  look_for_driver();
+  if (kind == HOOK_ALLOCATE || builds_graph(kind)) timing_start();
+  if (kind == HOOK_ALLOCATE) return;
+  lock_runtime();
+  if (builds_graph(kind)) call->launch = before_graph_build(host, (cudaGraph_t)call->detail, true);
+  if (kind == HOOK_RESET) settle(runtime.wait_seconds);
+  if (kind == HOOK_GRAPH_DESTROY) forget_graph((cudaGraphExec_t)call->subject);
+  if (kind == HOOK_CAPTURE_BEGIN) runtime.captures++;
   pthread_mutex_unlock(&runtime.lock);
 }
 
-EXPORT void *flopmeter_before(const HostModule *host, unsigned flagged_kind, const void *subject,
-                              const void *detail) {
-  if (!is_usable(host)) return NULL;
+EXPORT void flopmeter_before(const HostModule *host, HookCall *call) {
+  if (!is_usable(host)) return;
   int saved_errno = errno;
-  HookKind kind = flagged_kind & ~HOOK_PER_THREAD_STREAM;
-  void *token = NULL;
-  if (kind <= HOOK_GRAPH_LAUNCH) {
-    token = before_launch(host, kind, subject, stream_of(flagged_kind, detail));
-  } else if (kind == HOOK_ALLOCATE) {
-    timing_start();
-  } else {
-    pthread_mutex_lock(&runtime.lock);
-    if (kind == HOOK_RESET) settle(runtime.wait_seconds);
-    if (kind == HOOK_GRAPH_DESTROY) forget_graph((cudaGraphExec_t)subject);
-    runtime.captures += kind == HOOK_CAPTURE_BEGIN;
-    pthread_mutex_unlock(&runtime.lock);
-  }
+  HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
+  if (is_launch(kind))
+    before_launch(host, call);
+  else if (kind != HOOK_WAIT)
+    before_other_call(host, call, kind);
   errno = saved_errno;
-  return token;
 }
 
-EXPORT void flopmeter_after(const HostModule *host, unsigned flagged_kind, const void *subject,
-                            const void *detail, void *token, int status) {
-  HookKind kind = flagged_kind & ~HOOK_PER_THREAD_STREAM;
-  if (token)
-    after_launch(host, kind, subject, stream_of(flagged_kind, detail), token,
-                 status == cudaSuccess);
-  if (!is_usable(host) || kind <= HOOK_GRAPH_LAUNCH || kind == HOOK_ALLOCATE) return;
+// Returns whether to try again, with the graph as the program made it.
+static bool finish_graph_build(const HostModule *host, HookCall *call, HookKind kind,
+                               cudaError_t status) {
+  cudaGraphExec_t executable = NULL;
+  if (status == cudaSuccess)
+    executable = kind == HOOK_GRAPH_BUILD ? *(const cudaGraphExec_t *)call->subject
+                                          : (cudaGraphExec_t)call->subject;
+  if (!after_graph_build(call->launch, executable)) return false;
+  call->launch = before_graph_build(host, (cudaGraph_t)call->detail, false);
+  return true;
+}
+
+static void note_graph_change(const HookCall *call, HookKind kind) {
+  cudaGraphExec_t executable = (cudaGraphExec_t)call->subject;
+  const struct cudaKernelNodeParams *kernel = call->detail;
+  const struct cudaGraphNodeParams *node = call->detail;
+  if (kind == HOOK_GRAPH_SET_KERNEL)
+    note_graph_kernel(executable, kernel->func, kernel->sharedMemBytes);
+  else if (kind == HOOK_GRAPH_SET_CHILD)
+    note_graph_child(executable, (cudaGraph_t)call->detail);
+  else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeKernel)
+    note_graph_kernel(executable, node->kernel.func, node->kernel.sharedMemBytes);
+  else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeGraph)
+    note_graph_child(executable, node->graph.graph);
+  else if (kind == HOOK_GRAPH_ADD_NODE && node->type == cudaGraphNodeTypeConditional)
+    note_conditional_node(*(const cudaGraphNode_t *)call->subject, &node->conditional);
+}
+
+static bool after_other_call(const HostModule *host, HookCall *call, HookKind kind,
+                             cudaError_t status) {
   pthread_mutex_lock(&runtime.lock);
-  if (status == cudaSuccess && (kind == HOOK_GRAPH_BUILD || kind == HOOK_GRAPH_UPDATE))
-    remember_graph(host,
-                   kind == HOOK_GRAPH_BUILD ? *(const cudaGraphExec_t *)subject
-                                            : (cudaGraphExec_t)subject,
-                   (cudaGraph_t)detail);
+  bool again = call->launch && finish_graph_build(host, call, kind, status);
+  if (status == cudaSuccess) note_graph_change(call, kind);
   bool ends_capture =
       kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != cudaSuccess);
   if (ends_capture && runtime.captures > 0) runtime.captures--;
+  if (kind == HOOK_WAIT) save_finished_launches();
   pthread_mutex_unlock(&runtime.lock);
+  return again;
+}
+
+EXPORT int flopmeter_after(const HostModule *host, HookCall *call, int status) {
+  if (host->abi_version != ABI_VERSION) return false;
+  int saved_errno = errno;
+  HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
+  bool again = false;
+  if (is_launch(kind))
+    again = call->launch && after_launch(host, call, status);
+  else if (kind != HOOK_ALLOCATE && (call->launch || !runtime.disabled))
+    again = after_other_call(host, call, kind, status);
+  errno = saved_errno;
+  return again;
 }

@@ -6,10 +6,8 @@
 
 void flopmeter_register(const HostModule *host);
 void flopmeter_unregister(const HostModule *host);
-// HookKind says what `subject` and `detail` are. The result is passed on to flopmeter_after.
-void *flopmeter_before(const HostModule *host, unsigned flagged_kind, const void *subject,
-                       const void *detail);
-void flopmeter_after(const HostModule *host, unsigned flagged_kind, const void *subject,
-                     const void *detail, void *token, int status);
+// Around a call of cudart. The second returns whether to make that call again.
+void flopmeter_before(const HostModule *host, HookCall *call);
+int flopmeter_after(const HostModule *host, HookCall *call, int status);
 
 #endif

@@ -1,9 +1,10 @@
 // The functions of flopmeter.h. Regions form one tree for the process, and each thread has its own
 // position in it.
-#include "columns.h"
 #include "flopmeter.h"
+#include "gaps.h"
 #include "runtime.h"
 #include "timing.h"
+#include <limits.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +35,6 @@ static int compare_paths(const void *left, const void *right) {
 
 static Region *find_or_add_region(Region *parent, const char *name) {
   static void *by_path;
-  static unsigned count;
   Region *region = calloc(1, sizeof *region);
   if (!region || asprintf(&region->path, parent->parent ? "%s/%s" : "%s%s", parent->path, name) < 0)
     return free(region), NULL;
@@ -45,7 +45,7 @@ static Region *find_or_add_region(Region *parent, const char *name) {
     free(region);
     return found ? *found : NULL;
   }
-  region->number = ++count;
+  region->number = ++runtime.region_count;
   Buffer payload = {0};
   put_text(&payload, region->path);
   profile_record(RECORD_REGION, &payload);
@@ -63,7 +63,7 @@ EXPORT void flopmeter_region_begin(const char *name) {
   if (runtime.disabled) return;
   Region *parent = innermost ? innermost : &runtime.root, *region = NULL;
   if (!name || !*name) name = "(unnamed)";
-  pthread_mutex_lock(&runtime.lock);
+  lock_runtime();
   sweep_before_leaving();
   if (unnamed_depth == 0 && strlen(parent->path) + strlen(name) < MAX_PATH_BYTES)
     region = find_or_add_region(parent, name);
@@ -80,7 +80,7 @@ EXPORT void flopmeter_region_end(void) {
   if (unnamed_depth > 0)
     unnamed_depth--;
   else if (innermost && innermost->parent) {
-    pthread_mutex_lock(&runtime.lock);
+    lock_runtime();
     sweep_before_leaving();
     pthread_mutex_unlock(&runtime.lock);
     innermost = innermost->parent;
@@ -90,7 +90,7 @@ EXPORT void flopmeter_region_end(void) {
 
 static void set_paused(bool paused) {
   if (runtime.disabled) return;
-  pthread_mutex_lock(&runtime.lock);
+  lock_runtime();
   if (runtime.paused != paused) settle(0);
   runtime.paused = paused;
   timing_pause(paused);
@@ -104,43 +104,58 @@ typedef struct {
   const Column *column;
   const char *kernel, *region;
   Totals totals;
-  bool matched, unmeasured, unbalanced;
+  Gaps gaps;
+  bool matched, unmeasured;
 } Query;
 
 static void add_if_wanted(void *context, const Ledger *ledger) {
   Query *query = context;
   const TableUnit *unit = ledger->tally->unit;
-  size_t length = query->region ? strlen(query->region) : 0;
   if (query->kernel && !kernel_is_named(unit->name, query->kernel)) return;
-  if (length && (strncmp(ledger->region->path, query->region, length) != 0 ||
-                 !strchr("/", ledger->region->path[length])))
-    return;
+  if (ledger->is_mixed && region_may_lack(query->region, ledger->region->path))
+    query->gaps |= GAP_MIXED_REGIONS;
+  if (!region_is_within(ledger->region->path, query->region)) return;
   query->matched = true;
   query->unmeasured |= !column_is_measured(query->column, unit->table->build);
-  query->unbalanced |= totals_add_tally(&query->totals, ledger->tally) != TALLY_OK;
+  totals_add_tally(&query->totals, ledger->tally);
+}
+
+// A mangled symbol holds a kernel's bare name after its length.
+static bool may_be_named(const char *symbol, const char *wanted) {
+  size_t end = strcspn(wanted, "(<");
+  size_t start = end;
+  while (start > 0 && wanted[start - 1] != ':') start--;
+  int length = (int)(end - start);
+  char mangled[NAME_MAX];
+  snprintf(mangled, sizeof mangled, "%d%.*s", length, length, wanted + start);
+  return length == 0 || strstr(symbol, mangled) || !strcmp(symbol, wanted);
+}
+
+static void note_if_wanted(void *context, const char *symbol, uint64_t nanoseconds) {
+  (void)nanoseconds;
+  Query *query = context;
+  if (!query->kernel || may_be_named(symbol, query->kernel)) query->gaps |= GAP_UNCOUNTED_KERNELS;
 }
 
 EXPORT flopmeter_status flopmeter_total(const char *column, const char *kernel, const char *region,
                                         uint64_t *total) {
-  Query query = {.column = column ? find_column(column) : NULL, .kernel = kernel, .region = region};
+  Query query = {.column = column ? find_column(column) : NULL,
+                 .kernel = kernel,
+                 .region = region ? region : ""};
   *total = 0;
   if (!query.column) return FLOPMETER_UNKNOWN_COLUMN;
   if (runtime.disabled) return FLOPMETER_INCOMPLETE;
-  pthread_mutex_lock(&runtime.lock);
+  lock_runtime();
   settle(0);
   for_each_ledger(add_if_wanted, &query);
+  for_each_uncounted(note_if_wanted, &query);
   pthread_mutex_unlock(&runtime.lock);
+  if (profile_noted(NOTE_INCOMPLETE, 0)) query.gaps |= GAP_LOST_LAUNCHES;
 
   int64_t value = column_value(query.column, &query.totals, &query.totals.overflowed);
   if (query.unmeasured) return FLOPMETER_UNKNOWN_COLUMN;
   if (query.totals.overflowed) return FLOPMETER_OVERFLOW;
   *total = value;
-  bool is_bytes = query.column->kind == COLUMN_METRICS &&
-                  query.column->first >= METRIC_GLOBAL_LOAD &&
-                  query.column->first <= METRIC_SHARED_ATOMIC;
-  if (query.unbalanced || profile_noted(NOTE_INCOMPLETE, 0) ||
-      query.totals.metrics[METRIC_UNKNOWN_OPS] ||
-      (is_bytes && query.totals.metrics[METRIC_UNSIZED_TRANSFERS]))
-    return FLOPMETER_INCOMPLETE;
+  if (find_gaps(&query.totals, query.gaps, query.column)) return FLOPMETER_INCOMPLETE;
   return query.matched || (!kernel && !region) ? FLOPMETER_OK : FLOPMETER_NO_MATCH;
 }

@@ -1,22 +1,22 @@
 // Settings, names and helper threads.
 #include "process.h"
-#include "layout.h"
+#include "identity.h"
+#include "job.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static struct timespec loaded_at;
+static uint64_t loaded_at;
+static _Thread_local bool is_helper;
 
-// The coarse clock is the one that stamps files.
-__attribute__((constructor)) static void note_start(void) {
-  clock_gettime(CLOCK_REALTIME_COARSE, &loaded_at);
-}
+__attribute__((constructor)) static void note_start(void) { loaded_at = present_time(); }
 
 // Bypasses stdio, whose lock the program may hold.
 void warn(const char *format, ...) {
@@ -28,21 +28,12 @@ void warn(const char *format, ...) {
   dprintf(STDERR_FILENO, "flopmeter: %s\n", text);
 }
 
-static bool read_number(const char *name, unsigned long *value) {
-  const char *text = getenv(name);
-  if (!text || !*text || text[strspn(text, "0123456789")]) return false;
-  *value = strtoul(text, NULL, 10);
-  return true;
-}
-
 unsigned long number_setting(const char *name, unsigned long otherwise) {
   const char *text = getenv(name);
-  if (!read_number(name, &otherwise) && text && *text)
+  if (!read_number_variable(name, &otherwise) && text && *text)
     warn("%s must be a whole number, not '%s'; using %lu", name, text, otherwise);
   return otherwise;
 }
-
-bool is_on_cpu_device(void) { return dlsym(RTLD_DEFAULT, CPU_CONTEXT_STATE) != NULL; }
 
 const char *host_name(void) {
   static char name[HOST_NAME_MAX + 1];
@@ -50,55 +41,10 @@ const char *host_name(void) {
   return name;
 }
 
-// Launchers come before Slurm, whose variables a whole mpirun inherits.
-static unsigned long job_number(bool size) {
-  static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                             {"PMI_RANK", "PMI_SIZE"},
-                                             {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
-  unsigned long numbers[2];
-  for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
-    if (read_number(variables[i][0], &numbers[0]) && read_number(variables[i][1], &numbers[1]))
-      return numbers[size];
-  return size;
-}
-
-unsigned job_rank(void) { return job_number(false); }
-unsigned job_size(void) { return job_number(true); }
-
-char *profile_path(void) {
-  const char *pattern = getenv("FLOPMETER_OUTPUT");
-  if (!pattern || !*pattern)
-    pattern = job_size() > 1 ? "%n.%h.rank%r.%p.flopmeter" : "%n.%h.%p.flopmeter";
-  char *path = NULL, folder[PATH_MAX];
-  size_t size;
-  FILE *out = open_memstream(&path, &size);
-  if (!out) return NULL;
-  if (*pattern != '/' && getcwd(folder, sizeof folder)) fprintf(out, "%s/", folder);
-  for (const char *at = pattern; *at; at++) {
-    switch (*at == '%' && at[1] && strchr("nhpr%", at[1]) ? *++at : '%') {
-    case 'n': fputs(program_invocation_short_name, out); break;
-    case 'h': fputs(host_name(), out); break;
-    case 'p': fprintf(out, "%d", getpid()); break;
-    case 'r': fprintf(out, "%u", job_rank()); break;
-    default: fputc(*at, out);
-    }
-  }
-  if (job_size() > 1 && !strstr(pattern, "%r") && strncmp(pattern, "/dev/", strlen("/dev/")) != 0)
-    fprintf(out, ".rank%u", job_rank());
-  fclose(out);
-  return path;
-}
-
-static uint64_t nanoseconds(struct timespec time) {
-  return time.tv_sec * 1000000000ull + time.tv_nsec;
-}
-
-uint64_t start_time(void) { return nanoseconds(loaded_at); }
+uint64_t start_time(void) { return loaded_at; }
 
 // 'flopmeter run' gives the time when it began, since a script may start several programs in turn.
-bool is_before_run(struct timespec time) {
-  return nanoseconds(time) <= number_setting("FLOPMETER_RUN_START", start_time());
-}
+uint64_t run_start_time(void) { return number_setting("FLOPMETER_RUN_START", loaded_at); }
 
 bool start_thread(void *(*work)(void *), void *argument, pthread_t *thread) {
   sigset_t all, before;
@@ -109,14 +55,72 @@ bool start_thread(void *(*work)(void *), void *argument, pthread_t *thread) {
   return error == 0;
 }
 
-bool run_aside(void *(*work)(void *), void *argument, unsigned long seconds) {
+struct timespec deadline_in(uint64_t nanoseconds) {
+  enum { SECOND = 1000000000 };
+  uint64_t end = present_time() + nanoseconds;
+  return (struct timespec){(time_t)(end / SECOND), (long)(end % SECOND)};
+}
+
+static bool run_with_deadline(void *(*work)(void *), void *argument, uint64_t nanoseconds) {
   pthread_t thread;
   if (!start_thread(work, argument, &thread)) return false;
-  if (seconds == 0) return pthread_join(thread, NULL) == 0;
-  struct timespec deadline;
-  clock_gettime(CLOCK_REALTIME, &deadline);
-  deadline.tv_sec += (time_t)seconds;
+  struct timespec deadline = deadline_in(nanoseconds);
   if (pthread_timedjoin_np(thread, NULL, &deadline) == 0) return true;
   pthread_detach(thread);
   return false;
 }
+
+static atomic_int waiting_for_loader;
+
+static void *pass_through_loader(void *unused) {
+  waiting_for_loader++;
+  dladdr(&waiting_for_loader, &(Dl_info){0});
+  waiting_for_loader--;
+  return unused;
+}
+
+// The loader holds a lock while it runs a library's constructors and destructors. If they call us,
+// a helper that needs the loader, as CUDA may, would wait for the thread that waits for it.
+static bool loader_is_free(void) {
+  enum { PATIENCE_NANOSECONDS = 20000000 };
+  return waiting_for_loader == 0 &&
+         run_with_deadline(pass_through_loader, NULL, PATIENCE_NANOSECONDS);
+}
+
+typedef struct {
+  void *(*work)(void *);
+  void *argument;
+} Errand;
+
+static void *run_as_helper(void *errand) {
+  Errand own = *(Errand *)errand;
+  free(errand);
+  is_helper = true;
+  return own.work(own.argument);
+}
+
+static Errand *new_errand(void *(*work)(void *), void *argument) {
+  Errand *errand = malloc(sizeof *errand);
+  if (errand) *errand = (Errand){work, argument};
+  return errand;
+}
+
+void run_aside(void *(*work)(void *), void *argument) {
+  Errand *errand = loader_is_free() ? new_errand(work, argument) : NULL;
+  pthread_t thread;
+  if (errand && start_thread(run_as_helper, errand, &thread)) {
+    pthread_join(thread, NULL);
+  } else {
+    free(errand);
+    work(argument);
+  }
+}
+
+bool run_aside_for(unsigned long seconds, void *(*work)(void *), void *argument) {
+  const unsigned long year = 365ul * 24 * 3600; // Longer would overflow.
+  Errand *errand = new_errand(work, argument);
+  return errand && run_with_deadline(run_as_helper, errand,
+                                     (seconds < year ? seconds : year) * 1000000000ull);
+}
+
+bool on_helper_thread(void) { return is_helper; }

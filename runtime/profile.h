@@ -12,12 +12,13 @@ void profile_record(RecordType type, Buffer *payload);
 __attribute__((format(printf, 2, 3))) void profile_note(NoteKind kind, const char *format, ...);
 // The index-th caveat of a kind, or NULL.
 const char *profile_noted(NoteKind kind, size_t index);
+bool profile_is_flushed(void);
 
 // The others write to the file, so they are for threads that block all signals: a file size limit
 // must not kill the program.
 void profile_create(void);
 void profile_flush(void);
 // Returns the profile's path, or NULL if it could not be written.
-const char *profile_close(bool run_succeeded);
+const char *profile_close(void);
 
 #endif

@@ -20,9 +20,10 @@ static void release(Wait *wait) {
 static void *synchronise(void *argument) {
   Wait *wait = argument;
   const HostModule *host = wait->host;
-  enter_device(host, wait->ordinal);
+  ThreadState before = enter_device(host, wait->ordinal);
   wait->status = wait->stream ? CUDART(host, cudaStreamSynchronize)(wait->stream)
                               : CUDART(host, cudaDeviceSynchronize)();
+  leave_device(before);
   release(wait);
   return NULL;
 }
@@ -34,7 +35,8 @@ static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t st
   if (!wait) return "out of memory";
   *wait = (Wait){host, ordinal, stream, cudaSuccess, 2};
   const char *problem = "the device was still busy after FLOPMETER_WAIT_SECONDS";
-  if (run_aside(synchronise, wait, seconds))
+  if (seconds == 0) run_aside(synchronise, wait);
+  if (seconds == 0 || run_aside_for(seconds, synchronise, wait))
     problem = wait->status == cudaSuccess ? NULL : CUDART(host, cudaGetErrorString)(wait->status);
   release(wait);
   return problem;
@@ -55,42 +57,42 @@ static const char *wait_for_drains(Device *device, unsigned long seconds) {
 
 typedef struct {
   Device *device;
-  Module *module; // Where the sweep has got to.
-  unsigned unit;
+  size_t next; // Among the device's kernels.
   const Region *region;
 } Sweep;
+
+static bool is_finished(const Sweep *sweep) {
+  return sweep->next == BUFFER_COUNT(Kernel *, sweep->device->kernels);
+}
 
 // Queues drains until all kernels have one, or the log is full.
 static void *queue_drains(void *argument) {
   Sweep *sweep = argument;
   Device *device = sweep->device;
-  for (; sweep->module; sweep->module = sweep->module->next, sweep->unit = 0) {
-    Image *image = sweep->module->images[device->ordinal];
-    if (!sweep->module->host || !image || !image->is_loaded) continue;
-    enter_device(sweep->module->host, device->ordinal);
-    for (; sweep->unit < image->table->unit_count; sweep->unit++) {
-      Kernel *kernel = &image->kernels[sweep->unit];
-      if (kernel->unit->flags & UNIT_GUEST) continue;
-      Pending *drain = expect_launch(kernel, 0, sweep->region, NULL);
-      if (!drain) return NULL;
-      kernel->held_open = false;
-      submit_drains(drain, device->stream, true);
-    }
+  for (; !is_finished(sweep); sweep->next++) {
+    Kernel *kernel = BUFFER_ITEMS(Kernel *, device->kernels)[sweep->next];
+    const HostModule *host = kernel->image->module->host;
+    if (!host || !kernel->image->is_loaded) continue;
+    Pending *drain = expect_launch(kernel, 0, sweep->region, EXPECT_LEFTOVERS, NULL);
+    if (!drain) return NULL;
+    kernel->held_open = false;
+    ThreadState before = enter_device(host, device->ordinal);
+    submit_drains(drain, device->stream, true);
+    leave_device(before);
   }
   device->has_undrained = false;
   return NULL;
 }
 
 static const char *sweep_device(const HostModule *host, Device *device, unsigned long seconds) {
-  for (Sweep sweep = {device, runtime.modules, 0,
-                      runtime.totals_only ? current_region() : &runtime.root};
-       sweep.module;) {
+  Sweep sweep = {device, 0, runtime.totals_only ? current_region() : &runtime.root};
+  do {
     collect_finished();
-    if (!run_aside(queue_drains, &sweep, 0) || (sweep.module && !has_pending_drains(device)))
-      return "out of memory";
+    run_aside(queue_drains, &sweep);
+    if (!is_finished(&sweep) && !has_pending_drains(device)) return "out of memory";
     const char *problem = wait_for(host, device->ordinal, device->stream, seconds);
     if (problem) return problem;
-  }
+  } while (!is_finished(&sweep));
   collect_finished();
   return device->has_undrained ? "the kernel that reads counters could not be launched" : NULL;
 }

@@ -1,5 +1,6 @@
 // The short table that a program prints as it exits. 'flopmeter report' gives the rest.
-#include "columns.h"
+#include "gaps.h"
+#include "job.h"
 #include "runtime.h"
 #include "text.h"
 #include "timing.h"
@@ -20,10 +21,10 @@ typedef struct {
   Buffer rows;
   Totals totals;
   unsigned build;
-  bool unbalanced;
+  Gaps gaps;
   const char *named[MAX_NAMED]; // Unknown operations, or kernels that were not counted.
   unsigned named_count;
-  uint64_t counted_time, other_time;
+  uint64_t all_time, uncounted_time;
 } Summary;
 
 void for_each_ledger(void (*visit)(void *context, const Ledger *ledger), void *context) {
@@ -34,6 +35,40 @@ void for_each_ledger(void (*visit)(void *context, const Ledger *ledger), void *c
         for (const Ledger *ledger = image->kernels[i].ledgers; ledger; ledger = ledger->next)
           visit(context, ledger);
     }
+}
+
+typedef struct {
+  const char *symbol;
+  uint64_t launches;
+} LaunchCount;
+
+static void count_launches(void *context, const Ledger *ledger) {
+  LaunchCount *count = context;
+  if (!strcmp(ledger->tally->unit->symbol, count->symbol))
+    count->launches += ledger->tally->launches;
+}
+
+typedef struct {
+  void (*visit)(void *context, const char *symbol, uint64_t nanoseconds);
+  void *context;
+} UncountedVisit;
+
+// Of a kernel that was counted only some of the time, the rest is taken to have been as slow.
+static void visit_if_uncounted(void *context, const KernelTime *time) {
+  const UncountedVisit *wanted = context;
+  LaunchCount counted = {time->symbol, 0};
+  for_each_ledger(count_launches, &counted);
+  if (time->launches > counted.launches)
+    wanted->visit(wanted->context, time->symbol,
+                  time->nanoseconds / time->launches * (time->launches - counted.launches));
+}
+
+// CUPTI sees the launches that have no hooks, and hooks see those whose records CUPTI dropped.
+void for_each_uncounted(void (*visit)(void *context, const char *symbol, uint64_t nanoseconds),
+                        void *context) {
+  for_each_kernel_time(visit_if_uncounted, &(UncountedVisit){visit, context});
+  for (size_t i = 0; profile_noted(NOTE_NOT_COUNTED, i); i++)
+    visit(context, profile_noted(NOTE_NOT_COUNTED, i), 0);
 }
 
 static int64_t value_of(const Column *column, Totals *totals) {
@@ -65,7 +100,8 @@ static void add_ledger(void *context, const Ledger *ledger) {
   if (row == count) put_bytes(&summary->rows, &(Row){.unit = unit}, sizeof(Row));
   if (!summary->rows.failed)
     totals_add_tally(&BUFFER_ITEMS(Row, summary->rows)[row].totals, ledger->tally);
-  summary->unbalanced |= totals_add_tally(&summary->totals, ledger->tally) == TALLY_UNBALANCED;
+  totals_add_tally(&summary->totals, ledger->tally);
+  if (ledger->is_mixed) summary->gaps |= GAP_MIXED_REGIONS;
   summary->build |= unit->table->build;
   tally_visit(ledger->tally, name_unknown, summary);
 }
@@ -122,45 +158,54 @@ static void print_table(Summary *summary) {
   if (count > 1) print_row(summary, "total", width, shown, widths, &summary->totals);
 }
 
-static void add_time(void *context, const KernelTime *time) {
+static void add_time(void *summary, const KernelTime *time) {
+  ((Summary *)summary)->all_time += time->nanoseconds;
+}
+
+static void add_uncounted(void *context, const char *symbol, uint64_t nanoseconds) {
   Summary *summary = context;
-  bool counted = false;
-  for (size_t i = 0; i < BUFFER_COUNT(Row, summary->rows) && !counted; i++)
-    counted = !strcmp(BUFFER_ITEMS(Row, summary->rows)[i].unit->symbol, time->symbol);
-  *(counted ? &summary->counted_time : &summary->other_time) += time->nanoseconds;
-  if (!counted) add_name(summary, time->symbol);
+  summary->uncounted_time += nanoseconds;
+  add_name(summary, symbol);
+}
+
+static void print_uncounted(Summary *summary) {
+  for_each_kernel_time(add_time, summary);
+  for_each_uncounted(add_uncounted, summary);
+  if (summary->named_count == 0) return;
+  fputs("flopmeter: warning: not counted", summary->out);
+  if (summary->uncounted_time)
+    fprintf(summary->out, " (%.1f%% of kernel time)",
+            100.0 * (double)summary->uncounted_time / (double)summary->all_time);
+  fputc(':', summary->out);
+  print_names(summary);
 }
 
 static void print_caveats(Summary *summary) {
+  FILE *out = summary->out;
   char text[GROUPED_DIGITS_SIZE];
   const int64_t *metrics = summary->totals.metrics;
-  if (metrics[METRIC_OPEN_CALLS]) add_name(summary, UNCOUNTED_CALL_LABEL);
-  if (summary->named_count > 0) {
-    fprintf(summary->out, "flopmeter: warning: %s operations of unknown cost:",
+  Gaps gaps = find_gaps(&summary->totals, summary->gaps, NULL);
+  if (gaps & GAP_UNKNOWN_OPERATIONS) {
+    if (metrics[METRIC_OPEN_CALLS]) add_name(summary, UNCOUNTED_CALL_LABEL);
+    fprintf(out, "flopmeter: warning: %s operations of unknown cost:",
             group_digits(text, metrics[METRIC_UNKNOWN_OPS]));
     print_names(summary);
   }
-  if (metrics[METRIC_UNSIZED_TRANSFERS])
-    fprintf(summary->out, "flopmeter: warning: byte totals lack %s transfers of unknown size\n",
+  if (gaps & GAP_UNSIZED_TRANSFERS)
+    fprintf(out, "flopmeter: warning: byte totals lack %s transfers of unknown size\n",
             group_digits(text, metrics[METRIC_UNSIZED_TRANSFERS]));
-
-  for_each_kernel_time(add_time, summary);
-  for (size_t i = 0; !summary->other_time && profile_noted(NOTE_NOT_COUNTED, i); i++)
-    add_name(summary, profile_noted(NOTE_NOT_COUNTED, i));
-  if (summary->named_count > 0) {
-    fputs("flopmeter: warning: not counted", summary->out);
-    if (summary->other_time)
-      fprintf(summary->out, " (%.1f%% of kernel time)",
-              100.0 * (double)summary->other_time /
-                  (double)(summary->other_time + summary->counted_time));
-    fputc(':', summary->out);
-    print_names(summary);
-  }
-  if (summary->unbalanced)
-    fputs("flopmeter: INCOMPLETE: a kernel was still running when its counters were read\n",
-          summary->out);
+  if (gaps & GAP_UNTRACED_ACCESSES)
+    fprintf(out, "flopmeter: warning: sectors, conflicts and footprint lack %s accesses\n",
+            group_digits(text, metrics[METRIC_UNTRACED_ACCESSES]));
+  if (gaps & GAP_SHARED_FOOTPRINT)
+    fputs("flopmeter: warning: launches overlapped, so the footprint is an upper bound\n", out);
+  if (gaps & GAP_MIXED_REGIONS)
+    fputs("flopmeter: warning: some launches could not be given to their regions\n", out);
+  print_uncounted(summary);
+  if (gaps & GAP_UNBALANCED)
+    fputs("flopmeter: INCOMPLETE: a kernel was still running when its counters were read\n", out);
   for (size_t i = 0; profile_noted(NOTE_INCOMPLETE, i); i++)
-    fprintf(summary->out, "flopmeter: INCOMPLETE: %s\n", profile_noted(NOTE_INCOMPLETE, i));
+    fprintf(out, "flopmeter: INCOMPLETE: %s\n", profile_noted(NOTE_INCOMPLETE, i));
 }
 
 // In one write, so that the summaries of several processes do not mingle.
@@ -170,7 +215,8 @@ void print_summary(const char *profile) {
   Summary summary = {.out = open_memstream(&text, &size)};
   if (!summary.out) return;
   for_each_ledger(add_ledger, &summary);
-  bool in_full = number_setting("FLOPMETER_SUMMARY", job_rank() == 0);
+  JobPlace job = job_place();
+  bool in_full = number_setting("FLOPMETER_SUMMARY", job.rank == 0);
   const Device *device = NULL;
   for (int i = MAX_DEVICES; i-- > 0;) device = runtime.devices[i] ? runtime.devices[i] : device;
   if (in_full) {
@@ -178,7 +224,7 @@ void print_summary(const char *profile) {
             summary.rows.size ? "counted" : "no counted kernel ran",
             device && *device->name ? device->name : "the GPU");
     if (summary.build & BUILD_SOURCE_LEVEL) fputs(", as written in the source", summary.out);
-    if (job_size() > 1) fprintf(summary.out, ", rank %u of %u", job_rank(), job_size());
+    if (job.ranks > 1) fprintf(summary.out, ", rank %lu of %lu", job.rank, job.ranks);
     fputc('\n', summary.out);
     print_table(&summary);
   }

@@ -62,7 +62,7 @@ static void read_unit(Reader *reader, TableUnit *unit) {
   unit->shape.arguments = count;
   for (TableArgument *argument = unit->arguments; count > 0; count--, argument++) {
     argument->position = get_number(cursor);
-    argument->kind = get_below(cursor, ARGUMENT_DOUBLE + 1);
+    argument->kind = get_below(cursor, ARGUMENT_KIND_COUNT);
     argument->name = get_string(reader);
   }
 

@@ -33,6 +33,7 @@ bool tally_add(Tally *tally, const TableUnit *unit, const uint64_t *counters) {
 }
 
 bool tally_merge(Tally *into, const Tally *from) {
+  into->overlapped |= from->overlapped;
   into->overflowed |=
       from->overflowed | __builtin_add_overflow(into->launches, from->launches, &into->launches);
   for (; from; from = from->next)
@@ -77,7 +78,10 @@ static void add_checked(Totals *totals, int64_t *total, __int128 amount) {
   totals->overflowed |= __builtin_add_overflow(*total, amount, total);
 }
 
-void totals_add_launches(Totals *totals, const Tally *tally) {
+void totals_add_launches(Totals *totals, const Tally *tally, TallyStatus status) {
+  totals->overflowed |= status == TALLY_OVERFLOW;
+  totals->unbalanced |= status == TALLY_UNBALANCED;
+  totals->overlapped |= tally->overlapped;
   add_checked(totals, &totals->launches, tally->launches);
   add_checked(totals, &totals->threads, tally->counters[ENTRY_COUNTER]);
 }
@@ -89,9 +93,6 @@ void totals_add_cost(void *context, const TableCost *cost, int64_t total) {
     add_checked(totals, &totals->metrics[METRIC_UNKNOWN_OPS], total);
 }
 
-TallyStatus totals_add_tally(Totals *totals, const Tally *tally) {
-  totals_add_launches(totals, tally);
-  TallyStatus status = tally_visit(tally, totals_add_cost, totals);
-  totals->overflowed |= status == TALLY_OVERFLOW;
-  return totals->overflowed ? TALLY_OVERFLOW : status;
+void totals_add_tally(Totals *totals, const Tally *tally) {
+  totals_add_launches(totals, tally, tally_visit(tally, totals_add_cost, totals));
 }

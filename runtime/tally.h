@@ -11,6 +11,7 @@ typedef struct Tally {
   struct Tally *next;
   uint64_t launches;
   bool overflowed;
+  bool overlapped; // Some of its launches may have run at the same time.
   int64_t counters[];
 } Tally;
 
@@ -34,14 +35,14 @@ TallyStatus tally_visit(const Tally *tally, CostVisitor *visit, void *context);
 typedef struct {
   int64_t launches, threads;
   int64_t metrics[METRIC_COUNT];
-  bool overflowed;
+  bool overflowed, overlapped, unbalanced;
 } Totals;
 
 // A CostVisitor whose context is a Totals.
 void totals_add_cost(void *totals, const TableCost *cost, int64_t total);
-// Adds only the launches and threads.
-void totals_add_launches(Totals *totals, const Tally *tally);
-TallyStatus totals_add_tally(Totals *totals, const Tally *tally);
+// Adds all but the costs, whose visit ended with `status`.
+void totals_add_launches(Totals *totals, const Tally *tally, TallyStatus status);
+void totals_add_tally(Totals *totals, const Tally *tally);
 
 // What calls that no guest answered are named among the unknown operations.
 #define UNCOUNTED_CALL_LABEL "call into code built without the plugin"

@@ -1,10 +1,11 @@
 // CUPTI is loaded on demand and never required. It serves one client at a time, so flopmeter stands
 // back if another tool is there first.
 #include "timing.h"
-#include "process.h"
+#include "driver.h"
 #include "profile.h"
 #include <cupti.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <search.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -58,14 +59,16 @@ static void record_kernel(const KernelRecord *record) {
   const char *symbol = record->name ? record->name : "(unnamed)";
   KernelTime *kernel =
       strncmp(symbol, "flopmeter_drain", strlen("flopmeter_drain")) ? kernel_named(symbol) : NULL;
-  if (!kernel || record->end <= record->start) return; // Zero times mean that CUPTI had none.
+  if (!kernel) return;
+  // Without timestamps the record still shows that the kernel ran.
+  uint64_t nanoseconds = record->end > record->start ? record->end - record->start : 0;
   kernel->launches++;
-  kernel->nanoseconds += record->end - record->start;
+  kernel->nanoseconds += nanoseconds;
   const uint64_t fields[] = {record->deviceId,
                              kernel->number,
                              (uint32_t)record->gridId,
                              record->start,
-                             record->end - record->start,
+                             nanoseconds,
                              record->registersPerThread,
                              (uint64_t)record->staticSharedMemory + record->dynamicSharedMemory};
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
@@ -133,15 +136,13 @@ static const char *load_cupti(void) {
                                                                   : text;
 }
 
-static void start_once(void) {
+// No thread waits for the first, which needs the loader.
+void timing_start(void) {
+  static atomic_bool has_started;
+  if (has_started || atomic_exchange(&has_started, true)) return;
   const char *problem = load_cupti();
   if (problem) profile_note(NOTE_NO_TIMES, "%s", problem);
   timing.active = !problem;
-}
-
-void timing_start(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, start_once);
 }
 
 // Unforced, CUPTI would hold back a whole buffer for the sake of one unfinished record.

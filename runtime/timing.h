@@ -1,5 +1,6 @@
 // Kernel and copy times from CUPTI's activity records, which need no counter permission. Any thread
-// may call these, with or without the runtime's lock.
+// may call these, and all but
+// timing_start with the runtime's lock.
 #ifndef FLOPMETER_TIMING_H
 #define FLOPMETER_TIMING_H
 

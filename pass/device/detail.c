@@ -3,7 +3,12 @@
 #include "detail_counters.h"
 #include "device.h"
 
-enum { SECTOR_BYTES = 32, BANK_BYTES = 4, BANKS = 32, PASS_BYTES = BANKS * BANK_BYTES };
+enum {
+  SECTOR_BYTES = 32,
+  BANK_BYTES = 4,
+  SHARED_BANKS = 32,
+  PASS_BYTES = SHARED_BANKS * BANK_BYTES
+};
 
 static uint32_t lane(void) { return __nvvm_read_ptx_sreg_laneid(); }
 static bool is_first(uint32_t lanes) { return (lanes & ((1u << lane()) - 1)) == 0; }

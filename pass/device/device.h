@@ -19,7 +19,7 @@ static inline uint64_t global_address(const void *pointer) {
 
 static inline uint64_t load(const uint64_t *word) {
   uint64_t value;
-  __asm__ volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  __asm__ volatile(OWN_MARKER "ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
   return value;
 }
 
@@ -29,13 +29,13 @@ static inline void store(uint64_t *word, uint64_t value) {
 
 static inline uint64_t take(uint64_t *word) {
   uint64_t value;
-  __asm__ volatile("atom.relaxed.gpu.exch.b64 %0, [%1], 0;" : "=l"(value) : "l"(word));
+  __asm__ volatile(OWN_MARKER "atom.relaxed.gpu.exch.b64 %0, [%1], 0;" : "=l"(value) : "l"(word));
   return value;
 }
 
 static inline uint64_t fetch_add(uint64_t *word, uint64_t amount) {
   uint64_t value;
-  __asm__ volatile("atom.relaxed.gpu.add.u64 %0, [%1], %2;"
+  __asm__ volatile(OWN_MARKER "atom.relaxed.gpu.add.u64 %0, [%1], %2;"
                    : "=l"(value)
                    : "l"(word), "l"(amount)
                    : "memory");
@@ -44,7 +44,7 @@ static inline uint64_t fetch_add(uint64_t *word, uint64_t amount) {
 
 static inline uint64_t compare_and_swap(uint64_t *word, uint64_t expected, uint64_t desired) {
   uint64_t value;
-  __asm__ volatile("atom.relaxed.gpu.cas.b64 %0, [%1], %2, %3;"
+  __asm__ volatile(OWN_MARKER "atom.relaxed.gpu.cas.b64 %0, [%1], %2, %3;"
                    : "=l"(value)
                    : "l"(word), "l"(expected), "l"(desired)
                    : "memory");

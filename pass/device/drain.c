@@ -87,6 +87,10 @@ static uint64_t drain_guests(uint64_t *state, uint64_t *log, uint64_t capacity) 
 void flopmeter_drain(DrainJob job) {
   uint64_t *state = (uint64_t *)flopmeter_this_module.states + job.state_offset,
            *log = (uint64_t *)job.log;
+  if (!log) {
+    state[STATE_BANKS + job.bank] = job.bank_offset;
+    return;
+  }
   if (thread() == threads() - 1) {
     log[LOG_LAUNCHES] = take(&state[STATE_LAUNCHES]);
     fetch_add(&state[STATE_DRAINS], 1);

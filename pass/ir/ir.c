@@ -34,6 +34,34 @@ LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMVal
   return LLVMBuildCall2(ir->builder, type, function, arguments, count, "");
 }
 
+static LLVMValueRef build_asm(const Ir *ir, const char *text, const char *constraints,
+                              LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
+  // How LLVM encodes memory(none) and memory(inaccessiblemem: readwrite).
+  enum { NO_MEMORY = 0, INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
+  bool has_effects = result == ir->nothing;
+  LLVMTypeRef types[count + 1];
+  for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+  LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+  LLVMValueRef assembly =
+      LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), has_effects,
+                       false, LLVMInlineAsmDialectATT, false);
+  LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, count, "");
+  ir_add_attribute(ir, call, "nounwind", 0);
+  ir_add_attribute(ir, call, "willreturn", 0);
+  ir_add_attribute(ir, call, "memory", has_effects ? INACCESSIBLE_MEMORY_ONLY : NO_MEMORY);
+  return call;
+}
+
+LLVMValueRef ir_build_pure_asm(const Ir *ir, const char *text, const char *constraints,
+                               LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
+  return build_asm(ir, text, constraints, result, arguments, count);
+}
+
+LLVMValueRef ir_build_side_effect(const Ir *ir, const char *text, const char *constraints,
+                                  LLVMValueRef *arguments, unsigned count) {
+  return build_asm(ir, text, constraints, ir->nothing, arguments, count);
+}
+
 LLVMValueRef ir_special_register(const Ir *ir, const char *name) {
   g_autofree char *intrinsic = g_strconcat("llvm.nvvm.read.ptx.sreg.", name, NULL);
   return LLVMBuildZExt(ir->builder, ir_call(ir, intrinsic, ir->i32, NULL, 0), ir->i64, "");
@@ -92,6 +120,12 @@ LLVMValueRef ir_callee(LLVMValueRef instruction) {
 
 bool ir_calls(LLVMValueRef value, const char *prefix) {
   return ir_callee(value) && g_str_has_prefix(ir_name(ir_callee(value)), prefix);
+}
+
+unsigned ir_argument_alignment(LLVMValueRef call, unsigned index) {
+  LLVMAttributeRef alignment =
+      LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("align"));
+  return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
 }
 
 LLVMValueRef ir_function_of(LLVMValueRef instruction) {

@@ -57,6 +57,12 @@ LLVMValueRef ir_i64(const Ir *ir, uint64_t value);
 // Calls a function by name, declaring it from the arguments' types if the module lacks it.
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
                      unsigned count);
+// Calls inline asm whose result depends on its arguments alone.
+LLVMValueRef ir_build_pure_asm(const Ir *ir, const char *text, const char *constraints,
+                               LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
+// Calls inline asm that has effects, but none on memory that the program can see.
+LLVMValueRef ir_build_side_effect(const Ir *ir, const char *text, const char *constraints,
+                                  LLVMValueRef *arguments, unsigned count);
 // Reads a 32-bit special register such as "tid.x", widened to 64 bits.
 LLVMValueRef ir_special_register(const Ir *ir, const char *name);
 LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef value,
@@ -74,6 +80,8 @@ LLVMOpcode ir_opcode(LLVMValueRef value);
 LLVMValueRef ir_callee(LLVMValueRef instruction);
 // Whether a value is a direct call of a function whose name starts so.
 bool ir_calls(LLVMValueRef value, const char *prefix);
+// What a call says of the alignment of a pointer that it passes; at least 1.
+unsigned ir_argument_alignment(LLVMValueRef call, unsigned index);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
 LLVMValueRef ir_first_non_phi(LLVMBasicBlockRef block);
 bool ir_is_kernel(LLVMValueRef function);

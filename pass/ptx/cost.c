@@ -135,7 +135,7 @@ static bool memory(Costing *costing) {
   if (space == SPACE_PARAMETER) return true;
   PtxCharge *bytes =
       charge_access(costing, access, space, (uint64_t)count * type.lanes * type.bits / 8);
-  bytes->per_thread = true;
+  bytes->layout = LAYOUT_PER_THREAD;
   if (access == ACCESS_ATOMIC && type.kind == TYPE_FLOAT && ptx_has(statement, "add") &&
       !charge_flops(costing, type, FLOP_ATOMIC, count))
     return false;
@@ -182,10 +182,10 @@ static bool copy(Costing *costing) {
   const PtxOperand *size = ptx_operand(statement, 2), *source_size = ptx_operand(statement, 3);
   if (!size || size->name) return false;
   if (ptx_has(statement, "L2::cache_hint") && !ptx_operand(statement, 4)) source_size = NULL;
-  charge_access(costing, ACCESS_STORE, SPACE_SHARED, size->value)->per_thread = true;
+  charge_access(costing, ACCESS_STORE, SPACE_SHARED, size->value)->layout = LAYOUT_PER_THREAD;
   PtxCharge *load = charge_access(costing, ACCESS_LOAD, SPACE_GLOBAL, size->value);
   load->address = ptx_operand(statement, 1);
-  load->per_thread = true;
+  load->layout = LAYOUT_PER_THREAD;
   if (!source_size) return true;
   if (is_predicate(source_size)) return scale(load, source_size, SCALE_UNLESS);
   load->amount = 1;
@@ -222,12 +222,19 @@ static bool warp_matrix(Costing *costing) {
   const PtxStatement *statement = costing->statement;
   if (ptx_has(statement, "mma")) return matrix_product(costing);
   PtxShape shape = ptx_shape(statement);
-  unsigned elements = ptx_has(statement, "a")   ? shape.m * shape.k
-                      : ptx_has(statement, "b") ? shape.k * shape.n
-                                                : shape.m * shape.n;
-  PtxCharge *tile = charge_access(costing, ptx_has(statement, "load") ? ACCESS_LOAD : ACCESS_STORE,
-                                  ptx_space(statement, 0),
-                                  (uint64_t)elements * ptx_last_type(statement).bits / 8 / WARP);
+  unsigned rows = ptx_has(statement, "b") ? shape.k : shape.m;
+  unsigned columns = ptx_has(statement, "a") ? shape.k : shape.n;
+  unsigned bits = ptx_last_type(statement).bits;
+  PtxCharge *tile =
+      charge_access(costing, ptx_has(statement, "load") ? ACCESS_LOAD : ACCESS_STORE,
+                    ptx_space(statement, 0), (uint64_t)rows * columns * bits / 8 / WARP);
+  bool by_columns = ptx_has(statement, "col");
+  tile->layout = LAYOUT_TILE;
+  tile->tile = (PtxTile){by_columns ? columns : rows, by_columns ? rows : columns, bits,
+                         ptx_operand(statement, 2)};
+  // An intrinsic has its stride in one list with the values that it stores.
+  if (ptx_has(statement, "stride") && statement->operands->len > 0)
+    tile->tile.stride = AT(PtxOperand, statement->operands, statement->operands->len - 1);
   return tile->amount > 0 && tile->address;
 }
 
@@ -247,7 +254,8 @@ static bool matrix_transfer(Costing *costing) {
   PtxShape shape = ptx_shape(costing->statement);
   uint64_t bits = (uint64_t)ptx_count(costing->statement, 'x') * shape.m * shape.n *
                   ptx_type(costing->statement, 0).bits;
-  charge_access(costing, costing->opcode->argument, SPACE_SHARED, bits / 8 / WARP);
+  charge_access(costing, costing->opcode->argument, SPACE_SHARED, bits / 8 / WARP)->layout =
+      LAYOUT_ROWS;
   return bits > 0;
 }
 
@@ -325,7 +333,9 @@ static const Opcode *find_opcode(const PtxStatement *statement) {
 }
 
 bool ptx_is_system_call(const char *name) {
-  return g_strv_contains((const char *[]){"vprintf", "malloc", "free", "__assertfail", NULL}, name);
+  return g_strv_contains((const char *[]){"vprintf", "malloc", "free", "__assertfail",
+                                          "cudaGraphSetConditional", NULL},
+                         name);
 }
 
 bool ptx_is_classified(const PtxStatement *statement) { return find_opcode(statement) != NULL; }

@@ -7,6 +7,22 @@
 // How an operand's value multiplies a charge.
 typedef enum { SCALE_VALUE, SCALE_SIXTEENTHS, SCALE_UNLESS } PtxScale;
 
+// How the lanes of a warp share an access.
+typedef enum {
+  LAYOUT_OPAQUE,     // It does not go through the load and store units.
+  LAYOUT_PER_THREAD, // Each asks for `amount` bytes at its own address.
+  LAYOUT_ROWS,       // The first lanes each give the address of a row of MATRIX_ROW_BYTES.
+  LAYOUT_TILE        // All give the address of one tile.
+} PtxLayout;
+
+enum { MATRIX_ROW_BYTES = 16 };
+
+// A line is a row or a column, whichever is contiguous.
+typedef struct {
+  unsigned lines, line_elements, element_bits;
+  const PtxOperand *stride; // In elements; NULL if the lines follow each other.
+} PtxTile;
+
 typedef struct {
   Metric metric; // Unless this is an access.
   uint64_t amount;
@@ -17,7 +33,8 @@ typedef struct {
   AccessKind access;
   Space space;
   const PtxOperand *address;
-  bool per_thread; // Each thread asks for `amount` bytes at its own address.
+  PtxLayout layout;
+  PtxTile tile;
 } PtxCharge;
 
 typedef struct {

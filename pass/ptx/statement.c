@@ -22,6 +22,10 @@ unsigned ptx_operands_at(const PtxStatement *statement, unsigned position) {
   return count;
 }
 
+bool ptx_leaves(const PtxStatement *statement) {
+  return ptx_is(statement, "ret") || ptx_is(statement, "exit");
+}
+
 const PtxOperand *ptx_callee(const PtxStatement *statement) {
   if (!ptx_is(statement, "call")) return NULL;
   FOR_EACH (PtxOperand, operand, statement->operands)

@@ -50,6 +50,8 @@ bool ptx_has(const PtxStatement *statement, const char *modifier);
 // The first operand at a position, or NULL.
 const PtxOperand *ptx_operand(const PtxStatement *statement, unsigned position);
 unsigned ptx_operands_at(const PtxStatement *statement, unsigned position);
+// Whether it ends the function or the thread.
+bool ptx_leaves(const PtxStatement *statement);
 // The function or pointer that a call names, or NULL for any other statement.
 const PtxOperand *ptx_callee(const PtxStatement *statement);
 // How many of the leading operands an instruction writes.

@@ -21,13 +21,23 @@
 // RUN: %{flops} stuck | grep -x 64,incomplete
 // STUCK: INCOMPLETE: launches of for_ever are missing: the device was still busy
 
-// An earlier profile gives way only to a run that succeeds.
+// A name means the newest run, however that ended, and the run before it is kept.
 // RUN: cp late kept
-// RUN: not env FLOPMETER_OUTPUT=kept ./endings fail 2>&1 | grep 'written to .*kept.1'
+// RUN: not env FLOPMETER_OUTPUT=kept ./endings fail 2>&1 | grep 'written to .*kept$'
+// RUN: %{flops} kept | grep -x 64,complete
+// RUN: cmp late kept.previous
 // RUN: not --crash env FLOPMETER_OUTPUT=kept ./endings abort
-// RUN: cmp late kept && rm kept.*
-// RUN: env FLOPMETER_OUTPUT=kept ./endings plain
-// RUN: %{flops} kept* | grep -x 64,complete
+// RUN: %{flops} kept | grep -x 64,incomplete
+// RUN: %{flops} kept.previous | grep -x 64,complete
+// RUN: not %{flops} kept kept.previous 2>&1 | grep 'kept.previous'
+// RUN: not env FLOPMETER_OUTPUT=kept ./endings nothing
+// RUN: test ! -e kept && %{flops} kept.previous | grep -x 64,incomplete
+
+// What the program has waited for is in the file. What it has not follows without any CUDA call.
+// RUN: for how in _exit copy stream event; do FLOPMETER_OUTPUT=$how ./endings $how; done
+// RUN: %{flops} _exit | grep -x 64,incomplete
+// RUN: for how in copy stream event; do %{flops} $how | grep -x 128,incomplete; done
+// RUN: env FLOPMETER_OUTPUT=unawaited ./endings unawaited
 
 // RUN: env FLOPMETER_OUTPUT=no/such/folder ./endings plain 2>&1 | FileCheck %s --check-prefix=UNWRITABLE
 // RUN: env FLOPMETER_OUTPUT=/dev/full ./endings plain 2>&1 | FileCheck %s --check-prefix=UNWRITABLE
@@ -52,15 +62,28 @@ KERNEL for_ever(volatile float *x) {
 static float *x;
 static void launch() { first<<<1, 32>>>(1, x); }
 
-// The profile is written in the background, and must catch up without any further CUDA call.
-static void await_profile() {
-  std::string report = std::string("flopmeter report --format csv ") + getenv("FLOPMETER_OUTPUT") +
-                       " 2>&1 | grep -q ^first";
-  while (system(report.c_str()) != 0) usleep(10000);
+static void await_second_launch() {
+  for (int tries = 0;
+       system("flopmeter report --format csv --columns flops unawaited | grep -q ^128,"); tries++)
+    if (tries == 1000) abort();
+}
+
+static void launch_and_vanish(const std::string &how) {
+  launch();
+  float result;
+  cudaEvent_t event;
+  CHECK(cudaEventCreate(&event));
+  CHECK(cudaEventRecord(event));
+  if (how == "copy") CHECK(cudaMemcpy(&result, x, sizeof result, cudaMemcpyDeviceToHost));
+  if (how == "stream") CHECK(cudaStreamSynchronize(0));
+  if (how == "event") CHECK(cudaEventSynchronize(event));
+  if (how == "unawaited") await_second_launch();
+  _exit(0);
 }
 
 int main(int, char **words) {
   std::string how = words[1];
+  if (how == "nothing") return 1;
   x = filled(32, 0.f);
   if (how == "atexit") atexit(launch);
   launch();
@@ -72,7 +95,10 @@ int main(int, char **words) {
     open("own-file", O_CREAT | O_WRONLY, 0600);
   }
   if (how == "fork" || how == "descriptors") wait(nullptr), launch();
-  if (how == "abort" || how == "kill") await_profile(), raise(how == "kill" ? SIGKILL : SIGABRT);
+  if (how == "abort" || how == "kill") raise(how == "kill" ? SIGKILL : SIGABRT);
+  if (how == "_exit") _exit(0);
+  if (how == "copy" || how == "stream" || how == "event" || how == "unawaited")
+    launch_and_vanish(how);
   if (how == "stuck") for_ever<<<1, 1>>>(x);
   for (int i = 0; how == "many" && i < 2000; i++) launch();
   return how == "fail" ? 3 : 0;

@@ -6,14 +6,15 @@ target_link_libraries(flopmeter-cpu-settings INTERFACE flopmeter-ir flopmeter-cu
 
 # CUDA's headers rename the functions that take a stream when the default one is per thread.
 foreach(variant legacy per-thread)
-  add_library(flopmeter-cpu-${variant} OBJECT api/devices.c api/graphs.c api/memory.c api/streams.c api/textures.c)
+  add_library(flopmeter-cpu-${variant} OBJECT api/capture.c api/devices.c api/graphs.c api/memory.c api/nodes.c
+              api/streams.c api/textures.c)
   target_link_libraries(flopmeter-cpu-${variant} PRIVATE flopmeter-cpu-settings)
   target_compile_options(flopmeter-cpu-${variant} PRIVATE -Wno-unused-parameter)
 endforeach()
 target_compile_definitions(flopmeter-cpu-per-thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 
 add_library(flopmeter-cpu SHARED
-  device.c graph.c memory.c registry.c stream.c task.c
+  device.c event.c executable.c graph.c memory.c registry.c stream.c task.c
   jit/compile.c jit/lower_ptx.c jit/operations.c jit/program.c jit/retarget.c
   run/block.c run/grid.c run/matrix.c run/system.c run/texture.c run/warp.c run/worker.c)
 target_link_libraries(flopmeter-cpu PRIVATE flopmeter-cpu-legacy flopmeter-cpu-per-thread flopmeter-cpu-settings

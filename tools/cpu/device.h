@@ -16,6 +16,13 @@
 #define STREAM(handle) find_stream(handle)
 #endif
 
+// CUDA 13 added edge data to several functions. All edges are alike here.
+#if CUDART_VERSION >= 13000
+#define EDGE_DATA(Type) Type edge_data,
+#else
+#define EDGE_DATA(Type)
+#endif
+
 enum { MAX_DEVICES = 16, MAX_SHARED_BYTES = 163 << 10, MAX_BLOCK_Z = 64, MAX_GRID_YZ = 65535 };
 
 typedef struct CUstream_st Stream;
@@ -50,6 +57,7 @@ void reset_device(Device *device);
 
 cudaError_t find_kernel(const void *stub, const Function **function);
 cudaError_t find_variable(const void *handle, const Variable **variable);
+cudaError_t find_in_variable(const void *handle, size_t offset, size_t size, void **address);
 void reset_programs(const Device *device);
 
 // ---- memory.c ----
@@ -59,10 +67,12 @@ typedef struct {
   size_t size;
   enum cudaMemoryType type;
   int device;
-  bool is_ours; // As opposed to registered.
+  bool is_ours;     // As opposed to registered.
+  bool is_a_graphs; // Each launch of the graph uses it again, so freeing it does nothing.
 } Allocation;
 
 cudaError_t allocate(void **pointer, size_t size, enum cudaMemoryType type);
+cudaError_t allocate_for_graph(void **pointer, size_t size);
 cudaError_t register_memory(void *pointer, size_t size);
 cudaError_t release_memory(void *pointer);
 // The allocation that holds an address; of type cudaMemoryTypeUnregistered if there is none.
@@ -71,6 +81,12 @@ void release_all_memory(const Device *device);
 
 // ---- task.c: work that can go in a stream or a graph ----
 
+// What a cudaGraphConditionalHandle points to. Kernels may hold one, so it is never freed.
+typedef struct {
+  atomic_uint value; // First, for cpu_set_conditional.
+  unsigned initial;
+} Condition;
+
 typedef struct Task {
   enum cudaGraphNodeType type;
   cudaError_t (*run)(const struct Task *task);
@@ -78,6 +94,7 @@ typedef struct Task {
   union {
     struct {
       const void *stub;
+      void **arguments; // Point into the grid's parameters.
       Grid grid;
     } kernel;
     struct {
@@ -93,6 +110,11 @@ typedef struct Task {
       cudaHostFn_t function;
       void *data;
     } host;
+    struct {
+      Condition *condition;
+      enum cudaGraphConditionalNodeType kind;
+      GPtrArray *bodies; // For each, a GPtrArray of its tasks.
+    } conditional;
   };
 } Task;
 
@@ -106,10 +128,61 @@ Task *copy_3d_task(const struct cudaMemcpy3DParms *parameters);
 Task *fill_task(struct cudaPitchedPtr to, struct cudaExtent extent, unsigned value,
                 unsigned element_bytes);
 Task *host_task(cudaHostFn_t function, void *data);
+// The function gets a copy of the data, which is the task's `owned`.
+Task *host_task_with_copy(cudaHostFn_t function, const void *data, size_t size);
+// Takes the bodies.
+Task *conditional_task(Condition *condition, enum cudaGraphConditionalNodeType kind,
+                       GPtrArray *bodies);
 
 static inline struct cudaPitchedPtr rows(const void *start, size_t pitch) {
   return (struct cudaPitchedPtr){(void *)start, pitch, 0, 0};
 }
+
+// ---- graph.c ----
+
+// What a node does.
+typedef struct {
+  enum cudaGraphNodeType type;
+  Task *task;          // A kernel, a copy, a fill or a host function.
+  GPtrArray *children; // Graph: a child, or the bodies of a conditional node.
+  Condition *condition;
+  enum cudaGraphConditionalNodeType conditional_kind;
+  cudaEvent_t event;
+  struct cudaMemAllocNodeParams memory;
+} Work;
+
+struct CUgraphNode_st {
+  Work work;
+  Graph *graph;
+  GPtrArray *dependencies;
+  uint64_t id, original_id; // The latter is that of the node that it is a copy of.
+  bool is_disabled;
+};
+
+struct CUgraph_st {
+  GPtrArray *nodes;
+  GPtrArray *conditions; // Those that each launch starts afresh.
+  // While it is being captured.
+  Stream *origin;
+  const Caller *capturer;
+  enum cudaStreamCaptureMode mode;
+  bool is_spoilt, is_the_programs;
+  unsigned long long capture_id;
+  GPtrArray *frontiers; // Owns those of its marks.
+};
+
+Graph *new_graph(void);
+void free_graph(Graph *graph);
+Graph *copy_graph(const Graph *graph);
+Work task_work(Task *task);    // Takes the task.
+Work child_work(Graph *child); // Takes the graph.
+void clear_work(Work *work);
+// Takes what `work` holds.
+cudaGraphNode_t add_node(Graph *graph, Work work, const cudaGraphNode_t *dependencies,
+                         size_t count);
+void remove_node(cudaGraphNode_t node);
+// The nodes in an order that their dependencies allow; NULL if these form a cycle.
+GPtrArray *order_nodes(const Graph *graph);
 
 // ---- stream.c ----
 
@@ -118,6 +191,8 @@ typedef struct {
   Stream *stream;
   uint64_t ticket;
   Graph *capture;
+  const GPtrArray *frontier; // In a capture: the nodes that it comes after.
+  unsigned long long capture_id;
 } Mark;
 
 Stream *find_stream(cudaStream_t handle);
@@ -134,36 +209,42 @@ void follow_mark(Stream *stream, Mark mark);
 cudaError_t await_mark(Mark mark, bool wait);
 cudaError_t await_device(Device *device);
 
-cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode);
+// `graph` is NULL for a new one.
+cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode, Graph *graph);
+// Has what the stream captures next come after these nodes too, or with `replaces` only after them.
+cudaError_t depend_on(Stream *stream, const cudaGraphNode_t *nodes, size_t count, bool replaces);
+// Adds a node to the stream's capture, and takes what it holds.
+cudaError_t capture_work(Stream *stream, Work work);
 cudaError_t end_capture(Stream *stream, Graph **graph);
 enum cudaStreamCaptureStatus capture_status(const Stream *stream);
 // As on a GPU, calls such as cudaMalloc spoil any capture that is not relaxed.
 cudaError_t unsafe_call(void);
 
-// ---- graph.c ----
+// ---- event.c ----
 
-struct CUgraphNode_st {
-  Task *task;   // Or NULL,
-  Graph *child; // or NULL.
-  GPtrArray *dependencies;
+struct CUevent_st {
+  Mark mark;
+  Task *stamping; // Owns the time when it happened; NULL if it has not been recorded.
 };
 
-struct CUgraph_st {
-  GPtrArray *nodes;
-  // While it is being captured.
-  Stream *origin;
-  const Caller *capturer;
-  enum cudaStreamCaptureMode mode;
-  bool is_spoilt;
+cudaError_t record_event(cudaEvent_t event, Stream *stream);
+// Nanoseconds, or 0 if it has yet to happen.
+uint64_t event_time(cudaEvent_t event);
+
+// ---- executable.c ----
+
+struct CUgraphExec_st {
+  Graph *graph;       // A copy.
+  GHashTable *copies; // A node's id to its copy.
+  unsigned long long flags;
+  Mark last_launch;
 };
 
-Graph *new_graph(void);
-void free_graph(Graph *graph);
-Graph *copy_graph(const Graph *graph);
-// Takes the task or the child.
-cudaGraphNode_t add_node(Graph *graph, Task *task, Graph *child,
-                         const cudaGraphNode_t *dependencies, size_t count);
-// Appends a reference to each task, in an order that the dependencies allow.
-void flatten_graph(const Graph *graph, GPtrArray *tasks);
+cudaError_t instantiate(cudaGraphExec_t *executable, const Graph *graph, unsigned long long flags);
+void free_executable(cudaGraphExec_t executable);
+// The copy of one of the program's nodes, or NULL.
+cudaGraphNode_t executable_node(cudaGraphExec_t executable, cudaGraphNode_t original);
+enum cudaGraphExecUpdateResult update_graph(Graph *graph, const Graph *from);
+cudaError_t launch_executable(cudaGraphExec_t executable, Stream *stream);
 
 #endif

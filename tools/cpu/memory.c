@@ -44,6 +44,14 @@ cudaError_t allocate(void **pointer, size_t size, enum cudaMemoryType type) {
   return cudaSuccess;
 }
 
+cudaError_t allocate_for_graph(void **pointer, size_t size) {
+  cudaError_t status = allocate(pointer, size, cudaMemoryTypeDevice);
+  g_autoptr(GMutexLocker) locked = lock_allocations();
+  Allocation *allocation = status == cudaSuccess ? g_tree_lookup(allocations, *pointer) : NULL;
+  if (allocation) allocation->is_a_graphs = true;
+  return status;
+}
+
 cudaError_t register_memory(void *pointer, size_t size) {
   if (find_allocation(pointer).type != cudaMemoryTypeUnregistered)
     return cudaErrorHostMemoryAlreadyRegistered;
@@ -53,6 +61,8 @@ cudaError_t register_memory(void *pointer, size_t size) {
 
 cudaError_t release_memory(void *pointer) {
   g_autoptr(GMutexLocker) locked = lock_allocations();
+  const Allocation *allocation = g_tree_lookup(allocations, pointer);
+  if (allocation && allocation->is_a_graphs) return cudaSuccess;
   return !pointer || g_tree_remove(allocations, pointer) ? cudaSuccess : cudaErrorInvalidValue;
 }
 

@@ -4,23 +4,25 @@
 
 typedef struct {
   const void *fat_binary;
-  Program *programs[MAX_DEVICES];
+  Program *_Atomic programs[MAX_DEVICES];
   bool failed;
 } Binary;
 
 typedef struct {
   Binary *binary;
   const char *symbol;
-  const Function *functions[MAX_DEVICES];
+  const Function *_Atomic functions[MAX_DEVICES];
 } Symbol;
 
+// Constructors register while they hold the loader's lock, so `lock` is never held while compiling.
 static struct {
-  GMutex lock;
+  GMutex lock, loading;
   GPtrArray *binaries;
   GHashTable *symbols; // A host address to a GSList of Symbol, since objects may share a template.
 } registry;
 
 EXPORT void **__cudaRegisterFatBinary(void *fat_binary) {
+  start_compiler();
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
   if (!registry.binaries)
     registry.binaries = g_ptr_array_new(), registry.symbols = g_hash_table_new(NULL, NULL);
@@ -64,34 +66,47 @@ EXPORT void __cudaRegisterManagedVar(void) {}
 EXPORT void __cudaRegisterSurface(void) {}
 EXPORT void __cudaRegisterTexture(void) {}
 
-static Symbol *find_symbol(const void *handle, Program **program) {
+static Symbol *find_symbol(const void *handle) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
   GSList *found = registry.symbols ? g_hash_table_lookup(registry.symbols, handle) : NULL;
   while (found && !((Symbol *)found->data)->binary->fat_binary) found = found->next;
-  if (!found) return NULL;
-  Binary *binary = ((Symbol *)found->data)->binary;
-  Program **loaded = &binary->programs[current_device()->ordinal];
-  if (!*loaded && !binary->failed) binary->failed = !(*loaded = program_load(binary->fat_binary));
-  *program = *loaded;
-  return found->data;
+  return found ? found->data : NULL;
+}
+
+static Program *program_of(Binary *binary) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.loading);
+  int ordinal = current_device()->ordinal;
+  if (!binary->programs[ordinal] && !binary->failed) {
+    binary->programs[ordinal] = program_load(binary->fat_binary);
+    binary->failed = !binary->programs[ordinal];
+  }
+  return binary->programs[ordinal];
 }
 
 cudaError_t find_kernel(const void *stub, const Function **function) {
-  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
-  Program *program;
-  Symbol *symbol = find_symbol(stub, &program);
+  Symbol *symbol = find_symbol(stub);
   if (!symbol) return cudaErrorInvalidDeviceFunction;
-  const Function **known = &symbol->functions[current_device()->ordinal];
-  if (!*known && program) *known = program_kernel(program, symbol->symbol);
-  *function = *known;
-  return *known ? cudaSuccess : cudaErrorNoKernelImageForDevice;
+  int ordinal = current_device()->ordinal;
+  Program *program = symbol->functions[ordinal] ? NULL : program_of(symbol->binary);
+  if (program) symbol->functions[ordinal] = program_kernel(program, symbol->symbol);
+  *function = symbol->functions[ordinal];
+  return *function ? cudaSuccess : cudaErrorNoKernelImageForDevice;
 }
 
 cudaError_t find_variable(const void *handle, const Variable **variable) {
-  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
-  Program *program;
-  const Symbol *symbol = find_symbol(handle, &program);
-  *variable = symbol && program ? program_variable(program, symbol->symbol) : NULL;
+  const Symbol *symbol = find_symbol(handle);
+  Program *program = symbol ? program_of(symbol->binary) : NULL;
+  *variable = program ? program_variable(program, symbol->symbol) : NULL;
   return *variable ? cudaSuccess : cudaErrorInvalidSymbol;
+}
+
+cudaError_t find_in_variable(const void *handle, size_t offset, size_t size, void **address) {
+  const Variable *variable;
+  cudaError_t status = find_variable(handle, &variable);
+  if (status != cudaSuccess) return status;
+  if (offset > variable->size || size > variable->size - offset) return cudaErrorInvalidValue;
+  *address = (char *)variable->address + offset;
+  return cudaSuccess;
 }
 
 void reset_programs(const Device *device) {

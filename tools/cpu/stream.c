@@ -18,6 +18,7 @@ struct CUstream_st {
   uint64_t submitted, completed, awaited; // `awaited` is the earliest ticket that anyone waits for.
   GCond progress;
   Graph *capture;
+  const GPtrArray *frontier; // The nodes that what it captures next comes after.
 };
 
 static struct {
@@ -117,14 +118,37 @@ static void follow_implicitly(Stream *stream) {
       push(stream, (Item){.mark = {other, other->submitted}});
 }
 
+// Marks keep the old frontier, so each change makes a new one.
+static void move_frontier(Stream *stream, const GPtrArray *kept, void *const *added, size_t count) {
+  GPtrArray *frontier = kept ? g_ptr_array_copy((GPtrArray *)kept, NULL, NULL) : g_ptr_array_new();
+  for (size_t i = 0; i < count; i++)
+    if (!g_ptr_array_find(frontier, added[i], NULL)) g_ptr_array_add(frontier, added[i]);
+  g_ptr_array_add(stream->capture->frontiers, frontier);
+  stream->frontier = frontier;
+}
+
+static cudaError_t capture_locked(Stream *stream, Work work) {
+  cudaGraphNode_t node = add_node(stream->capture, work, (cudaGraphNode_t *)stream->frontier->pdata,
+                                  stream->frontier->len);
+  move_frontier(stream, NULL, (void *[]){node}, 1);
+  return stream->capture->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+}
+
+cudaError_t capture_work(Stream *stream, Work work) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  return capture_locked(stream, work);
+}
+
+cudaError_t depend_on(Stream *stream, const cudaGraphNode_t *nodes, size_t count, bool replaces) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  if (!stream->capture) return cudaErrorIllegalState;
+  move_frontier(stream, replaces ? NULL : stream->frontier, (void *const *)nodes, count);
+  return cudaSuccess;
+}
+
 cudaError_t submit(Stream *stream, Task *task) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (stream->capture) {
-    GPtrArray *nodes = stream->capture->nodes;
-    add_node(stream->capture, task, NULL,
-             nodes->len ? (cudaGraphNode_t *)&nodes->pdata[nodes->len - 1] : NULL, nodes->len > 0);
-    return stream->capture->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
-  }
+  if (stream->capture) return capture_locked(stream, task_work(task));
   if (stream->submitted - stream->completed > MAX_QUEUED)
     wait_locked((Mark){stream, stream->submitted - MAX_QUEUED / 2});
   cudaError_t fault = stream->device->fault;
@@ -141,23 +165,31 @@ cudaError_t submit_and_wait(Stream *stream, Task *task) {
 Mark mark_stream(Stream *stream) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   if (stream == stream->device->legacy_stream) follow_implicitly(stream);
-  return (Mark){stream, stream->submitted, stream->capture};
+  return (Mark){stream, stream->submitted, stream->capture, stream->frontier,
+                stream->capture ? stream->capture->capture_id : 0};
 }
 
-// Waiting for a captured mark joins the capture, whose tasks all run in the order that they came.
+static bool is_in_capture(Mark mark) {
+  const Graph *capture = mark.capture ? mark.stream->capture : NULL;
+  return capture && capture->capture_id == mark.capture_id;
+}
+
+// Waiting for a captured mark joins the capture.
 void follow_mark(Stream *stream, Mark mark) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (mark.capture && mark.stream->capture == mark.capture)
+  if (is_in_capture(mark)) {
+    const GPtrArray *kept = stream->capture == mark.capture ? stream->frontier : NULL;
     stream->capture = mark.capture;
-  else if (mark.stream && !stream->capture)
+    move_frontier(stream, kept, mark.frontier->pdata, mark.frontier->len);
+  } else if (mark.stream && !stream->capture) {
     push(stream, (Item){.mark = mark});
+  }
 }
 
 cudaError_t await_mark(Mark mark, bool wait) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   if (!mark.stream) return cudaSuccess;
-  if (mark.capture && mark.stream->capture == mark.capture)
-    return mark.capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
+  if (is_in_capture(mark)) return mark.capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
   if (wait) wait_locked(mark);
   return mark.stream->completed < mark.ticket ? cudaErrorNotReady : mark.stream->device->fault;
 }
@@ -173,11 +205,15 @@ cudaError_t await_device(Device *device) {
   return device->fault;
 }
 
-cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode) {
+cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode, Graph *graph) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   if (stream == stream->device->legacy_stream) return cudaErrorStreamCaptureUnsupported;
   if (stream->capture) return cudaErrorIllegalState;
-  stream->capture = new_graph();
+  stream->capture = graph ? graph : new_graph();
+  stream->capture->is_the_programs = graph != NULL;
+  stream->capture->is_spoilt = false;
+  stream->capture->capture_id = ++streams.next_id;
+  move_frontier(stream, NULL, NULL, 0);
   stream->capture->origin = stream;
   stream->capture->capturer = caller();
   stream->capture->mode = mode;
@@ -191,8 +227,10 @@ cudaError_t end_capture(Stream *origin, Graph **graph) {
   Stream *stream;
   for (unsigned i = 0; (stream = stream_at(i)); i++)
     if (stream->capture == *graph) stream->capture = NULL;
+  g_ptr_array_set_size((*graph)->frontiers, 0);
   if (!(*graph)->is_spoilt) return cudaSuccess;
-  g_clear_pointer(graph, free_graph);
+  if (!(*graph)->is_the_programs) free_graph(*graph);
+  *graph = NULL;
   return cudaErrorStreamCaptureInvalidated;
 }
 

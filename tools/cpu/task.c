@@ -4,7 +4,12 @@
 #include "run/texture.h"
 #include <string.h>
 
-static void clear_task(void *task) { g_aligned_free(((Task *)task)->owned); }
+static void clear_task(void *data) {
+  Task *task = data;
+  g_aligned_free(task->owned);
+  if (task->type == cudaGraphNodeTypeConditional) g_ptr_array_unref(task->conditional.bodies);
+}
+
 Task *new_task(Task task) { return g_atomic_rc_box_dup(sizeof task, &task); }
 void release_task(void *task) { g_atomic_rc_box_release_full(task, clear_task); }
 
@@ -26,16 +31,27 @@ cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads
     return cudaErrorInvalidValue;
   if (is_cooperative && volume(blocks) > MAX_WORKERS) return cudaErrorCooperativeLaunchTooLarge;
 
-  char *parameters =
-      g_aligned_alloc(function->parameter_bytes + PARAMETER_ALIGNMENT, 1, PARAMETER_ALIGNMENT);
-  for (unsigned i = 0; i < function->parameters->len; i++) {
+  unsigned count = function->parameters->len;
+  if (count > 0 && !arguments) return cudaErrorInvalidValue;
+
+  // The values come first, and then pointers to them.
+  char *parameters = g_aligned_alloc(function->parameter_bytes + (count + 1) * sizeof(void *), 1,
+                                     PARAMETER_ALIGNMENT);
+  void **copies = (void **)(parameters + function->parameter_bytes);
+  for (unsigned i = 0; i < count; i++) {
     const Variable *parameter = AT(Variable, function->parameters, i);
-    memcpy(parameters + (size_t)parameter->address, arguments[i], parameter->size);
+    copies[i] = memcpy(parameters + (size_t)parameter->address, arguments[i], parameter->size);
   }
-  Grid grid = {&function->code, parameters,   blocks,
-               threads,         shared_bytes, ++current_device()->next_grid_id,
-               is_cooperative};
-  *task = new_task((Task){cudaGraphNodeTypeKernel, run_kernel, parameters, .kernel = {stub, grid}});
+  Grid grid = {.code = &function->code,
+               .parameters = parameters,
+               .parameter_bytes = function->parameter_bytes,
+               .blocks = blocks,
+               .threads = threads,
+               .dynamic_shared_bytes = shared_bytes,
+               .id = ++current_device()->next_grid_id,
+               .is_cooperative = is_cooperative};
+  *task = new_task(
+      (Task){cudaGraphNodeTypeKernel, run_kernel, parameters, .kernel = {stub, copies, grid}});
   return cudaSuccess;
 }
 
@@ -97,4 +113,38 @@ static cudaError_t run_host(const Task *task) {
 
 Task *host_task(cudaHostFn_t function, void *data) {
   return new_task((Task){cudaGraphNodeTypeHost, run_host, .host = {function, data}});
+}
+
+Task *host_task_with_copy(cudaHostFn_t function, const void *data, size_t size) {
+  void *copy = memcpy(g_aligned_alloc(1, size, sizeof(void *)), data, size);
+  Task *task = host_task(function, copy);
+  task->owned = copy;
+  return task;
+}
+
+static cudaError_t run_body(const GPtrArray *bodies, unsigned index) {
+  const GPtrArray *tasks = index < bodies->len ? bodies->pdata[index] : NULL;
+  cudaError_t status = cudaSuccess;
+  for (unsigned i = 0; tasks && i < tasks->len && status == cudaSuccess; i++) {
+    const Task *task = tasks->pdata[i];
+    status = task->run(task);
+  }
+  return status;
+}
+
+static cudaError_t run_conditional(const Task *task) {
+  const Condition *condition = task->conditional.condition;
+  const GPtrArray *bodies = task->conditional.bodies;
+  if (task->conditional.kind == cudaGraphCondTypeIf)
+    return run_body(bodies, condition->value ? 0 : 1);
+  if (task->conditional.kind != cudaGraphCondTypeWhile) return run_body(bodies, condition->value);
+  cudaError_t status = cudaSuccess;
+  while (status == cudaSuccess && condition->value) status = run_body(bodies, 0);
+  return status;
+}
+
+Task *conditional_task(Condition *condition, enum cudaGraphConditionalNodeType kind,
+                       GPtrArray *bodies) {
+  return new_task((Task){cudaGraphNodeTypeConditional, run_conditional,
+                         .conditional = {condition, kind, bodies}});
 }

@@ -7,7 +7,7 @@ add_library(flopmeter-commands STATIC
   build/build.c build/flags.c build/toolchain.c
   check/compare.c check/estimates.c check/expect.c check/formula.c
   static/bounds.c static/follow.c static/routine.c
-  profile/groups.c profile/profile.c profile/reader.c profile/rows.c profile/times.c
+  profile/groups.c profile/jobs.c profile/profile.c profile/reader.c profile/rows.c profile/times.c
   report/fields.c report/findings.c report/html.c report/notes.c report/paper.c report/peaks.c
   report/roofline.c report/sheet.c report/source.c report/terminal.c report/text.c
   report/verdict.c report/weights.c)

@@ -39,6 +39,7 @@ int command_check(char **words) {
   char **expectations = NULL, **definitions = NULL, *estimates = NULL, *tolerance = NULL,
        *format = NULL;
   gboolean over_totals = FALSE;
+  gboolean allows_gaps = FALSE;
   const GOptionEntry entries[] = {
       {"expect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &expectations,
        "Such as 'gemm: flops = 2*m*n*k'; may be repeated", "FORMULA"},
@@ -50,6 +51,8 @@ int command_check(char **words) {
        "A table with a kernel column and columns such as flops", "FILE.csv"},
       {"tolerance", 0, 0, G_OPTION_ARG_STRING, &tolerance,
        "How far values may differ, such as 1% or 100 (default: 0)", "AMOUNT"},
+      {"allow-incomplete", 0, 0, G_OPTION_ARG_NONE, &allows_gaps,
+       "Do not fail just because some work is missing from the profile", NULL},
       {"format", 0, 0, G_OPTION_ARG_STRING, &format,
        "For --estimates: table (default), csv, json, markdown or latex", "FORMAT"},
       G_OPTION_ENTRY_NULL};
@@ -67,7 +70,9 @@ int command_check(char **words) {
   if (format && expectations) die("--format applies only to --estimates");
 
   Checking checking = {.definitions = g_hash_table_new(g_str_hash, g_str_equal),
+                       .has_tolerance = tolerance != NULL,
                        .over_totals = over_totals,
+                       .used_columns = g_hash_table_new(NULL, NULL),
                        .format = choose("--format", format, (const char *[]){SHEET_FORMATS, NULL})};
   mpq_init(checking.tolerance.amount);
   if (tolerance && !read_tolerance(tolerance, &checking.tolerance))
@@ -81,7 +86,14 @@ int command_check(char **words) {
     holds &= check_expectation(&checking, *each);
   if (estimates) holds &= check_estimates(&checking, estimates);
   const Row *total = total_row(checking.profile);
-  const GPtrArray *notes = caveats(checking.profile, total);
+  const GPtrArray *notes = caveats(checking.profile, total, BY_KERNEL);
   for (unsigned i = 0; i < notes->len; i++) tell("%s", (char *)notes->pdata[i]);
-  return holds && checking.profile->problems->len == 0 && !total->unbalanced ? 0 : EXIT_DIFFERS;
+  Gaps gaps = row_gaps(checking.profile, total, find_column("launches"));
+  for (const Column *column = columns; column < columns + column_count; column++)
+    if (g_hash_table_contains(checking.used_columns, column))
+      gaps |= row_gaps(checking.profile, total, column);
+  if (holds && gaps && !allows_gaps)
+    tell("the check fails, as the profile is not complete (%s); --allow-incomplete accepts that",
+         gap_status(gaps));
+  return holds && (!gaps || allows_gaps) ? 0 : EXIT_DIFFERS;
 }

@@ -50,6 +50,27 @@ static void add_change(Sheet *sheet, const char *label, const char *column, Cell
                          real_cell(CELL_SHARE, change)});
 }
 
+// Maths functions, system calls and unknown operations each have a count under their own name.
+static bool compare_named_counts(Sheet *sheet, const char *label, const Row *const rows[2]) {
+  bool differs = false;
+  for (int side = 0; side < 2; side++) {
+    if (!rows[side]->named) continue;
+    FOR_EACH (NamedCount, named, rows[side]->named) {
+      int64_t values[] = {row_named_count(rows[0], named->metric, named->label),
+                          row_named_count(rows[1], named->metric, named->label)};
+      bool was_seen = side == 1 && values[0] != 0;
+      bool is_comparable = named->metric != METRIC_MATH_CALLS || rows[0]->builds == rows[1]->builds;
+      if (values[0] == values[1] || values[side] == 0 || was_seen || !is_comparable) continue;
+      char *column = named->metric == METRIC_MATH_CALLS
+                         ? g_strconcat("calls_", named->label, NULL)
+                         : g_strdup_printf("%s (%s)", metric_names[named->metric], named->label);
+      add_change(sheet, label, column, CELL_COUNT, rows, values);
+      differs = true;
+    }
+  }
+  return differs;
+}
+
 // Returns whether any count differs. Either row may be NULL.
 static bool compare_rows(Sheet *sheet, const char *label, const Row *before, const Row *after,
                          bool in_full) {
@@ -66,6 +87,7 @@ static bool compare_rows(Sheet *sheet, const char *label, const Row *before, con
     if (values[0] != values[1] && (in_full || is_headline))
       add_change(sheet, label, column->name, CELL_COUNT, rows, values);
   }
+  if (before && after && in_full) differs |= compare_named_counts(sheet, label, rows);
   if (before && after && row_is_timed(before) && row_is_timed(after))
     add_change(sheet, label, "time_ns", CELL_COUNT, rows,
                (int64_t[]){(int64_t)before->nanoseconds, (int64_t)after->nanoseconds});
@@ -76,7 +98,7 @@ static Side open_side(char *path, GPtrArray *notes) {
   Side side = {profile_open((char *[]){path, NULL})};
   side.kernels = gather_rows(side.profile, BY_KERNEL);
   side.total = total_row(side.profile);
-  const GPtrArray *own = caveats(side.profile, side.total);
+  const GPtrArray *own = caveats(side.profile, side.total, BY_KERNEL);
   for (unsigned i = 0; i < own->len; i++)
     g_ptr_array_add(notes, g_strdup_printf("%s: %s", path, (char *)own->pdata[i]));
   return side;
@@ -102,6 +124,9 @@ int command_diff(char **words) {
     g_ptr_array_add(
         sheet.notes,
         "Only one profile is of --level source, so this compares what is written with what runs.");
+  if (row_has_build(before.total, BUILD_DETAIL) != row_has_build(after.total, BUILD_DETAIL))
+    g_ptr_array_add(sheet.notes,
+                    "Only one profile is of --detail, so its columns are not compared.");
 
   unsigned changed = 0, removed = 0, added = 0;
   for (unsigned i = 0; i < before.kernels->len; i++) {
@@ -121,5 +146,8 @@ int command_diff(char **words) {
       g_strdup_printf("Kernels: %u changed, %u added, %u removed, %u with the same counts.",
                       changed, added, removed, before.kernels->len - changed - removed));
   write_sheet(&sheet, choose("--format", format, (const char *[]){SHEET_FORMATS, NULL}));
-  return sets_status && changed + added + removed > 0 ? EXIT_DIFFERS : 0;
+  // Counts cannot be called the same if one side lacks what the other has.
+  bool gaps_differ = row_gaps(before.profile, before.total, find_column("flops")) !=
+                     row_gaps(after.profile, after.total, find_column("flops"));
+  return sets_status && (changed + added + removed > 0 || gaps_differ) ? EXIT_DIFFERS : 0;
 }

@@ -46,7 +46,7 @@ static void keep_kernel(Profile *profile, const char *name) {
 }
 
 static GPtrArray *notes_for(const Report *report, Format format) {
-  GPtrArray *notes = caveats(report->profile, report->total);
+  GPtrArray *notes = caveats(report->profile, report->total, report->by);
   if (format == FORMAT_CSV && report->weights) g_ptr_array_add(notes, weights_note(report));
   if (format == FORMAT_MARKDOWN || format == FORMAT_LATEX) {
     if (notes->len == 0) g_ptr_array_add(notes, "No operation or launch is known to be missing.");

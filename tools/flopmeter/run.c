@@ -1,10 +1,12 @@
 // flopmeter run: builds a program if it is given sources, and runs it with a profile.
 #include "build/build.h"
 #include "build/toolchain.h"
+#include "runtime/format.h"
+#include "runtime/identity.h"
+#include "runtime/job.h"
 #include <glib/gstdio.h>
 #include <stdint.h>
 #include <string.h>
-#include <time.h>
 
 static char *stem_of(const char *path) {
   char *name = g_path_get_basename(path);
@@ -63,25 +65,80 @@ static bool check_program(const BuildOptions *options, char **program) {
   return true;
 }
 
-static uint64_t nanoseconds(struct timespec time) {
-  return time.tv_sec * 1000000000ull + time.tv_nsec;
+// In a pattern for a profile's name, a percent sign is written twice.
+static char *as_pattern(const char *text) {
+  GString *pattern = g_string_new(text);
+  g_string_replace(pattern, "%", "%%", 0);
+  return g_string_free(pattern, FALSE);
 }
 
-// Ranks and patterns change the end of the name, so any new file that starts like it will do.
-static bool wrote_profile(const char *pattern, uint64_t start) {
-  g_autofree char *fixed = g_strndup(pattern, strcspn(pattern, "%")),
-                  *marked = g_strconcat(fixed, "x", NULL);
-  g_autofree char *folder = g_path_get_dirname(marked);
-  const char *prefix = strrchr(fixed, '/') ? strrchr(fixed, '/') + 1 : fixed;
+// What all the paths that a pattern gives start with. Sets *has_fields if that is not the whole.
+static char *fixed_start(const char *pattern, bool *has_fields) {
+  GString *start = g_string_new(NULL);
+  const char *at = pattern;
+  for (; *at && !(at[0] == '%' && at[1] && strchr("nhpr", at[1])); at++) {
+    at += at[0] == '%' && at[1] == '%';
+    g_string_append_c(start, *at);
+  }
+  *has_fields = *at != '\0';
+  return g_string_free(start, FALSE);
+}
+
+// The absolute paths that start so, and have no further slash.
+static GPtrArray *paths_starting_with(const char *start) {
+  const char *prefix = strrchr(start, '/') + 1;
+  g_autofree char *folder = g_strndup(start, prefix - start);
+  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-  for (const char *name; files && (name = g_dir_read_name(files));) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    GStatBuf details;
-    if (g_str_has_prefix(name, prefix) && g_stat(path, &details) == 0 &&
-        nanoseconds(details.st_mtim) > start)
+  for (const char *name; files && (name = g_dir_read_name(files));)
+    if (g_str_has_prefix(name, prefix)) g_ptr_array_add(paths, g_strconcat(folder, name, NULL));
+  return paths;
+}
+
+static bool is_profile(const char *path) {
+  bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+  g_autoptr(GMappedFile) file = is_file ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+  return file && g_mapped_file_get_length(file) >= strlen(PROFILE_MAGIC) &&
+         !memcmp(g_mapped_file_get_contents(file), PROFILE_MAGIC, strlen(PROFILE_MAGIC));
+}
+
+// The runtime does this too, but only for its own name, and only once the program has started. Here
+// it is known that a new run begins, with perhaps fewer ranks than the last.
+static void retire_earlier_profiles(const char *name) {
+  JobPlace job = job_place();
+  g_autofree char *endings = job.ranks > 1 ? g_strdup_printf("^\\.rank%lu(\\.\\d+)?$", job.rank)
+                                           : g_strdup("^(\\.rank\\d+)?(\\.\\d+)?$");
+  g_autoptr(GRegex) ending = g_regex_new(endings, G_REGEX_RAW, 0, NULL);
+  g_autoptr(GPtrArray) paths = paths_starting_with(name);
+  for (unsigned i = 0; i < paths->len; i++) {
+    const char *path = paths->pdata[i];
+    g_autofree char *previous = g_strconcat(path, PREVIOUS_SUFFIX, NULL);
+    if (g_regex_match(ending, path + strlen(name), 0, NULL) && is_profile(path))
+      g_rename(path, previous);
+  }
+}
+
+// Ranks and fields change the end of the name, so any new file that starts like it will do.
+static bool wrote_profile(const char *start, uint64_t since) {
+  enum { SECOND = 1000000000 };
+  g_autoptr(GPtrArray) paths = paths_starting_with(start);
+  for (unsigned i = 0; i < paths->len; i++) {
+    GStatBuf file;
+    if (g_stat(paths->pdata[i], &file) == 0 &&
+        (uint64_t)file.st_mtim.tv_sec * SECOND + file.st_mtim.tv_nsec > since)
       return true;
   }
   return false;
+}
+
+static char *output_pattern(const char *option, const char *program_name) {
+  const char *given = option ? option : g_getenv("FLOPMETER_OUTPUT");
+  g_autofree char *name = as_pattern(program_name);
+  g_autofree char *pattern =
+      given && *given ? g_strdup(given) : g_strconcat(name, ".flopmeter", NULL);
+  g_autofree char *folder = g_get_current_dir();
+  g_autofree char *base = as_pattern(folder);
+  return g_canonicalize_filename(pattern, base);
 }
 
 int command_run(char **words) {
@@ -109,19 +166,19 @@ int command_run(char **words) {
   char *name = stem_of(*source ? *source : words[1]),
        *program = *source ? build_program(&options, words + 1, name) : words[1];
   bool is_counted = *source || check_program(&options, &program);
-  if (!output)
-    output = g_getenv("FLOPMETER_OUTPUT") ? g_strdup(g_getenv("FLOPMETER_OUTPUT"))
-                                          : g_strconcat(name, ".flopmeter", NULL);
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  g_setenv("FLOPMETER_RUN_START", g_strdup_printf("%" G_GUINT64_FORMAT, nanoseconds(now)), TRUE);
-  g_setenv("FLOPMETER_OUTPUT", g_canonicalize_filename(output, NULL), TRUE);
+  const char *pattern = output_pattern(output, name);
+  bool has_fields;
+  const char *start = fixed_start(pattern, &has_fields);
+  if (!has_fields) retire_earlier_profiles(start);
+  uint64_t now = present_time();
+  g_setenv("FLOPMETER_RUN_START", g_strdup_printf("%" G_GUINT64_FORMAT, now), TRUE);
+  g_setenv("FLOPMETER_OUTPUT", pattern, TRUE);
 
   g_autoptr(GStrvBuilder) command = g_strv_builder_new();
   g_strv_builder_add(command, program);
   g_strv_builder_addv(command, (const char **)arguments);
   int status = run_program(g_strv_builder_end(command), NULL);
-  if (is_counted || wrote_profile(output, nanoseconds(now))) return status;
+  if (is_counted || wrote_profile(start, now)) return status;
   tell("error: %s wrote no profile, as it was built without the plugin. Build it with 'flopmeter "
        "c++', or give its sources to 'flopmeter run'",
        program);

@@ -33,7 +33,7 @@ enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024, MAX_OPERANDS = 48 };
   X(num) X(nan) X(finite) X(infinite) X(number) X(notanumber) X(normal) X(subnormal) \
   X(and) X(or) X(xor) X(add) X(min) X(max) X(inc) X(dec) X(exch) X(cas) X(popc) \
   X(up) X(down) X(bfly) X(idx) X(all) X(any) X(uni) X(ballot) X(warp) X(arrive) X(red) \
-  X(global) X(shared) X(local) X(const) X(volatile) X(relaxed) X(acquire) \
+  X(global) X(shared) X(local) X(const) X(param) X(volatile) X(relaxed) X(acquire) \
   X(init) X(inval) X(arrive_drop) X(test_wait) X(parity) X(pending_count) X(noinc) X(mbarrier) \
   X(ca) X(cg) X(trans) X(a) X(b) X(c) X(d) X(g) X(load) X(store) X(mma) X(sp) \
   X(1d) X(2d) X(3d) X(a1d) X(a2d) X(cube) X(acube) X(trap) X(zero)
@@ -49,7 +49,7 @@ enum { MODIFIERS(MODIFIER_ID) MODIFIER_COUNT };
 typedef struct {
   uint32_t special[SPECIAL_LANEID];
   uint32_t carry;
-  uint64_t shared, stacks, stack_bytes, constants, constant_bytes;
+  uint64_t shared, stacks, stack_bytes, constants, constant_bytes, parameters, parameter_bytes;
 } Registers;
 
 typedef struct {

@@ -59,6 +59,7 @@ static const struct {
     ERROR(cudaErrorNotSupported, "operation not supported by the CPU device"),
     ERROR(cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"),
     ERROR(cudaErrorStreamCaptureInvalidated, "the stream capture was invalidated"),
+    ERROR(cudaErrorGraphExecUpdateFailure, "the graph update was not performed because its nodes differ"),
     ERROR(cudaErrorUnknown, "unknown error"),
 };
 
@@ -157,12 +158,13 @@ API cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stu
   const Function *function;
   cudaError_t status = find_kernel(stub, &function);
   if (status == cudaSuccess)
-    *attributes = (struct cudaFuncAttributes){.sharedSizeBytes = function->code.static_shared_bytes,
-                                              .maxThreadsPerBlock = (int)function->max_threads,
-                                              .numRegs = 32,
-                                              .ptxVersion = (int)function->architecture,
-                                              .binaryVersion = (int)function->architecture,
-                                              .maxDynamicSharedSizeBytes = 48 << 10};
+    *attributes = (struct cudaFuncAttributes){
+        .sharedSizeBytes = function->code.static_shared_bytes,
+        .maxThreadsPerBlock = (int)function->max_threads,
+        .numRegs = 32,
+        .ptxVersion = (int)function->architecture,
+        .binaryVersion = (int)function->architecture,
+        .maxDynamicSharedSizeBytes = MAX_SHARED_BYTES - (int)function->code.static_shared_bytes};
   return result(status);
 }
 

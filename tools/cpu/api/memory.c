@@ -19,7 +19,11 @@ API cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
 }
 API cudaMallocHost(void **pointer, size_t size) { return cudaHostAlloc(pointer, size, 0); }
 API cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
-  return result(allocate(pointer, size, cudaMemoryTypeDevice));
+  if (!capture_status(STREAM(stream))) return result(allocate(pointer, size, cudaMemoryTypeDevice));
+  cudaError_t status = allocate_for_graph(pointer, size);
+  if (status != cudaSuccess) return result(status);
+  Work work = {cudaGraphNodeTypeMemAlloc, .memory = {.bytesize = size, .dptr = *pointer}};
+  return result(capture_work(STREAM(stream), work));
 }
 
 API cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
@@ -41,9 +45,10 @@ static void release_later(void *pointer) { release_memory(pointer); }
 
 // A graph's allocations are made once, when it is captured, and kept for all replays.
 API cudaFreeAsync(void *pointer, cudaStream_t stream) {
-  return capture_status(STREAM(stream))
-             ? cudaSuccess
-             : result(submit(STREAM(stream), host_task(release_later, pointer)));
+  if (capture_status(STREAM(stream)))
+    return result(
+        capture_work(STREAM(stream), (Work){cudaGraphNodeTypeMemFree, .memory.dptr = pointer}));
+  return result(submit(STREAM(stream), host_task(release_later, pointer)));
 }
 
 API cudaFreeHost(void *pointer) { return cudaFree(pointer); }
@@ -143,13 +148,10 @@ API cudaGetSymbolSize(size_t *size, const void *symbol) {
 // One of `to` and `from` is NULL, and stands for the symbol.
 static cudaError_t copy_symbol(void *to, const void *from, const void *symbol, size_t size,
                                size_t offset, cudaStream_t stream) {
-  const Variable *variable;
-  cudaError_t status = find_variable(symbol, &variable);
-  if (status == cudaSuccess &&
-      (offset > variable->size || size > variable->size - offset || (!to && !from)))
-    status = cudaErrorInvalidValue;
+  void *inside;
+  cudaError_t status =
+      to || from ? find_in_variable(symbol, offset, size, &inside) : cudaErrorInvalidValue;
   if (status != cudaSuccess) return result(status);
-  char *inside = (char *)variable->address + offset;
   return copy_bytes(to ? to : inside, from ? from : inside, size, stream, true);
 }
 

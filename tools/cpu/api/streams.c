@@ -2,14 +2,6 @@
 #include "device.h"
 #include <string.h>
 
-// Recording makes a new one, since the event may be recorded again before this has happened.
-typedef atomic_uint_fast64_t Timestamp;
-
-struct CUevent_st {
-  Mark mark;
-  Task *stamping; // Owns the Timestamp.
-};
-
 API cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
   return *stream = create_stream(flags), cudaSuccess;
 }
@@ -32,7 +24,10 @@ API cudaStreamQuery(cudaStream_t stream) {
   return result(await_mark(mark_stream(STREAM(stream)), false));
 }
 API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-  return follow_mark(STREAM(stream), event->mark), cudaSuccess;
+  if (flags & cudaEventWaitExternal && capture_status(STREAM(stream)))
+    return result(capture_work(STREAM(stream), (Work){cudaGraphNodeTypeWaitEvent, .event = event}));
+  follow_mark(STREAM(stream), event->mark);
+  return cudaSuccess;
 }
 API cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
   return result(submit(STREAM(stream), host_task(function, data)));
@@ -53,13 +48,6 @@ typedef struct {
 static void call_back(void *data) {
   const Callback *callback = data;
   callback->function(callback->stream, cudaSuccess, callback->data);
-}
-
-static Task *host_task_with_copy(cudaHostFn_t function, const void *data, size_t size) {
-  void *copy = memcpy(g_aligned_alloc(1, size, sizeof(void *)), data, size);
-  Task *task = host_task(function, copy);
-  task->owned = copy;
-  return task;
 }
 
 API cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *data,
@@ -85,26 +73,19 @@ API cudaEventDestroy(cudaEvent_t event) {
   return cudaSuccess;
 }
 
-static void stamp(void *timestamp) { *(Timestamp *)timestamp = cpu_clock(); }
-
 API cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  g_clear_pointer(&event->stamping, release_task);
-  cudaError_t status = cudaSuccess;
-  if (!capture_status(STREAM(stream))) {
-    event->stamping = host_task_with_copy(stamp, &(uint64_t){0}, sizeof(Timestamp));
-    status = submit(STREAM(stream), g_atomic_rc_box_acquire(event->stamping));
-  }
-  event->mark = mark_stream(STREAM(stream));
-  return result(status);
+  return result(record_event(event, STREAM(stream)));
 }
 
 API cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  return cudaEventRecord(event, stream);
+  if (!(flags & cudaEventRecordExternal) || !capture_status(STREAM(stream)))
+    return cudaEventRecord(event, stream);
+  return result(capture_work(STREAM(stream), (Work){cudaGraphNodeTypeEventRecord, .event = event}));
 }
 
 API cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
   if (!start->stamping || !end->stamping) return result(cudaErrorInvalidResourceHandle);
-  uint64_t from = *(Timestamp *)start->stamping->owned, to = *(Timestamp *)end->stamping->owned;
+  uint64_t from = event_time(start), to = event_time(end);
   *milliseconds = (float)(int64_t)(to - from) / 1e6f;
   return from && to ? cudaSuccess : cudaErrorNotReady;
 }

@@ -75,6 +75,7 @@ OPERATION(isspacep) {
   out[0] = HAS(op, shared)  ? shared
            : HAS(op, local) ? local
            : HAS(op, const) ? constant
+           : HAS(op, param) ? in[0] - self->parameters < self->parameter_bytes
                             : !shared && !local && !constant;
 }
 

@@ -2,6 +2,7 @@
 #include "compile.h"
 #include "embed.h"
 #include "ptx/cost.h"
+#include <dlfcn.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Comdat.h>
 #include <llvm-c/LLJIT.h>
@@ -42,11 +43,36 @@ static void report_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *unused G_G
   LLVMDisposeMessage(message);
 }
 
+// The backend calls these by itself. Looking one up later would need the loader's lock, whose holder
+// may be a library's constructor that is waiting to launch a kernel.
+static void define_library_calls(void) {
+  // clang-format off
+  static const char *const names[] = {
+      "memcpy", "memmove", "memset", "memcmp", "bcmp", "ceil", "ceilf", "cos", "cosf", "exp2", "exp2f",
+      "floor", "floorf", "fma", "fmaf", "fmax", "fmaxf", "fmin", "fminf", "fmod", "fmodf", "log2",
+      "log2f", "nearbyint", "nearbyintf", "rint", "rintf", "round", "roundf", "roundeven", "roundevenf",
+      "sin", "sinf", "sincos", "sincosf", "sqrt", "sqrtf", "tanh", "tanhf", "trunc", "truncf",
+      "__divti3", "__modti3", "__udivti3", "__umodti3", "__extendhfsf2", "__truncdfhf2", "__truncsfhf2"};
+  // clang-format on
+  g_autoptr(GArray) symbols = NEW_ARRAY(LLVMOrcCSymbolMapPair);
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    void *address = dlsym(RTLD_DEFAULT, names[i]);
+    if (address)
+      PUSH(LLVMOrcCSymbolMapPair, symbols, LLVMOrcLLJITMangleAndIntern(jit.orc, names[i]),
+           {(uintptr_t)address,
+            {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable}});
+  }
+  succeeded(LLVMOrcJITDylibDefine(
+      LLVMOrcLLJITGetMainJITDylib(jit.orc),
+      LLVMOrcAbsoluteSymbols((LLVMOrcCSymbolMapPairs)symbols->data, symbols->len)));
+}
+
 LLVMContextRef jit_context(void) {
   if (jit.context) return jit.context;
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
   succeeded(LLVMOrcCreateLLJIT(&jit.orc, NULL));
+  define_library_calls();
   const char *triple = LLVMOrcLLJITGetTripleString(jit.orc);
   LLVMTargetRef target;
   LLVMGetTargetFromTriple(triple, &target, NULL);
@@ -111,6 +137,8 @@ static void bind_native_functions(const Ir *ir) {
       OWN(ptx_round_directed),
       OWN(cpu_self),
       OWN(cpu_spin),
+      OWN(cpu_polled),
+      {"cudaGraphSetConditional", (void *)cpu_set_conditional},
       OWN(cpu_trap),
       OWN(free),
       OWN(malloc),
@@ -166,13 +194,36 @@ static void inline_thread(const Ir *ir, LLVMValueRef thread) {
   LLVMSetLinkage(needs_self, LLVMInternalLinkage);
 }
 
-static bool compile(LLVMModuleRef module) {
+// Threads' stacks have no guard pages between them, since each would be a mapping of its own. So a
+// function has its stack checked once its frame is there, and whenever that grows.
+static void add_stack_checks(const Ir *ir) {
+  LLVMTypeRef type = LLVMFunctionType(ir->nothing, NULL, 0, false);
+  LLVMValueRef check = LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)cpu_check_stack), ir->pointer);
+  FOR_EACH_FUNCTION (function, ir->module)
+    FOR_EACH_BLOCK (block, function) {
+      bool is_entry = block == LLVMGetEntryBasicBlock(function);
+      bool has_grown = is_entry;
+      FOR_EACH_INSTRUCTION (instruction, block) {
+        if (LLVMIsAAllocaInst(instruction)) {
+          has_grown |= !is_entry || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0));
+        } else if (has_grown) {
+          LLVMPositionBuilderBefore(ir->builder, instruction);
+          LLVMBuildCall2(ir->builder, type, check, NULL, 0, "");
+          has_grown = false;
+        }
+      }
+    }
+}
+
+static bool compile(const Ir *ir) {
+  LLVMModuleRef module = ir->module;
   char *problem = NULL;
   LLVMMemoryBufferRef object = NULL;
   bool failed = LLVMVerifyModule(module, LLVMReturnStatusAction, &problem);
   if (!failed) {
     g_clear_pointer(&problem, LLVMDisposeMessage);
     g_free(ir_run_passes(module, "default<O2>", jit.machine));
+    add_stack_checks(ir);
     failed =
         LLVMTargetMachineEmitToMemoryBuffer(jit.machine, module, LLVMObjectFile, &problem, &object);
   }
@@ -206,7 +257,7 @@ bool jit_add(Translation *translation, const char *entry) {
     bind_native_functions(ir);
     FOR_EACH_FUNCTION (function, ir->module)
       if (LLVMIsDeclaration(function)) LLVMSetVisibility(function, LLVMDefaultVisibility);
-    added = compile(ir->module);
+    added = compile(ir);
   }
   LLVMDisposeModule(ir->module);
   return added;

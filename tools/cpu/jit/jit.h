@@ -22,6 +22,9 @@ typedef struct {
   Code code;
 } Function;
 
+// Does now what needs the loader, which may be locked when a kernel is first launched.
+void start_compiler(void);
+
 // These are safe on any thread. They return NULL, with a message on stderr unless the thing is
 // simply not there.
 Program *program_load(const void *fat_binary);

@@ -16,7 +16,7 @@ typedef struct {
   void **places; // For each symbol, a register's variable or a label's block, once it is needed.
 } Lowering;
 
-static LLVMValueRef to_word(const Ir *ir, LLVMValueRef value) {
+LLVMValueRef to_word(const Ir *ir, LLVMValueRef value) {
   LLVMTypeRef type = LLVMTypeOf(value);
   if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
     return LLVMBuildPtrToInt(ir->builder, value, ir->i64, "");
@@ -39,6 +39,10 @@ static LLVMValueRef new_words(Lowering *lowering, uint64_t count) {
 
 static LLVMValueRef word_at(const Ir *ir, LLVMValueRef words, uint64_t index) {
   return LLVMBuildInBoundsGEP2(ir->builder, ir->i64, words, VALUES(ir_i64(ir, index)), "");
+}
+
+static LLVMValueRef load_word(const Ir *ir, LLVMValueRef words, uint64_t index) {
+  return LLVMBuildLoad2(ir->builder, ir->i64, word_at(ir, words, index), "");
 }
 
 static LLVMValueRef storage_of(Lowering *lowering, const PtxOperand *operand) {
@@ -89,7 +93,8 @@ static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
   operation.ignores_source =
       cost.count == 2 && cost.charges[1].scale_by && cost.charges[1].scale == SCALE_UNLESS;
   lowering->translation->needs_fibers |= implementation->needs_fibers;
-  if (may_spin(statement, &operation)) build_spin(lowering->translation);
+  bool spins = may_spin(statement, &operation);
+  if (spins) build_spin(lowering->translation);
 
   LLVMValueRef words = new_words(lowering, operation.operands + 1);
   for (unsigned i = 0; i < operation.operands; i++) {
@@ -116,12 +121,19 @@ static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
                    VALUES(constant, words), "");
   }
 
+  // Sleeping is as good as reading the same again.
+  bool polls = operation.results > 0 || ptx_is(statement, "nanosleep");
+  if (spins && polls && !g_str_has_prefix(lowering->call->text, OWN_MARKER)) {
+    LLVMValueRef nothing = ir_i64(ir, 0);
+    build_polled(ir, operation.results ? load_word(ir, words, operation.results) : nothing,
+                 operation.results ? load_word(ir, words, 0) : nothing);
+  }
+
   for (unsigned i = 0; i < operation.results; i++) {
     const PtxOperand *result = AT(PtxOperand, statement->operands, i);
     LLVMValueRef storage = storage_of(lowering, result);
     if (storage)
-      LLVMBuildStore(ir->builder, LLVMBuildLoad2(ir->builder, ir->i64, word_at(ir, words, i), ""),
-                     storage);
+      LLVMBuildStore(ir->builder, load_word(ir, words, i), storage);
     else if (g_strcmp0(result->name, "_") != 0)
       return false;
   }

@@ -167,6 +167,11 @@ static bool initialise_variables(Program *program, bool clear) {
   return true;
 }
 
+void start_compiler(void) {
+  static void *started;
+  if (g_once_init_enter(&started)) g_once_init_leave(&started, jit_context());
+}
+
 Program *program_load(const void *fat_binary) {
   static unsigned count;
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&jit_lock);

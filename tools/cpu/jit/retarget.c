@@ -21,6 +21,25 @@ void build_spin(Translation *translation) {
           VALUES(ir_i32(&translation->ir, translation->site)));
 }
 
+void build_polled(const Ir *ir, LLVMValueRef address, LLVMValueRef value) {
+  ir_call(ir, "cpu_polled", ir->nothing, VALUES(address, value));
+}
+
+// For a load or an atomic, by which a thread may be waiting.
+static void watch_poll(Translation *translation, LLVMValueRef instruction) {
+  const Ir *ir = &translation->ir;
+  build_spin(translation);
+  LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(instruction));
+  LLVMValueRef value = instruction;
+  if (LLVMIsAAtomicCmpXchgInst(instruction))
+    value = LLVMBuildExtractValue(ir->builder, value, 0, "");
+  LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
+  bool is_scalar =
+      kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind && kind != LLVMVectorTypeKind;
+  build_polled(ir, to_word(ir, LLVMGetOperand(instruction, 0)),
+               is_scalar ? to_word(ir, value) : ir_i64(ir, 0));
+}
+
 static bool is_shared_variable(LLVMValueRef value) {
   return LLVMIsAGlobalVariable(value) &&
          LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == ADDRESS_SHARED;
@@ -154,15 +173,16 @@ static void retarget_instruction(Translation *translation, LLVMValueRef instruct
   case LLVMFPToUI: saturate_conversion(ir, instruction, "llvm.fptoui.sat"); break;
   case LLVMFence: LLVMSetAtomicSingleThread(instruction, false); break;
   case LLVMLoad:
+    if (LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic)
+      watch_poll(translation, instruction);
+    break;
   case LLVMStore:
-    if (LLVMGetVolatile(instruction) ||
-        (opcode == LLVMLoad && LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic))
-      build_spin(translation);
+    if (LLVMGetVolatile(instruction)) build_spin(translation);
     break;
   case LLVMAtomicRMW:
   case LLVMAtomicCmpXchg:
     LLVMSetAtomicSingleThread(instruction, false);
-    if (LLVMGetFirstUse(instruction)) build_spin(translation);
+    if (LLVMGetFirstUse(instruction)) watch_poll(translation, instruction);
     break;
   default: break;
   }

@@ -35,5 +35,9 @@ void retarget(Translation *translation);
 LLVMValueRef build_self(const Ir *ir);
 void build_refusal(const Ir *ir, const char *what);
 void build_spin(Translation *translation);
+// Both values are i64.
+void build_polled(const Ir *ir, LLVMValueRef address, LLVMValueRef value);
+// Any value of up to 64 bits as an i64; of a wider one, the first 64.
+LLVMValueRef to_word(const Ir *ir, LLVMValueRef value);
 
 #endif

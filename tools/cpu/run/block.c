@@ -28,6 +28,8 @@ typedef struct {
   void (*act)(const Meeting *);
   uint64_t position;
   bool is_spinning;
+  // One of its polls, and how many have come since; see cpu_polled.
+  uint64_t kept_poll, polls, keep_at;
 } Thread;
 
 typedef struct {
@@ -45,7 +47,8 @@ typedef struct {
   Worker *worker;
   Thread *current, scheduler;
   unsigned warp_count, live_warps, turn, spins;
-  int64_t spinning_since;
+  uint64_t repeated_polls;
+  int64_t stalled_since;
   Barrier barriers[BARRIERS];
   Warp warps[MAX_WARPS];
   Thread *threads;
@@ -71,10 +74,31 @@ static void note_spin(Block *block) {
   if (++block->spins % SPINS_BEFORE_YIELD != 0) return;
   if (block->worker->grid->status != cudaSuccess) fault(cudaErrorLaunchFailure, "stopped");
   sched_yield();
+  if (block->repeated_polls == 0) return;
   int64_t now = g_get_monotonic_time();
-  if (block->spinning_since && now - block->spinning_since < STALL_MICROSECONDS) return;
-  if (block->spinning_since) add_worker(block->worker->grid);
-  block->spinning_since = now;
+  if (block->stalled_since && now - block->stalled_since < STALL_MICROSECONDS) return;
+  if (block->stalled_since) add_worker(block->worker->grid);
+  block->stalled_since = now;
+  block->repeated_polls = 0;
+}
+
+// A thread that waits for another block reads the same value at the same address again and again,
+// whereas one that is merely slow does not. Brent's method finds such a cycle of any length: keep one
+// poll, compare the later ones with it, and keep a new one after ever longer stretches.
+void cpu_polled(uint64_t address, uint64_t value) {
+  Block *block = own_block;
+  Thread *self = block->current;
+  const Registers *registers = &self->registers;
+  if (address - registers->shared < SHARED_WINDOW_BYTES ||
+      address - registers->stacks < registers->stack_bytes)
+    return;
+  uint64_t poll = address * 0x9e3779b97f4a7c15ull + value;
+  if (self->polls > 0 && poll == self->kept_poll) {
+    block->repeated_polls++;
+  } else if (self->polls++ == self->keep_at) {
+    self->kept_poll = poll;
+    self->keep_at += self->keep_at / 2 + 1;
+  }
 }
 
 // Now and then lanes further on go first, as they may hold a lock that the others are spinning on.
@@ -231,6 +255,14 @@ void native_exit(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED)
   wait_turn(block);
 }
 
+void cpu_check_stack(void) {
+  const Block *block = own_block;
+  const char *bottom =
+      block->worker->stacks + (size_t)index_of(block, block->current) * STACK_BYTES;
+  if ((const char *)__builtin_frame_address(0) < bottom + RESERVED_STACK_BYTES)
+    fault(cudaErrorIllegalAddress, "stack overflow");
+}
+
 void cpu_trap(void) { fault(cudaErrorLaunchFailure, "trap"); }
 void native_trap(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED) { cpu_trap(); }
 void cpu_refuse(const char *what) {
@@ -247,7 +279,8 @@ static void start_thread(Transfer from) {
 static void run_block(Block *block, const Registers *registers, unsigned count) {
   block->warp_count = block->live_warps = (count + WARP_SIZE - 1) / WARP_SIZE;
   block->turn = block->spins = 0;
-  block->spinning_since = 0;
+  block->repeated_polls = 0;
+  block->stalled_since = 0;
   memset(block->barriers, 0, sizeof block->barriers);
   for (unsigned i = 0; i < block->warp_count; i++) {
     Warp *warp = &block->warps[i];
@@ -258,6 +291,8 @@ static void run_block(Block *block, const Registers *registers, unsigned count) 
   for (unsigned i = 0; i < count; i++) {
     Thread *thread = &block->threads[i];
     thread->registers = *registers;
+    thread->polls = 0;
+    thread->keep_at = 0;
     memcpy(&thread->registers.special[SPECIAL_TID_X], &at, sizeof at);
     thread->context =
         make_fcontext(block->worker->stacks + (i + 1ul) * STACK_BYTES - stack_colour(i),

@@ -30,6 +30,8 @@ static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
   Registers registers = {
       .constants = (uint64_t)constants(),
       .constant_bytes = CONSTANT_BYTES,
+      .parameters = (uint64_t)grid->parameters,
+      .parameter_bytes = grid->parameter_bytes,
       .special = {[SPECIAL_NTID_X] = grid->threads.x,
                   grid->threads.y,
                   grid->threads.z,

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   const Code *code;
   const void *parameters;
+  size_t parameter_bytes;
   dim3 blocks, threads;
   uint32_t dynamic_shared_bytes, id;
   bool is_cooperative;
@@ -83,6 +84,7 @@ NativeOperation native_ldmatrix, native_mma, native_movmatrix, native_wmma; // m
 NativeOperation native_suld, native_sust, native_tex, native_tld4;          // texture.c
 
 // system.c
+void cpu_set_conditional(atomic_uint *condition, unsigned value);
 int cpu_vprintf(const char *format, const char *arguments);
 G_NORETURN void cpu_assert_fail(const char *assertion, const char *file, unsigned line,
                                 const char *function, size_t character_size);

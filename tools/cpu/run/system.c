@@ -10,6 +10,8 @@ uint64_t cpu_clock(void) {
   return now.tv_sec * 1000000000ull + now.tv_nsec;
 }
 
+void cpu_set_conditional(atomic_uint *condition, unsigned value) { *condition = value; }
+
 // Arguments lie one after another, each aligned to its size.
 static uint64_t next_argument(const char **arguments, size_t size) {
   uint64_t value = 0;

@@ -35,7 +35,7 @@ static void handle_signal(int number, siginfo_t *details, void *context) {
       fault(cudaErrorIllegalInstruction, "illegal instruction");
     if (details->si_code == SI_KERNEL)
       fault(cudaErrorMisalignedAddress, "misaligned or illegal address");
-    if ((uint64_t)((char *)details->si_addr - worker->stacks) < worker->running->stack_bytes)
+    if ((uint64_t)(worker->stacks - (char *)details->si_addr) <= STACK_BYTES)
       fault(cudaErrorIllegalAddress, "stack overflow");
     fault(cudaErrorIllegalAddress, "illegal address %p", details->si_addr);
   }
@@ -62,6 +62,15 @@ static char *reserve(void *hint, size_t bytes, int flags) {
   char *memory =
       mmap(hint, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
   return memory == MAP_FAILED ? NULL : memory;
+}
+
+// One mapping for all, above a guard that stops a frame which is larger than all the stacks below.
+static char *reserve_stacks(void) {
+  size_t bytes = (size_t)MAX_BLOCK_THREADS * STACK_BYTES;
+  char *guard = reserve(NULL, STACK_BYTES + bytes, 0);
+  if (!guard) return NULL;
+  madvise(guard + STACK_BYTES, bytes, MADV_NOHUGEPAGE); // Few pages of each stack are ever used.
+  return guard + STACK_BYTES;
 }
 
 static char *map_shared_window(void) {
@@ -94,11 +103,10 @@ Worker *claim_worker(Grid *grid, unsigned stacks) {
   Worker *worker = g_async_queue_try_pop(idle_workers);
   if (!worker) worker = g_new0(Worker, 1);
   if (!worker->shared) worker->shared = map_shared_window();
-  if (!worker->stacks) worker->stacks = reserve(NULL, (size_t)MAX_BLOCK_THREADS * STACK_BYTES, 0);
-  while (worker->stacks && worker->usable_stacks < stacks &&
-         mprotect(worker->stacks + (size_t)worker->usable_stacks * STACK_BYTES + GUARD_BYTES,
-                  STACK_BYTES - GUARD_BYTES, PROT_READ | PROT_WRITE) == 0)
-    worker->usable_stacks++;
+  if (!worker->stacks) worker->stacks = reserve_stacks();
+  if (worker->stacks && worker->usable_stacks < stacks &&
+      mprotect(worker->stacks, (size_t)stacks * STACK_BYTES, PROT_READ | PROT_WRITE) == 0)
+    worker->usable_stacks = stacks;
   worker->grid = grid;
   if (worker->shared && worker->usable_stacks >= stacks) return own_worker = worker;
   release_worker(worker);

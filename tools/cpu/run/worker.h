@@ -5,8 +5,8 @@
 #include "run.h"
 #include <setjmp.h>
 
-// Each of a block's threads has a stack, with a guard at its low end.
-enum { STACK_BYTES = 1 << 20, GUARD_BYTES = 64 << 10 };
+// Each of a block's threads has a stack. Its low end is kept for the native functions that it calls.
+enum { STACK_BYTES = 1 << 20, RESERVED_STACK_BYTES = 128 << 10 };
 
 typedef struct {
   char *shared, *stacks;

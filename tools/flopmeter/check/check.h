@@ -11,7 +11,8 @@ typedef struct {
   GPtrArray *kernels;      // Row
   GHashTable *definitions; // A name from -D to its mpq_t.
   Tolerance tolerance;
-  bool over_totals;
+  bool has_tolerance, over_totals;
+  GHashTable *used_columns;
   Format format;
 } Checking;
 
@@ -21,6 +22,7 @@ bool check_estimates(const Checking *checking, const char *path);
 
 // A column, or calls_NAME. Returns false if the name is neither; *problem is set if the row lacks
 // it.
-bool read_count(const Row *row, const char *name, mpq_t value, char **problem);
+bool read_count(const Checking *checking, const Row *row, const char *name, mpq_t value,
+                char **problem);
 
 #endif

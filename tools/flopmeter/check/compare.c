@@ -23,7 +23,7 @@ static bool sum_matching(const Checking *checking, const Estimate *estimate, con
       const Row *row = checking->kernels->pdata[i];
       if (!is_total && !kernel_matches(row->kernel, estimate->kernel)) continue;
       char *problem = NULL;
-      found = read_count(row, column, value, &problem);
+      found = read_count(checking, row, column, value, &problem);
       if (problem) die("%s", problem);
       mpq_add(sum, sum, value);
     }
@@ -65,8 +65,11 @@ static void compare(const Checking *checking, Estimate *estimate, Sheet *sheet, 
   Tolerance rounding = {{*estimate->rounding}};
   bool is_equal = mpq_equal(nearest, counted),
        rounds = relation_holds(nearest, RELATION_EQUAL, counted, &rounding);
-  bool agrees =
-      found && (rounds || relation_holds(nearest, RELATION_EQUAL, counted, &checking->tolerance));
+  // A tolerance that the user states is the whole of what is allowed.
+  bool is_near = checking->has_tolerance
+                     ? relation_holds(nearest, RELATION_EQUAL, counted, &checking->tolerance)
+                     : rounds;
+  bool agrees = found && is_near;
   mpq_sub(scale, nearest, counted);
   double error = is_equal ? 0 : mpq_get_d(scale) / mpq_get_d(counted);
   const char *verdict = !found     ? "NO SUCH KERNEL"

@@ -72,7 +72,8 @@ static const char *read_number(const char *text, char separator, mpq_t value, mp
   g_string_replace(plain, ",", ".", 0);
   const char *end = read_decimal(plain->str, value), *exponent = strpbrk(plain->str, "eE");
   if (!end || *end) return "which is not a number; write it like 1200000000 or 1.2E+09";
-  if (!exponent) return NULL;
+  // One digit is what %g leaves of a round number, and no sign of rounding.
+  if (!exponent || exponent - plain->str == 1) return NULL;
   for (char *at = plain->str; at < exponent; at++)
     if (*at != '.') *at = at + 1 == exponent ? '1' : '0';
   read_decimal(plain->str, rounding);

@@ -18,11 +18,13 @@ typedef struct {
   GString *used; // The launch's values that the formula used, or NULL.
 } Scope;
 
-bool read_count(const Row *row, const char *name, mpq_t value, char **problem) {
+bool read_count(const Checking *checking, const Row *row, const char *name, mpq_t value,
+                char **problem) {
   const Column *column = find_column(name);
   bool is_call = g_str_has_prefix(name, "calls_");
   if (!column && !is_call) return false;
   if (is_call) column = find_column("math_calls");
+  g_hash_table_add(checking->used_columns, (void *)column);
   if (!row_measures(row, column)) *problem = unmeasured_message(column);
   mpq_set_si(value,
              is_call ? row_named_count(row, METRIC_MATH_CALLS, name + strlen("calls_"))
@@ -63,9 +65,17 @@ static char *read_launch_value(const Scope *scope, size_t index, mpq_t value) {
     return NULL;
   }
   index -= G_N_ELEMENTS(geometry_names);
-  double real = argument_as_double(launch->arguments[index]);
-  if (scope->unit->arguments[index].kind == ARGUMENT_INTEGER)
-    mpq_set_si(value, launch->arguments[index], 1);
+  ArgumentKind kind = scope->unit->arguments[index].kind;
+  int64_t word = launch->arguments[index];
+  double real = argument_as_double(word);
+  if (argument_is_ambiguous(kind, word))
+    return g_strdup(
+        "this argument has its top bit set, and the profile does not say whether its type "
+        "has a sign; build with 'flopmeter c++', or use a -D value of another name");
+  if (kind == ARGUMENT_UNSIGNED)
+    mpq_set_ui(value, word, 1);
+  else if (kind != ARGUMENT_DOUBLE)
+    mpq_set_si(value, word, 1);
   else if (isfinite(real))
     mpq_set_d(value, real);
   else
@@ -96,7 +106,7 @@ static char *look_up(void *context, const char *name, mpq_t value) {
   int index = find_launch_value(scope->unit, name);
   char *problem = NULL;
   bool is_argument = index >= (int)G_N_ELEMENTS(geometry_names) && !scope->checking->over_totals;
-  if (read_count(scope->row, name, value, &problem)) {
+  if (read_count(scope->checking, scope->row, name, value, &problem)) {
     if (is_argument)
       return g_strdup_printf(
           "'%s' is both a column and an argument; call the argument arg%u, or rename it", name,

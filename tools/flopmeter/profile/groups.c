@@ -42,7 +42,8 @@ bool group_decode(Profile *profile, const GroupEntry *entry, Group *group) {
   FOR_EACH (DeviceInfo, device, process->devices)
     if (device->ordinal == ordinal) group->device = device;
   group->region = process->regions->pdata[get_below(&cursor, process->regions->len)];
-  group->overlapped = get_number(&cursor) & LAUNCHES_OVERLAPPED;
+  uint64_t flags = get_number(&cursor);
+  group->is_mixed = flags & LAUNCHES_OF_MIXED_REGIONS;
   uint64_t launches = get_below(&cursor, INT64_MAX);
   Tally **end = &group->tally;
   for (size_t parts = get_length(&cursor); parts > 0; parts--)
@@ -50,6 +51,7 @@ bool group_decode(Profile *profile, const GroupEntry *entry, Group *group) {
   group->known_launches = get_length(&cursor);
   if (!group->tally || !group->device || cursor.failed) return false;
   group->tally->launches = launches;
+  group->tally->overlapped = flags & LAUNCHES_OVERLAPPED;
   group->kernel = kernel_of(profile, group->tally->unit);
   group->launches = cursor;
   return true;

@@ -26,6 +26,7 @@ Profile *profile_new(void) {
       .groups = NEW_ARRAY(GroupEntry),
       .problems = g_ptr_array_new_with_free_func(g_free),
       .time_notes = g_ptr_array_new_with_free_func(g_free),
+      .mixed_regions = g_ptr_array_new_with_free_func(g_free),
       .uncounted = NEW_ARRAY(Uncounted),
       .tables = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
                                       (GDestroyNotify)table_free),
@@ -38,7 +39,7 @@ Profile *profile_new(void) {
 void profile_free(Profile *profile) {
   FOR_EACH (Uncounted, kernel, profile->uncounted) g_free(kernel->name);
   GPtrArray *lists[] = {profile->processes, profile->kernels, profile->problems,
-                        profile->time_notes};
+                        profile->time_notes, profile->mixed_regions};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_ptr_array_unref(lists[i]);
   g_array_unref(profile->groups);
   g_array_unref(profile->uncounted);
@@ -73,21 +74,6 @@ void profile_finish(Profile *profile) {
   g_array_sort(profile->uncounted, slower_first);
 }
 
-// Counting one process twice would be a wrong total that looks right.
-static void refuse_copies(const Profile *profile) {
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (unsigned i = 0; i < profile->processes->len; i++) {
-    Process *process = profile->processes->pdata[i];
-    char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, process->host,
-                                process->pid, process->start);
-    const Process *earlier = g_hash_table_lookup(seen, key);
-    if (earlier)
-      die("%s and %s are profiles of the same process; give only one", earlier->path,
-          process->path);
-    g_hash_table_insert(seen, key, process);
-  }
-}
-
 Profile *profile_open(char **paths) {
   if (!*paths) die("no profile was given; 'flopmeter run' makes one, and prints its name");
   Profile *profile = profile_new();
@@ -102,7 +88,7 @@ Profile *profile_open(char **paths) {
     const char *problem = profile_add(profile, *paths, bytes);
     if (problem) die("%s", problem);
   }
-  refuse_copies(profile);
+  check_one_job(profile);
   profile_finish(profile);
   return profile;
 }

@@ -3,8 +3,9 @@
 #define FLOPMETER_PROFILE_H
 
 #include "arrays.h"
-#include "runtime/columns.h"
 #include "runtime/format.h"
+#include "runtime/gaps.h"
+#include "runtime/identity.h"
 
 typedef struct {
   uint64_t ordinal;
@@ -22,8 +23,8 @@ typedef struct {
 typedef struct {
   char *path;
   GBytes *bytes;
-  const char *program, *host;
-  uint64_t pid, start, rank, ranks;
+  Identity identity;
+  uint64_t end; // When it ended, or 0 if that is not known.
   GArray *devices;
   GPtrArray *tables, *regions;
 } Process;
@@ -49,6 +50,8 @@ typedef struct {
   GPtrArray *problems;   // Why it is incomplete.
   GPtrArray *time_notes; // Why times are missing.
   GArray *uncounted;
+  uint64_t missing_ranks;
+  GPtrArray *mixed_regions; // Those that hold launches which belong further inside.
   uint64_t counted_nanoseconds;
   struct {
     uint64_t bytes, nanoseconds;
@@ -67,6 +70,9 @@ void profile_finish(Profile *profile);
 // All of that for a list of files. It ends the command if one cannot be read.
 Profile *profile_open(char **paths);
 
+// jobs.c: ends the command if the profiles are of different jobs, and counts the missing ranks.
+void check_one_job(Profile *profile);
+
 // `name` may lack parameters, template arguments or scope, or be a pattern with * and ?.
 bool kernel_matches(const Kernel *kernel, const char *name);
 // A message with the nearest names.
@@ -83,7 +89,7 @@ typedef struct {
   const DeviceInfo *device;
   const char *region;
   uint64_t sequence;
-  bool overlapped;
+  bool is_mixed;
   Tally *tally;
   size_t known_launches; // Those whose geometry and arguments were recorded.
   Cursor launches;
@@ -95,6 +101,11 @@ void group_clear(Group *group);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Group, group_clear)
 // Call it `known_launches` times.
 Launch group_next_launch(Group *group);
+
+// Whether nothing tells if an argument is a negative number or a very large one.
+static inline bool argument_is_ambiguous(ArgumentKind kind, int64_t word) {
+  return kind == ARGUMENT_OF_UNKNOWN_SIGN && word < 0;
+}
 
 // The value of an ARGUMENT_DOUBLE.
 static inline double argument_as_double(int64_t word) {

@@ -9,6 +9,7 @@ typedef struct {
   Process *process;
   GArray *metrics, *timings;
   GPtrArray *symbols, *not_counted;
+  uint64_t version;
   bool has_own_metrics, ended;
   const char *foreign_metric;
 } Reader;
@@ -21,14 +22,7 @@ void add_once(GPtrArray *texts, char *text) {
 }
 
 static void read_process(Reader *reader, Cursor *cursor) {
-  Process *process = reader->process;
-  get_text(cursor); // The version of flopmeter.
-  process->program = get_text(cursor);
-  process->host = get_text(cursor);
-  process->pid = get_number(cursor);
-  process->start = get_number(cursor);
-  process->rank = get_number(cursor);
-  process->ranks = get_number(cursor);
+  reader->process->identity = get_identity(cursor, reader->version);
   reader->has_own_metrics = true;
   for (size_t count = get_length(cursor); count > 0 && !cursor->failed; count--) {
     const char *name = get_text(cursor);
@@ -74,6 +68,8 @@ static void read_launches(Reader *reader, Cursor *cursor) {
   for (size_t i = 0; !cursor->failed && i < group.known_launches; i++)
     group_next_launch(&group), cursor->failed = group.launches.failed;
   entry.sequence = group.sequence;
+  if (!cursor->failed && group.is_mixed)
+    add_once(reader->profile->mixed_regions, g_strdup(group.region));
   if (!cursor->failed) g_array_append_val(reader->profile->groups, entry);
 }
 
@@ -102,6 +98,11 @@ static void read_note(Reader *reader, Cursor *cursor) {
   add_once(list, g_utf8_make_valid(get_text(cursor), -1));
 }
 
+static void read_end(Reader *reader, Cursor *cursor) {
+  reader->ended = true;
+  if (reader->version > 1) reader->process->end = get_number(cursor);
+}
+
 static void read_record(Reader *reader, uint64_t type, Cursor *cursor) {
   if ((type == RECORD_PROCESS) != (reader->metrics->len == 0) || reader->ended) type = 0;
   switch (type) {
@@ -114,7 +115,7 @@ static void read_record(Reader *reader, uint64_t type, Cursor *cursor) {
   case RECORD_TIMING: read_timing(reader, cursor); break;
   case RECORD_COPY: read_copy(reader, cursor); break;
   case RECORD_NOTE: read_note(reader, cursor); break;
-  case RECORD_END: reader->ended = true; break;
+  case RECORD_END: read_end(reader, cursor); break;
   default: cursor->failed = true;
   }
 }
@@ -146,7 +147,7 @@ static char *read_records(Reader *reader, Cursor file, const uint8_t *start) {
     }
     file.at = payload.end + RECORD_CHECK_BYTES;
   }
-  if (!reader->process->program)
+  if (!reader->process->identity.program)
     return g_strdup_printf("%s is damaged or cut short at its very start; run the program again",
                            path);
   if (!reader->ended)
@@ -156,7 +157,7 @@ static char *read_records(Reader *reader, Cursor file, const uint8_t *start) {
   return NULL;
 }
 
-static char *read_start(const char *path, Cursor *file) {
+static char *read_start(const char *path, Cursor *file, uint64_t *version) {
   size_t size = file->end - file->at, length = strlen(PROFILE_MAGIC);
   if (size == 0)
     return g_strdup_printf(
@@ -171,11 +172,11 @@ static char *read_start(const char *path, Cursor *file) {
         "%s is not a flopmeter profile; 'flopmeter run' makes one, and prints its name", path);
   }
   file->at += length;
-  uint64_t version = get_number(file);
-  if (version == PROFILE_VERSION || file->failed) return NULL;
+  *version = get_number(file);
+  if ((*version >= 1 && *version <= PROFILE_VERSION) || file->failed) return NULL;
   return g_strdup_printf("%s has format version %" G_GUINT64_FORMAT
                          ", and this flopmeter reads up to %d; use a newer one",
-                         path, version, PROFILE_VERSION);
+                         path, *version, PROFILE_VERSION);
 }
 
 static int earlier_first(const void *left, const void *right) {
@@ -202,12 +203,12 @@ char *profile_add(Profile *profile, const char *path, GBytes *bytes) {
   g_autoptr(GPtrArray) not_counted = g_ptr_array_new_with_free_func(g_free);
   Reader reader = {profile, process, metrics, timings, symbols, not_counted};
   unsigned first = profile->groups->len;
-  char *error = read_start(process->path, &file);
+  char *error = read_start(process->path, &file, &reader.version);
   if (!error) error = read_records(&reader, file, start);
   if (error) return error;
 
   match_times(profile, first, timings, symbols);
-  for (unsigned i = 0; timings->len == 0 && i < not_counted->len; i++)
+  for (unsigned i = 0; i < not_counted->len; i++)
     add_uncounted(profile, not_counted->pdata[i], 0, 0);
   if (profile->groups->len > first)
     qsort(AT(GroupEntry, profile->groups, first), profile->groups->len - first, sizeof(GroupEntry),

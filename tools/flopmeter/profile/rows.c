@@ -41,6 +41,39 @@ char *unmeasured_message(const Column *column) {
   return g_strdup_printf("this profile does not have %s; build %s to count it", column->name, cure);
 }
 
+static bool lacks_own_launches(const Profile *profile, const Row *row) {
+  if (!row->kernel) return profile->uncounted->len > 0;
+  if (row->process || profile->uncounted->len == 0) return false; // A launch is whole in itself.
+  g_autofree char *name = demangled(row->kernel->unit->symbol);
+  FOR_EACH (Uncounted, kernel, profile->uncounted)
+    if (!strcmp(kernel->name, name)) return true;
+  return false;
+}
+
+// The row for no region holds the mixed launches that belong to others.
+static bool has_wrong_launches(const Profile *profile, const Row *row) {
+  for (unsigned i = 0; row->region && !row->kernel && i < profile->mixed_regions->len; i++) {
+    const char *common = profile->mixed_regions->pdata[i];
+    if (region_may_lack(row->region, common) || (!*row->region && !*common)) return true;
+  }
+  return false;
+}
+
+Gaps row_gaps(const Profile *profile, const Row *row, const Column *column) {
+  Gaps known = 0;
+  if (profile->problems->len > 0) known |= GAP_LOST_LAUNCHES;
+  if (profile->missing_ranks > 0 && !row->process) known |= GAP_MISSING_RANKS;
+  if (lacks_own_launches(profile, row)) known |= GAP_UNCOUNTED_KERNELS;
+  if (has_wrong_launches(profile, row)) known |= GAP_MIXED_REGIONS;
+  return find_gaps(&row->totals, known, column);
+}
+
+Gaps view_gaps(const Profile *profile, const Row *total, Grouping by, const Column *column) {
+  bool shows_regions = by == BY_REGION || by == BY_LAUNCH;
+  Gaps mixed = shows_regions && profile->mixed_regions->len > 0 ? GAP_MIXED_REGIONS : 0;
+  return row_gaps(profile, total, column) | mixed;
+}
+
 bool row_has_build(const Row *row, unsigned flag) {
   for (unsigned build = 0; build < BUILD_KINDS; build++)
     if (row->builds >> build & 1 && build & flag) return true;
@@ -91,16 +124,12 @@ static void add_cost(void *context, const TableCost *cost, int64_t total) {
 
 static void add_tally(void *unit G_GNUC_UNUSED, void *tally, void *context) {
   Row *row = context;
-  totals_add_launches(&row->totals, tally);
-  TallyStatus status = tally_visit(tally, add_cost, row);
-  row->totals.overflowed |= status == TALLY_OVERFLOW;
-  row->unbalanced |= status == TALLY_UNBALANCED;
+  totals_add_launches(&row->totals, tally, tally_visit(tally, add_cost, row));
 }
 
 static void note_group(Row *row, const GroupEntry *entry, const Group *group) {
   row->builds |= 1u << group->tally->unit->table->build % BUILD_KINDS;
   row->device = row->device ? row->device : group->device;
-  row->overlapped |= group->overlapped;
   row->nanoseconds += entry->nanoseconds;
   row->lacks_times |= !entry->is_timed;
   if (group->known_launches == 0) return;
@@ -207,7 +236,8 @@ static int compare_rows(const void *left, const void *right, void *grouping) {
   Grouping by = GPOINTER_TO_INT(grouping);
   if (by == BY_REGION) return strcmp(a->region, b->region);
   if (by == BY_RANK)
-    return (a->process->rank > b->process->rank) - (a->process->rank < b->process->rank);
+    return (a->process->identity.rank > b->process->identity.rank) -
+           (a->process->identity.rank < b->process->identity.rank);
   if (by == BY_LINE)
     return strcmp(a->place.file, b->place.file)
                ? strcmp(a->place.file, b->place.file)
@@ -249,8 +279,8 @@ static void add_to_part(void *context, const TableCost *cost, int64_t total) {
                            .library_functions = g_ptr_array_new(),
                            .builds = whole->builds,
                            .device = whole->device,
-                           .unbalanced = whole->unbalanced,
-                           .overlapped = whole->overlapped,
+                           .totals = {.unbalanced = whole->totals.unbalanced,
+                                      .overlapped = whole->totals.overlapped},
                            .lacks_times = true},
                     sizeof *row);
     g_ptr_array_add(splitting->rows, row);

@@ -24,7 +24,6 @@ typedef struct {
   GArray *named;
   unsigned builds; // A bit for each combination of BUILD_ flags among its kernels.
   const DeviceInfo *device;
-  bool unbalanced, overlapped;
 
   uint64_t nanoseconds;
   bool lacks_times;
@@ -52,6 +51,10 @@ int64_t row_value_of(const Row *row, const char *column);
 bool row_measures(const Row *row, const Column *column);
 // Says how to get a column that a row does not measure.
 char *unmeasured_message(const Column *column);
+// What one column of a row lacks, or any if `column` is NULL.
+Gaps row_gaps(const Profile *profile, const Row *row, const Column *column);
+// The same for a whole view, given the profile's total.
+Gaps view_gaps(const Profile *profile, const Row *total, Grouping by, const Column *column);
 bool row_has_build(const Row *row, unsigned flag);
 int64_t row_named_count(const Row *row, Metric metric, const char *label);
 static inline bool row_is_timed(const Row *row) {

@@ -31,6 +31,7 @@ void add_uncounted(Profile *profile, const char *symbol, uint64_t launches, uint
 
 typedef struct {
   Timing *next, *end;
+  uint64_t unmatched; // Counted launches that found no timing with their grid id.
 } Queue;
 
 static Timing *claim(Queue *queue, const uint64_t *grid_id) {
@@ -50,8 +51,9 @@ static void time_group(Profile *profile, GroupEntry *entry, Group *group, Queue 
     bool is_known = group->known_launches == launches;
     uint64_t grid_id = is_known ? group_next_launch(group).grid_id : 0;
     const Timing *timing = claim(queue, is_known ? &grid_id : NULL);
+    queue->unmatched += !timing;
     if (!timing) continue;
-    timed++;
+    timed += timing->nanoseconds > 0;
     entry->nanoseconds += timing->nanoseconds;
     entry->registers = timing->registers;
     entry->shared_bytes = timing->shared_bytes;
@@ -91,9 +93,18 @@ void match_times(Profile *profile, unsigned first_group, GArray *timings,
   }
 
   g_autofree Uncounted *left = g_new0(Uncounted, symbols->len);
-  FOR_EACH (Timing, timing, timings)
-    if (!timing->is_claimed)
-      left[timing->symbol].launches++, left[timing->symbol].nanoseconds += timing->nanoseconds;
+  FOR_EACH (Timing, timing, timings) {
+    if (timing->is_claimed) continue;
+    Queue *queue =
+        g_hash_table_lookup(queues, GSIZE_TO_POINTER(queue_key(timing->symbol, timing->device)));
+    if (queue->unmatched > 0) {
+      queue->unmatched--;
+      profile->counted_nanoseconds += timing->nanoseconds;
+    } else {
+      left[timing->symbol].launches++;
+      left[timing->symbol].nanoseconds += timing->nanoseconds;
+    }
+  }
   for (unsigned i = 0; i < symbols->len; i++)
     if (left[i].launches)
       add_uncounted(profile, symbols->pdata[i], left[i].launches, left[i].nanoseconds);

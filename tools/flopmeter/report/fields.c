@@ -25,9 +25,14 @@ static const Verdict *verdict_of(Subject *subject) {
   return &subject->verdict;
 }
 
+// Not a number if it is not measured, or lacks so much that no rate can rest on it.
 static double count_of(const Subject *subject, const char *name) {
   const Column *column = find_column(name);
-  return row_measures(subject->row, column) ? (double)row_value(subject->row, column) : NAN;
+  bool lacks_traffic =
+      find_gaps(&subject->row->totals, 0, column) & (GAP_UNSIZED_TRANSFERS | GAP_UNTRACED_ACCESSES);
+  return row_measures(subject->row, column) && !lacks_traffic
+             ? (double)row_value(subject->row, column)
+             : NAN;
 }
 
 static double time_of(const Subject *subject) {
@@ -73,8 +78,12 @@ static void describe_arguments(GString *text, const TableUnit *unit, const Launc
       g_string_append_printf(text, "%sarg%u=", i ? " " : "", argument->position);
     if (argument->kind == ARGUMENT_DOUBLE)
       g_string_append_printf(text, "%g", argument_as_double(launch->arguments[i]));
+    else if (argument->kind == ARGUMENT_UNSIGNED)
+      g_string_append_printf(text, "%" G_GUINT64_FORMAT, (uint64_t)launch->arguments[i]);
     else
-      g_string_append_printf(text, "%" G_GINT64_FORMAT, launch->arguments[i]);
+      g_string_append_printf(text, "%" G_GINT64_FORMAT "%s", launch->arguments[i],
+                             argument_is_ambiguous(argument->kind, launch->arguments[i]) ? "?"
+                                                                                         : "");
   }
 }
 
@@ -128,8 +137,8 @@ typedef enum { ALWAYS, IF_OPTIMISED, IF_DETAIL, IF_WEIGHTED, IF_MERGED } Conditi
   X(launch, LAUNCHES, ALWAYS, whole_cell(CELL_INDEX, (int64_t)subject->index + 1)) \
   X(kernel, KERNELS | LAUNCHES | LINES | FUNCTIONS, ALWAYS, text_cell(ROW->kernel ? ROW->kernel->label : NULL)) \
   X(region, REGIONS | LAUNCHES, ALWAYS, text_cell(ROW->region && !*ROW->region && !subject->group ? "(none)" : ROW->region)) \
-  X(rank, RANKS | LAUNCHES, ALWAYS, ROW->process ? whole_cell(CELL_INDEX, (int64_t)ROW->process->rank) : (Cell){0}) \
-  X(host, RANKS, ALWAYS, text_cell(ROW->process ? ROW->process->host : NULL)) \
+  X(rank, RANKS | LAUNCHES, ALWAYS, ROW->process ? whole_cell(CELL_INDEX, (int64_t)ROW->process->identity.rank) : (Cell){0}) \
+  X(host, RANKS, ALWAYS, text_cell(ROW->process ? ROW->process->identity.host : NULL)) \
   X(file, LINES, ALWAYS, text_cell(ROW->place.file)) \
   X(line, LINES, ALWAYS, ROW->place.line ? whole_cell(CELL_INDEX, ROW->place.line) : (Cell){0}) \
   X(function, LINES | FUNCTIONS, ALWAYS, text_cell(ROW->place.function)) \
@@ -157,7 +166,7 @@ typedef enum { ALWAYS, IF_OPTIMISED, IF_DETAIL, IF_WEIGHTED, IF_MERGED } Conditi
   X(source, LINES, ALWAYS, text_cell(source_line(&ROW->place))) \
   X(unknown, ALL, ALWAYS, ROW->named ? owned_text(subject, named_counts(ROW, METRIC_UNKNOWN_OPS)) : (Cell){0}) \
   X(device, ALL, ALWAYS, text_cell(ROW->device ? ROW->device->name : NULL)) \
-  X(status, ALL, ALWAYS, owned_text(subject, row_status(subject->report->profile, ROW)))
+  X(status, ALL, ALWAYS, owned_text(subject, gap_status(row_gaps(subject->report->profile, ROW, NULL))))
 // clang-format on
 
 #define DEFINE_GETTER(name, views, condition, value)                                               \
@@ -331,7 +340,7 @@ Sheet report_sheet(const Report *report, const GPtrArray *rows, const char *name
   size_t extra = !for_programs
                      ? 0
                      : profile->uncounted->len + (view->count == 0 && profile->problems->len > 0);
-  if (names && format == FORMAT_CSV && (extra || profile->problems->len > 0) &&
+  if (names && format == FORMAT_CSV && view_gaps(profile, report->total, report->by, NULL) &&
       !strstr(names, "status"))
     choose_fields(view, all, "status");
   view->ends_in_total =

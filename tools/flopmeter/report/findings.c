@@ -41,7 +41,8 @@ static void find_waste(GArray *findings, const Row *kernel, const Row *line, con
   }
   double ideal_bytes = (double)counts[METRIC_IDEAL_LOAD_SECTORS] * SECTOR_BYTES,
          footprint = (double)kernel->totals.metrics[METRIC_FOOTPRINT];
-  if (footprint > 0 && ideal_bytes >= 4 * footprint)
+  if (footprint > 0 && !find_gaps(&kernel->totals, 0, find_column("footprint_bytes")) &&
+      ideal_bytes >= 4 * footprint)
     add_finding(
         findings, line, ideal_bytes / SECTOR_BYTES / 4 / cycles,
         "reads %.0fx the kernel's whole footprint; keep reused data in registers or shared memory",
@@ -109,10 +110,11 @@ GPtrArray *find_causes(const Row *kernel, const Verdict *verdict, const Peaks *p
   g_autoptr(GArray) findings = NEW_ARRAY(Finding);
   for (unsigned i = 0; i < lines->len; i++) find_waste(findings, kernel, lines->pdata[i], peaks);
   g_array_sort(findings, costlier_first);
-  find_busiest(findings, kernel, lines, verdict);
+  bool is_judged = verdict->kind != VERDICT_UNKNOWN;
+  if (is_judged) find_busiest(findings, kernel, lines, verdict);
 
   double best = MAX(MAX(verdict->flops, verdict->integers),
-                    verdict->has_detail ? verdict->footprint : verdict->requests);
+                    verdict->has_detail && is_judged ? verdict->footprint : verdict->requests);
   GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
   FOR_EACH (Finding, finding, findings) {
     bool is_wanted =

@@ -126,13 +126,13 @@ static void write_notes(const char *format, const GPtrArray *notes) {
 
 void write_html(const Report *report) {
   g_autofree char *program =
-      g_path_get_basename(((Process *)report->profile->processes->pdata[0])->program);
+      g_path_get_basename(((Process *)report->profile->processes->pdata[0])->identity.program);
   write_text("<!doctype html>\n<html lang='en'><head><meta charset='utf-8'><meta name='viewport' "
              "content='width=device-width'>\n<title>@: flopmeter</title>\n",
              program);
   printf("<style>\n%s</style></head><body>\n", page_style);
   write_text("<h1>@</h1>\n", program);
-  write_notes("<p class='caveat'>@</p>\n", caveats(report->profile, report->total));
+  write_notes("<p class='caveat'>@</p>\n", caveats(report->profile, report->total, report->by));
   write_text("<p class='method'>@</p>\n", methods_note(report));
   write_notes("<p class='method'>@</p>\n", time_notes(report));
   write_roofline(report, false);

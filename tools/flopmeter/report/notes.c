@@ -15,21 +15,23 @@ char *named_counts(const Row *row, Metric metric) {
   return g_string_free(text, FALSE);
 }
 
-char *row_status(const Profile *profile, const Row *row) {
-  const int64_t *counts = row->totals.metrics;
-  const struct {
-    bool applies;
+char *gap_status(Gaps gaps) {
+  static const struct {
+    Gaps gaps;
     const char *text;
-  } parts[] = {
-      {profile->problems->len > 0 || row->unbalanced, "incomplete"},
-      {counts[METRIC_UNKNOWN_OPS] != 0, "has unknown operations"},
-      {counts[METRIC_UNSIZED_TRANSFERS] != 0, "bytes incomplete"},
-      {counts[METRIC_UNTRACED_ACCESSES] != 0, "detail incomplete"},
-      {row->overlapped && row_has_build(row, BUILD_DETAIL), "footprint is an upper bound"}};
-  GString *text = g_string_new(NULL);
+  } parts[] = {{GAP_LOST_LAUNCHES | GAP_UNBALANCED, "incomplete"},
+               {GAP_MISSING_RANKS, "lacks ranks"},
+               {GAP_UNCOUNTED_KERNELS, "lacks uncounted kernels"},
+               {GAP_MIXED_REGIONS, "region incomplete"},
+               {GAP_UNKNOWN_OPERATIONS, "has unknown operations"},
+               {GAP_UNSIZED_TRANSFERS, "bytes incomplete"},
+               {GAP_UNTRACED_ACCESSES, "detail incomplete"},
+               {GAP_SHARED_FOOTPRINT, "footprint is an upper bound"}};
+  GString *text = g_string_new(gaps ? "" : "complete");
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-    if (parts[i].applies) g_string_append_printf(text, text->len ? "; %s" : "%s", parts[i].text);
-  return g_string_free(text->len ? text : g_string_append(text, "complete"), FALSE);
+    if (gaps & parts[i].gaps)
+      g_string_append_printf(text, text->len ? "; %s" : "%s", parts[i].text);
+  return g_string_free(text, FALSE);
 }
 
 G_GNUC_PRINTF(2, 3) static void add_note(GPtrArray *notes, const char *format, ...) {
@@ -58,50 +60,51 @@ static void note_uncounted(GPtrArray *notes, const Profile *profile) {
     add_note(notes, "Not counted: %s.", names->str);
 }
 
-static void note_ranks(GPtrArray *notes, const Profile *profile) {
-  g_autoptr(GHashTable) ranks = g_hash_table_new(g_int64_hash, g_int64_equal);
-  uint64_t expected = 1;
-  for (unsigned i = 0; i < profile->processes->len; i++) {
-    Process *process = profile->processes->pdata[i];
-    g_hash_table_add(ranks, &process->rank);
-    expected = MAX(expected, process->ranks);
-  }
-  if (g_hash_table_size(ranks) < expected)
-    add_note(notes, "This covers %u of the job's %" G_GUINT64_FORMAT " ranks.",
-             g_hash_table_size(ranks), expected);
-  if (expected > 1 && g_hash_table_size(ranks) < profile->processes->len)
-    add_note(notes, "Some ranks appear more than once, so these profiles may be of several runs.");
+static void note_processes(GPtrArray *notes, const Profile *profile) {
+  uint64_t ranks = ((Process *)profile->processes->pdata[0])->identity.ranks;
+  if (profile->missing_ranks > 0)
+    add_note(notes, "This covers %" G_GUINT64_FORMAT " of the job's %" G_GUINT64_FORMAT " ranks.",
+             ranks - profile->missing_ranks, ranks);
+  if (profile->processes->len > ranks - profile->missing_ranks)
+    add_note(notes, "This is the sum of %u processes that are not the ranks of one job.",
+             profile->processes->len);
 }
 
-GPtrArray *caveats(const Profile *profile, const Row *total) {
+GPtrArray *caveats(const Profile *profile, const Row *total, Grouping by) {
+  Gaps gaps = view_gaps(profile, total, by, NULL);
   GPtrArray *notes = g_ptr_array_new();
   const int64_t *counts = total->totals.metrics;
   char digits[GROUPED_DIGITS_SIZE];
   for (unsigned i = 0; i < profile->problems->len; i++)
     add_note(notes, "INCOMPLETE: %s.", (char *)profile->problems->pdata[i]);
-  if (total->unbalanced)
+  if (gaps & GAP_UNBALANCED)
     add_note(notes, "INCOMPLETE: a kernel was still running when its counters were read.");
-  if (counts[METRIC_UNKNOWN_OPS])
+  if (gaps & GAP_MIXED_REGIONS)
+    add_note(notes,
+             "Regions are incomplete: some launches could not be told apart, and are booked to "
+             "the region around them.");
+  if (gaps & GAP_UNKNOWN_OPERATIONS)
     add_note(notes, "Operations of unknown cost, which no total includes: %s.",
              named_counts(total, METRIC_UNKNOWN_OPS));
-  if (counts[METRIC_UNSIZED_TRANSFERS])
+  if (gaps & GAP_UNSIZED_TRANSFERS)
     add_note(notes,
              "Byte totals are incomplete: they lack %s transfers whose size is in a tensor map or "
              "a descriptor.",
              group_digits(digits, counts[METRIC_UNSIZED_TRANSFERS]));
-  if (counts[METRIC_UNTRACED_ACCESSES])
-    add_note(notes,
-             "Sectors, conflicts and footprint lack %s accesses: matrix or bulk transfers, guarded "
-             "inline PTX, or more memory than FLOPMETER_FOOTPRINT_MB can track.",
-             group_digits(digits, counts[METRIC_UNTRACED_ACCESSES]));
-  if (total->overlapped && row_has_build(total, BUILD_DETAIL))
+  if (gaps & GAP_UNTRACED_ACCESSES)
+    add_note(
+        notes,
+        "Sectors, conflicts and footprint lack %s accesses: textures, bulk transfers, loops in "
+        "inline PTX, or more memory than FLOPMETER_FOOTPRINT_MB can track.",
+        group_digits(digits, counts[METRIC_UNTRACED_ACCESSES]));
+  if (gaps & GAP_SHARED_FOOTPRINT)
     add_note(notes, "Launches of one kernel overlapped, so its footprint is an upper bound.");
   if (row_has_build(total, BUILD_SOURCE_LEVEL) && total->builds != 1u << BUILD_SOURCE_LEVEL)
     add_note(
         notes,
         "Some kernels were counted with --level source and others without, so totals mix the two.");
   note_uncounted(notes, profile);
-  note_ranks(notes, profile);
+  note_processes(notes, profile);
   return notes;
 }
 
@@ -174,9 +177,10 @@ json_t *describe_as_json(const Report *report) {
     const Process *process = profile->processes->pdata[i];
     json_array_append_new(processes,
                           json_pack("{s:o,s:o,s:o,s:I,s:I}", "profile", json_text(process->path),
-                                    "program", json_text(process->program), "host",
-                                    json_text(process->host), "pid", (json_int_t)process->pid,
-                                    "rank", (json_int_t)process->rank));
+                                    "program", json_text(process->identity.program), "host",
+                                    json_text(process->identity.host), "pid",
+                                    (json_int_t)process->identity.pid, "rank",
+                                    (json_int_t)process->identity.rank));
   }
   for (const Column *column = columns; column < columns + column_count; column++)
     if (row_measures(report->total, column))
@@ -186,7 +190,7 @@ json_t *describe_as_json(const Report *report) {
                         json_pack("{s:I,s:I}", "bytes", (json_int_t)profile->copies[kind].bytes,
                                   "time_ns", (json_int_t)profile->copies[kind].nanoseconds));
   return json_pack("{s:b,s:o,s:o,s:o,s:o,s:o}", "complete",
-                   profile->problems->len == 0 && !report->total->unbalanced, "methods",
+                   !view_gaps(profile, report->total, report->by, NULL), "methods",
                    json_text(methods_note(report)), "peaks_of", json_text(report->peaks.name),
                    "processes", processes, "copies", copies, "total", totals);
 }

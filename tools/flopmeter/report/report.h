@@ -29,9 +29,9 @@ Sheet report_sheet(const Report *report, const GPtrArray *rows, const char *name
 // ---- notes.c ----
 
 // What a reader must know before trusting the numbers; empty if there is nothing.
-GPtrArray *caveats(const Profile *profile, const Row *total);
-// A few words on a row's own caveats, or "complete".
-char *row_status(const Profile *profile, const Row *row);
+GPtrArray *caveats(const Profile *profile, const Row *total, Grouping by);
+// A few words on each gap, or "complete".
+char *gap_status(Gaps gaps);
 char *named_counts(const Row *row, Metric metric);
 char *methods_note(const Report *report);
 char *weights_note(const Report *report);

@@ -58,7 +58,7 @@ static GArray *points_of(const Report *report, const char *bytes_column) {
     double time = verdict.is_measured
                       ? (double)row->nanoseconds
                       : MAX(verdict.flops, bytes / report->peaks.rates[PEAK_BANDWIDTH]);
-    if (flops > 0 && bytes > 0)
+    if (flops > 0 && bytes > 0 && verdict.kind != VERDICT_UNKNOWN)
       PUSH(Point, points, row, flops / bytes, flops / time, verdict.is_measured);
   }
   return points;
@@ -152,12 +152,12 @@ static void draw_caption(const Report *report, const GArray *points) {
   g_autoptr(GString) caption = g_string_new(
       is_estimated ? "Hollow points have no measured time: they show the best possible. " : "");
   if (points->len < report->rows->len)
-    g_string_append_printf(caption, "Not shown: %u with no FLOPs or no bytes.",
+    g_string_append_printf(caption, "Not shown: %u with no FLOPs, no bytes or no verdict.",
                            report->rows->len - points->len);
   print_markup("<text x='%d' y='%d' font-size='11' fill='#555'>%s</text>\n", LEFT, HEIGHT - 10,
                caption->str);
   g_autofree char *name = printable(report->peaks.name),
-                  *status = row_status(report->profile, report->total);
+                  *status = gap_status(view_gaps(report->profile, report->total, report->by, NULL));
   print_markup("<text x='%d' y='%d' font-weight='bold'>%s, %.0f GB/s</text>\n", LEFT, TOP - 10,
                name, report->peaks.rates[PEAK_BANDWIDTH]);
   if (strcmp(status, "complete") != 0)

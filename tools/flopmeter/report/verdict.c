@@ -9,7 +9,7 @@
 enum { WARP = 32, SECTOR_BYTES = 32, SECTORS_A_CYCLE = 4, REGISTERS = 64 << 10 };
 
 const char *verdict_name(VerdictKind kind) {
-  return (const char *[]){"", "memory", "compute", "latency", "too little work"}[kind];
+  return (const char *[]){"", "memory", "compute", "latency", "too little work", "unknown"}[kind];
 }
 
 static double occupancy_of(const Row *row, const Peaks *peaks) {
@@ -73,6 +73,18 @@ static double gain_of(const Row *row, const Peaks *peaks, const Verdict *verdict
   return (double)row->nanoseconds >= best ? (double)row->nanoseconds / best : NAN;
 }
 
+// What the model would need and does not have, or NULL.
+static const char *unseen_work(const Row *row) {
+  const int64_t *counts = row->totals.metrics;
+  Gaps gaps = find_gaps(&row->totals, 0, NULL);
+  if (gaps & GAP_UNBALANCED) return "its counts are incomplete";
+  if (gaps & GAP_UNKNOWN_OPERATIONS) return "it has operations of unknown cost";
+  if (gaps & GAP_UNSIZED_TRANSFERS) return "it has transfers of unknown size";
+  if (counts[METRIC_TEXTURE_FETCHES] || counts[METRIC_SURFACE_LOAD] || counts[METRIC_SURFACE_STORE])
+    return "the traffic of its textures or surfaces is not known";
+  return gaps & GAP_UNTRACED_ACCESSES ? "--detail could not trace all its accesses" : NULL;
+}
+
 Verdict judge(const Row *row, const Peaks *peaks) {
   Verdict verdict = {.gain = NAN,
                      .occupancy = occupancy_of(row, peaks),
@@ -80,6 +92,11 @@ Verdict judge(const Row *row, const Peaks *peaks) {
                      .has_detail = row_measures(row, find_column("footprint_bytes"))};
   if (row_has_build(row, BUILD_SOURCE_LEVEL) || row->totals.launches == 0) return verdict;
   bound_times(row, peaks, &verdict);
+  if (unseen_work(row)) {
+    verdict.kind = VERDICT_UNKNOWN;
+    verdict.footprint = NAN;
+    return verdict;
+  }
   verdict.gain = gain_of(row, peaks, &verdict);
   double launches = (double)row->totals.launches, time = (double)row->nanoseconds,
          compute = compute_time(&verdict), memory = memory_time(&verdict);
@@ -110,6 +127,7 @@ static const char *memory_roof(const Verdict *verdict) {
 }
 
 char *explain_verdict(const Row *row, const Verdict *verdict, const Peaks *peaks) {
+  if (verdict->kind == VERDICT_UNKNOWN) return g_strdup_printf("No verdict: %s.", unseen_work(row));
   GString *text = g_string_new(NULL);
   double launches = (double)row->totals.launches,
          roof = MAX(compute_time(verdict), memory_time(verdict));

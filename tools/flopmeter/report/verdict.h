@@ -10,7 +10,8 @@ typedef enum {
   VERDICT_MEMORY,
   VERDICT_COMPUTE,
   VERDICT_LATENCY,
-  VERDICT_TOO_LITTLE_WORK
+  VERDICT_TOO_LITTLE_WORK,
+  VERDICT_UNKNOWN // Part of its work was not seen, and might be what limits it.
 } VerdictKind;
 
 typedef struct {

@@ -51,8 +51,8 @@ static Range charge_range(const Routine *routine, const Instruction *instruction
   int64_t amount = (int64_t)MIN(charge->amount, UNBOUNDED);
   Range range = {charge->scale_by ? 0 : amount, !charge->scale_by || charge->scale == SCALE_UNLESS
                                                     ? amount
-                                                : charge->per_thread ? LARGEST_COPY
-                                                                     : UNBOUNDED};
+                                                : charge->layout == LAYOUT_PER_THREAD ? LARGEST_COPY
+                                                                                      : UNBOUNDED};
   if (!charge->is_access) return covers(column, charge->metric) ? range : (Range){0};
   unsigned spaces = 1u << charge->space, counted = 0;
   if (charge->space == SPACE_GENERIC && column->first >= METRIC_GLOBAL_LOAD &&

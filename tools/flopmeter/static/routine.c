@@ -30,9 +30,6 @@ static bool traps(const Instruction *instruction) {
   return ptx_is(instruction->statement, "trap") ||
          !g_strcmp0(called_name(instruction->statement), "__assertfail");
 }
-static bool leaves(const PtxStatement *statement) {
-  return ptx_is(statement, "ret") || ptx_is(statement, "exit");
-}
 
 static bool callee_may_exit(const Instruction *instruction) {
   const char *name = called_name(instruction->statement);
@@ -42,7 +39,7 @@ static bool callee_may_exit(const Instruction *instruction) {
 static bool ends_block(const Instruction *instruction) {
   const PtxStatement *statement = instruction->statement;
   return statement->guarded || ptx_is(statement, "bra") || ptx_is(statement, "brx") ||
-         leaves(statement) || traps(instruction) || callee_may_exit(instruction);
+         ptx_leaves(statement) || traps(instruction) || callee_may_exit(instruction);
 }
 
 static unsigned add_block(Routine *routine, Block block) {
@@ -76,7 +73,7 @@ static void link_block(const Builder *builder, unsigned vertex) {
     block->test = last;
     link_blocks(builder, vertex, next);
   } else if (count == 0) {
-    link_blocks(builder, vertex, leaves(last->statement) ? OUTSIDE : next);
+    link_blocks(builder, vertex, ptx_leaves(last->statement) ? OUTSIDE : next);
     if (callee_may_exit(last)) link_blocks(builder, vertex, OUTSIDE);
   }
 }

@@ -1,0 +1,16 @@
+// The arguments that each launch records, so that formulas can use them.
+#ifndef FLOPMETER_ARGUMENTS_H
+#define FLOPMETER_ARGUMENTS_H
+
+#include "ir/ir.h"
+#include "layout.h"
+
+typedef struct {
+  LLVMValueRef parameter;
+  ArgumentKind kind;
+} RecordedArgument;
+
+// A RecordedArgument for each of the first MAX_ARGUMENTS scalar parameters.
+GArray *find_recorded_arguments(LLVMValueRef kernel);
+
+#endif
