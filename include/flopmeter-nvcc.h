@@ -1,10 +1,33 @@
-/* What nvcc gives CUDA files and clang does not. 'flopmeter c++' includes this in each of them. */
+/* What nvcc gives CUDA files and clang does not. 'flopmeter c++' includes this in every file. */
+#pragma clang system_header
 #if defined(__CUDA__) && !defined(FLOPMETER_NVCC_H)
 #define FLOPMETER_NVCC_H
-#pragma clang system_header
 
 #include <math.h>
 #include <type_traits>
+
+/* Thrust, CUB and libcu++ support clang, and must not take it for nvcc. Nor can it launch kernels
+   from the device, as they would with relocatable code. */
+#pragma push_macro("__NVCC__")
+#undef __NVCC__
+#if __has_include(<cuda/std/__cccl/compiler.h>)
+#include <cuda/std/__cccl/compiler.h>
+#endif
+#pragma pop_macro("__NVCC__")
+#if defined(__CLANG_RDC__) && !defined(__CUDACC_RDC__)
+#define __CUDACC_RDC__ 1
+#define CUB_DISABLE_CDP 1
+#endif
+
+/* Clang needs no wrappers around device lambdas. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
+/* Clang would give the host and the device a variable each. */
+#undef __managed__
+#define __managed__                                                                                \
+  _Pragma("GCC error \"clang does not support __managed__; use cudaMallocManaged\"")
 
 /* min and max in host code. As templates they yield to any other function of that name. */
 template <class A, class B,
@@ -20,6 +43,53 @@ template <class A, class B,
 __host__ typename std::common_type<A, B>::type max(A a, B b) {
   return a < b || a != a ? b : a;
 }
+
+/* The atomic built-ins, which libraries use once they see nvcc's version. All have system scope. */
+enum {
+  __NV_ATOMIC_RELAXED = __ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME = __ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE = __ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE = __ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL = __ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST = __ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
+#define FLOPMETER_ATOMIC_0(function, order, ...) function(order)
+#define FLOPMETER_ATOMIC_1(function, a, order, ...) function(a, order)
+#define FLOPMETER_ATOMIC_2(function, a, b, order, ...) function(a, b, order)
+#define FLOPMETER_ATOMIC_3(function, a, b, c, order, ...) function(a, b, c, order)
+#define FLOPMETER_ATOMIC_5(function, a, b, c, d, e, order, ...) function(a, b, c, d, e, order)
+#define __nv_atomic_thread_fence(...) FLOPMETER_ATOMIC_0(__atomic_thread_fence, __VA_ARGS__, )
+#define __nv_atomic_load_n(...) FLOPMETER_ATOMIC_1(__atomic_load_n, __VA_ARGS__, )
+#define __nv_atomic_load(...) FLOPMETER_ATOMIC_2(__atomic_load, __VA_ARGS__, )
+#define __nv_atomic_store_n(...) FLOPMETER_ATOMIC_2(__atomic_store_n, __VA_ARGS__, )
+#define __nv_atomic_store(...) FLOPMETER_ATOMIC_2(__atomic_store, __VA_ARGS__, )
+#define __nv_atomic_exchange_n(...) FLOPMETER_ATOMIC_2(__atomic_exchange_n, __VA_ARGS__, )
+#define __nv_atomic_exchange(...) FLOPMETER_ATOMIC_3(__atomic_exchange, __VA_ARGS__, )
+#define __nv_atomic_compare_exchange_n(...)                                                        \
+  FLOPMETER_ATOMIC_5(__atomic_compare_exchange_n, __VA_ARGS__, )
+#define __nv_atomic_compare_exchange(...)                                                          \
+  FLOPMETER_ATOMIC_5(__atomic_compare_exchange, __VA_ARGS__, )
+#define __nv_atomic_fetch_add(...) FLOPMETER_ATOMIC_2(__atomic_fetch_add, __VA_ARGS__, )
+#define __nv_atomic_fetch_sub(...) FLOPMETER_ATOMIC_2(__atomic_fetch_sub, __VA_ARGS__, )
+#define __nv_atomic_fetch_and(...) FLOPMETER_ATOMIC_2(__atomic_fetch_and, __VA_ARGS__, )
+#define __nv_atomic_fetch_or(...) FLOPMETER_ATOMIC_2(__atomic_fetch_or, __VA_ARGS__, )
+#define __nv_atomic_fetch_xor(...) FLOPMETER_ATOMIC_2(__atomic_fetch_xor, __VA_ARGS__, )
+#define __nv_atomic_fetch_min(...) FLOPMETER_ATOMIC_2(__atomic_fetch_min, __VA_ARGS__, )
+#define __nv_atomic_fetch_max(...) FLOPMETER_ATOMIC_2(__atomic_fetch_max, __VA_ARGS__, )
+#define __nv_atomic_add(...) (void)__nv_atomic_fetch_add(__VA_ARGS__)
+#define __nv_atomic_sub(...) (void)__nv_atomic_fetch_sub(__VA_ARGS__)
+#define __nv_atomic_and(...) (void)__nv_atomic_fetch_and(__VA_ARGS__)
+#define __nv_atomic_or(...) (void)__nv_atomic_fetch_or(__VA_ARGS__)
+#define __nv_atomic_xor(...) (void)__nv_atomic_fetch_xor(__VA_ARGS__)
+#define __nv_atomic_min(...) (void)__nv_atomic_fetch_min(__VA_ARGS__)
+#define __nv_atomic_max(...) (void)__nv_atomic_fetch_max(__VA_ARGS__)
 
 /* Loads and stores with cache hints, for the types that nvcc has them for. */
 #define FLOPMETER_WHOLE_ACCESS(T)                                                                  \
@@ -69,3 +139,7 @@ FLOPMETER_STORE(wb)
 FLOPMETER_STORE(wt)
 
 #endif
+
+/* The user's macros whose names the headers above might have used take effect here. */
+#undef __FLOPMETER_LATER
+#define __FLOPMETER_LATER(name, ...) __VA_ARGS__

@@ -4,7 +4,7 @@ find_library(FLOPMETER_LIBCSV csv REQUIRED)
 # All but main, so that tests and fuzzers can link it.
 add_library(flopmeter-commands STATIC
   check.c cli.c compile.c diff.c doctor.c report.c run.c static.c
-  build/build.c build/flags.c build/toolchain.c
+  build/build.c build/dialect.c build/flags.c build/macros.c build/toolchain.c
   check/compare.c check/estimates.c check/expect.c check/formula.c
   static/bounds.c static/follow.c static/routine.c
   profile/groups.c profile/jobs.c profile/profile.c profile/reader.c profile/rows.c profile/times.c
@@ -26,6 +26,6 @@ set_target_properties(flopmeter-command PROPERTIES OUTPUT_NAME flopmeter)
 target_link_libraries(flopmeter-command PRIVATE flopmeter-commands)
 
 # The build folder has the same layout as an installation.
-foreach(header flopmeter.h flopmeter-nvcc.h)
+foreach(header flopmeter.h flopmeter-nvcc.h flopmeter-unchecked.txt)
   configure_file(${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header} COPYONLY)
 endforeach()

@@ -1,24 +1,13 @@
 // flopmeter's flags come first, so that the user's override them, and its libraries last.
 #include "build.h"
+#include "dialect.h"
 #include "toolchain.h"
 #include <stdio.h>
 #include <string.h>
 
-G_GNUC_PRINTF(2, 3) static void add(GPtrArray *command, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  g_ptr_array_add(command, g_strdup_vprintf(format, arguments));
-  va_end(arguments);
-}
-
 static char *required(char *found, char *const *cure) {
   if (!found) die("%s", *cure);
   return found;
-}
-
-static char *own_file(const char *path) {
-  char *cure;
-  return required(find_own_file(path, &cure), &cure);
 }
 
 DeviceKind wanted_device(const BuildOptions *options) {
@@ -34,41 +23,64 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
              (const char *[]){"optimised", "source", NULL});
   if (as_written && options->detail)
     die("--detail describes optimised code, so it cannot be combined with --level source");
-  const char *plugin = own_file("lib/flopmeter-pass.so");
-  add(command, "-fpass-plugin=%s", plugin);
-  add(command, "-fplugin=%s", plugin); // Loads it early enough for its option to exist.
-  add(command, "-Xclang=-mllvm");
-  add(command, "-Xclang=-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "",
-      options->detail ? "detail," : "", as_written ? "source," : "",
-      options->plugin_options ? options->plugin_options : "");
+  const char *plugin = required_own_file("lib/flopmeter-pass.so");
+  add_argument(command, "-fpass-plugin=%s", plugin);
+  add_argument(command, "-fplugin=%s", plugin); // Loads it early enough for its option to exist.
+  add_argument(command, "-Xclang=-mllvm");
+  add_argument(command, "-Xclang=-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "",
+               options->detail ? "detail," : "", as_written ? "source," : "",
+               options->plugin_options ? options->plugin_options : "");
   if (device == DEVICE_CPU) {
     // The CPU device looks for its IR in the fat binary, where -G would compress it.
-    add(command, "-Xcuda-fatbinary"), add(command, "--compress=false");
-    add(command, "-Xcuda-ptxas"), add(command, "--disable-warnings");
+    add_argument(command, "-Xcuda-fatbinary"), add_argument(command, "--compress=false");
+    add_argument(command, "-Xcuda-ptxas"), add_argument(command, "--disable-warnings");
   }
-  add(command, "-fno-discard-value-names"); // For the names of kernels' arguments.
-  add(command, "-isystem%s", g_path_get_dirname(own_file("include/flopmeter.h")));
-  add(command, "-DFLOPMETER=1");
+  add_argument(command, "-fno-discard-value-names"); // For the names of kernels' arguments.
+  add_argument(command, "-isystem%s", g_path_get_dirname(required_own_file("include/flopmeter.h")));
+  add_argument(command, "-DFLOPMETER=1");
+}
+
+// Only the C++ type of a kernel tells whether an argument is unsigned. Clang attaches types to
+// functions for checks of indirect calls, and the list then exempts all code from those checks.
+static void add_function_types(GPtrArray *command) {
+  add_argument(command, "-Xclang=-fsanitize=cfi-icall");
+  add_argument(command, "-Xclang=-fsanitize-ignorelist=%s",
+               required_own_file("include/flopmeter-unchecked.txt"));
+}
+
+// The CPU device is an sm_80, and takes the code that such a GPU would, or else the nearest.
+static char *architecture_for_cpu(const GPtrArray *wanted) {
+  enum { CPU_ARCHITECTURE = 80 };
+  char *best = wanted->pdata[0];
+  for (unsigned i = 1; i < wanted->len; i++) {
+    int number = architecture_number(wanted->pdata[i]);
+    int best_number = architecture_number(best);
+    if (best_number > CPU_ARCHITECTURE ? number < best_number
+                                       : number > best_number && number <= CPU_ARCHITECTURE)
+      best = wanted->pdata[i];
+  }
+  return best;
 }
 
 // Like nvcc, it falls back on code for the oldest GPU, which the driver can compile for any other.
-static void add_architectures(GPtrArray *command, DeviceKind device, const GPtrArray *wanted,
-                              bool counted) {
-  int native = wanted->len == 0 && device == DEVICE_GPU ? find_gpu().architecture : 0;
-  if (wanted->len == 0)
-    add(command, "--cuda-gpu-arch=sm_%d", native ? native : device == DEVICE_GPU ? 75 : 80);
-  for (unsigned i = 0; i < wanted->len; i++)
-    if (device == DEVICE_GPU || i == wanted->len - 1)
-      add(command, "--cuda-gpu-arch=%s", (char *)wanted->pdata[i]);
-  add(command,
-      device == DEVICE_GPU && counted ? "--cuda-include-ptx=all" : "--no-cuda-include-ptx=all");
+static GPtrArray *choose_architectures(DeviceKind device, GPtrArray *wanted) {
+  if (wanted->len > 0 && device == DEVICE_GPU) return g_ptr_array_ref(wanted);
+  GPtrArray *chosen = g_ptr_array_new();
+  int native = device == DEVICE_GPU ? find_gpu().architecture : 0;
+  if (wanted->len > 0)
+    g_ptr_array_add(chosen, architecture_for_cpu(wanted));
+  else if (device == DEVICE_GPU)
+    add_argument(chosen, "sm_%d", MAX(native, 75));
+  else
+    add_argument(chosen, "sm_80");
+  return chosen;
 }
 
 static void add_library_folder(GPtrArray *command, const char *library) {
   g_autofree char *folder = g_path_get_dirname(library);
-  add(command, "-L%s", folder);
+  add_argument(command, "-L%s", folder);
   const char *run_path[] = {"-Xlinker", "-rpath", "-Xlinker", folder};
-  for (size_t i = 0; i < G_N_ELEMENTS(run_path); i++) add(command, "%s", run_path[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS(run_path); i++) add_argument(command, "%s", run_path[i]);
 }
 
 static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *flags,
@@ -76,12 +88,12 @@ static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *fl
   const char *cudart = find_toolkit_library(toolkit, "libcudart.so");
   if (!cudart && device == DEVICE_GPU)
     die("the CUDA toolkit in %s lacks libcudart.so; set CUDA_PATH to a complete one", toolkit);
-  add(command, "--offload-link"); // Any object may have been built with -fgpu-rdc.
-  add_library_folder(command, own_file("lib/libflopmeter.so"));
+  add_argument(command, "--offload-link"); // Any object may have been built with -fgpu-rdc.
+  add_library_folder(command, required_own_file("lib/libflopmeter.so"));
   if (cudart) add_library_folder(command, cudart);
-  add(command, "-lflopmeter");
+  add_argument(command, "-lflopmeter");
   if (device == DEVICE_CPU || !flags->has_cudart)
-    add(command, device == DEVICE_CPU ? "-lflopmeter-cpu" : "-lcudart");
+    add_argument(command, device == DEVICE_CPU ? "-lflopmeter-cpu" : "-lcudart");
 }
 
 // The static library that a word names, by its path or with -l, or NULL.
@@ -112,15 +124,15 @@ static void add_user_words(GPtrArray *command, DeviceKind device, const GPtrArra
     if (!archive || !binary_mentions(archive, ".llvm.offloading")) {
       g_ptr_array_add(command, word);
     } else if (g_hash_table_add(linked, g_strdup(archive))) {
-      add(command, "-Wl,--whole-archive");
-      add(command, "%s", archive);
-      add(command, "-Wl,--no-whole-archive");
+      add_argument(command, "-Wl,--whole-archive");
+      add_argument(command, "%s", archive);
+      add_argument(command, "-Wl,--no-whole-archive");
     }
   }
 }
 
 static int run_clang(GPtrArray *command, const char *output, const char *activity) {
-  if (output) add(command, "-o"), add(command, "%s", output);
+  if (output) add_argument(command, "-o"), add_argument(command, "%s", output);
   g_ptr_array_add(command, NULL);
   if (g_getenv("FLOPMETER_VERBOSE")) {
     for (char **word = (char **)command->pdata; *word; word++)
@@ -145,9 +157,9 @@ static int compile_host_files(const GPtrArray *start, Flags *flags, const char *
         g_ptr_array_add(command, word);
     }
     char *object = flags->links ? g_strdup_printf("%s/%u.o", scratch_folder(), i) : NULL;
-    if (object) add(command, "-c");
-    add(command, is_c ? "-xc" : "-xc++");
-    add(command, "%s", file);
+    if (object) add_argument(command, "-c");
+    add_argument(command, is_c ? "-xc" : "-xc++");
+    add_argument(command, "%s", file);
     int status = run_clang(command, object ? object : flags->output, activity);
     if (status != 0) return status;
     if (object)
@@ -164,20 +176,26 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   g_ptr_array_add(command, required(find_clang(&cure), &cure));
   const char *toolkit = required(find_toolkit(flags->toolkit, &cure), &cure);
   if (flags->links_device_only) { // The final link does that, so an empty object will do.
-    add(command, "-c"), add(command, "-xc"), add(command, "/dev/null");
+    add_argument(command, "-c"), add_argument(command, "-xc"), add_argument(command, "/dev/null");
     return run_clang(command, flags->output ? flags->output : "a_dlink.o", activity);
   }
-  add(command, "-Qunused-arguments");
-  add(command, "-Wno-unknown-cuda-version");
-  add(command, "--cuda-path=%s", toolkit);
-  add(command, "-isystem%s/include/cccl", toolkit);
-  add(command, "-idirafter%s/include", toolkit);
-  add(command, "-include%s", own_file("include/flopmeter-nvcc.h"));
-  if (!flags->has_optimisation) add(command, "-O2"); // As nvcc always optimises device code.
-  if (!flags->has_debug_info) add(command, "-gline-tables-only");
-  if (flags->relocatable) add(command, "--offload-new-driver");
+  add_argument(command, "-Qunused-arguments");
+  add_argument(command, "-Wno-unknown-cuda-version");
+  add_argument(command, "--cuda-path=%s", toolkit);
+  add_argument(command, "-isystem%s/include/cccl", toolkit);
+  add_argument(command, "-idirafter%s/include", toolkit);
+  g_autoptr(GPtrArray) architectures = choose_architectures(device, flags->architectures);
+  for (unsigned i = 0; i < architectures->len; i++)
+    add_argument(command, "--cuda-gpu-arch=%s", (char *)architectures->pdata[i]);
+  add_argument(command, device == DEVICE_GPU && options ? "--cuda-include-ptx=all"
+                                                        : "--no-cuda-include-ptx=all");
+  add_nvcc_dialect(command, flags, toolkit, architectures);
+  if (!flags->has_optimisation)
+    add_argument(command, "-O2"); // As nvcc always optimises device code.
+  if (!flags->has_debug_info) add_argument(command, "-gline-tables-only");
+  if (flags->relocatable) add_argument(command, "--offload-new-driver");
   if (options) add_plugin(command, options, device);
-  add_architectures(command, device, flags->architectures, options != NULL);
+  if (options && !flags->checks_control_flow) add_function_types(command);
 
   int status = compile_host_files(command, flags, activity);
   if (status != 0 ||

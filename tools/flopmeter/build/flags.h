@@ -4,14 +4,25 @@
 
 #include "cli.h"
 
+typedef enum { SETTING_DEFAULT, SETTING_OFF, SETTING_ON } Setting;
+
+// How device code is to compute. Fast maths only changes the defaults.
+typedef struct {
+  bool is_fast;
+  Setting flushes_denormals, fuses, divides_precisely, roots_precisely;
+} Maths;
+
 typedef struct {
   GPtrArray *words;               // For clang, with the input files in their places.
   GPtrArray *architectures;       // "sm_80" and so on; these are not among the words.
   GPtrArray *inputs, *host_files; // The words that are files, and those of them that are C or C++.
   const char *output;             // Not among the words.
   const char *toolkit;
-  bool links, links_device_only, has_optimisation, has_debug_info, has_cudart, relocatable,
-      forces_language;
+  Maths maths; // Not among the words.
+  bool links, links_device_only, relocatable;
+  bool has_optimisation, has_debug_info, has_cudart, has_clang_fast_maths, checks_control_flow;
+  bool forces_language, all_is_cuda; // By clang's -x, and by nvcc's.
+  bool forwards_to_host;             // Flags that nvcc lacks are meant for the host compiler.
 } Flags;
 
 bool is_source(const char *word);

@@ -73,6 +73,29 @@ char *find_own_file(const char *path, char **cure) {
   return existing(root, path);
 }
 
+char *required_own_file(const char *path) {
+  g_autofree char *cure = NULL;
+  char *found = find_own_file(path, &cure);
+  if (!found) die("%s", cure);
+  return found;
+}
+
+static int whole_number(const char *text) { return (int)g_ascii_strtoll(text, NULL, 10); }
+
+ToolkitVersion toolkit_version(const char *toolkit) {
+  g_autofree char *ptxas = g_build_filename(toolkit, "bin/ptxas", NULL);
+  g_autofree char *answer = NULL;
+  g_autoptr(GError) error = NULL;
+  if (!g_spawn_sync(NULL, (char *[]){ptxas, "--version", NULL}, NULL, 0, NULL, NULL, &answer, NULL,
+                    NULL, &error))
+    die("%s", error->message);
+  g_auto(GStrv) parts = g_regex_split_simple(", V(\\d+)\\.(\\d+)\\.(\\d+)", answer, G_REGEX_RAW, 0);
+  if (g_strv_length(parts) < 4) die("%s --version does not give a version", ptxas);
+  return (ToolkitVersion){whole_number(parts[1]), whole_number(parts[2]), whole_number(parts[3])};
+}
+
+int architecture_number(const char *name) { return whole_number(name + strlen("sm_")); }
+
 char *find_toolkit_library(const char *toolkit, const char *name) {
   static const char *const folders[] = {"lib64", "lib", "extras/CUPTI/lib64"};
   char *found = NULL;
@@ -105,6 +128,13 @@ Gpu find_gpu(void) {
       get_name(gpu.name, sizeof gpu.name, 0) == 0)
     gpu.architecture = 10 * major + minor;
   return gpu;
+}
+
+void add_argument(GPtrArray *command, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_ptr_array_add(command, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
 }
 
 static volatile sig_atomic_t running_child;

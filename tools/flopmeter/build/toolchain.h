@@ -10,8 +10,17 @@ char *find_clang(char **cure);
 char *find_toolkit(const char *wanted, char **cure);
 // A path relative to the installation, such as "lib/flopmeter-pass.so".
 char *find_own_file(const char *path, char **cure);
+char *required_own_file(const char *path); // Ends the command if it is missing.
 // A library in the toolkit, or NULL.
 char *find_toolkit_library(const char *toolkit, const char *name);
+
+typedef struct {
+  int major, minor, build;
+} ToolkitVersion;
+
+ToolkitVersion toolkit_version(const char *toolkit);
+// 90 for "sm_90a".
+int architecture_number(const char *name);
 
 // Whether a file can be read and holds this C string, such as a section's or a library's name.
 bool binary_mentions(const char *path, const char *name);
@@ -24,6 +33,7 @@ typedef struct {
 
 Gpu find_gpu(void);
 
+G_GNUC_PRINTF(2, 3) void add_argument(GPtrArray *command, const char *format, ...);
 // Returns the exit status as a shell would give it. `activity`, unless NULL, is shown on a terminal
 // with the time taken so far.
 int run_program(char **words, const char *activity);
