@@ -6,13 +6,23 @@
 // CHECK-DAG: old_only
 // CHECK-DAG: new_only
 // CHECK: 1 changed, 1 added, 1 removed, 1 with the same counts
+// RUN: flopmeter run --level source -o before %s -DFUNCTION=sinf
+// RUN: flopmeter run --level source -o after %s -DFUNCTION=cosf
+// RUN: not flopmeter diff --exit-code before after | grep 'calls_cos  *0  *32'
 #include "work.h"
 
 #ifndef STEPS
 #define STEPS 1
 #endif
 
-KERNEL changed(int steps, float *x) { work(steps, x); }
+#ifndef FUNCTION
+#define FUNCTION(value) value
+#endif
+
+KERNEL changed(int steps, float *x) {
+  work(steps, x);
+  x[threadIdx.x] = FUNCTION(x[threadIdx.x]);
+}
 KERNEL same(int steps, float *x) { work(steps, x); }
 KERNEL OTHER(int steps, float *x) { work(steps, x); }
 
