@@ -203,6 +203,8 @@ typedef struct {
 #define OWN_MARKER "// flopmeter.own\n"
 // The CPU device's stand-in for cuDevicePrimaryCtxGetState. Its presence tells the runtime so.
 #define CPU_CONTEXT_STATE "flopmeter_cpu_context_state"
+// A number that grows as the CPU device gets through work that must come to an end.
+#define CPU_PROGRESS "flopmeter_cpu_progress"
 // Precedes a byte count and that much bitcode, in the fat binary of a build for the CPU device.
 #define BITCODE_MARKER "flopmeter-cpu-ir"
 

@@ -168,6 +168,7 @@ static void retire_oldest(Kernel *kernel) {
   Pending *pending = kernel->oldest;
   kernel->oldest = pending->next;
   if (!kernel->oldest) kernel->newest = NULL;
+  runtime.drains_read++;
   release_log(kernel->image->device, pending->log, pending->size_class);
   kernel->group_overlapped |= pending->sequence < kernel->group_until;
   if (pending->sequence >= kernel->group_until && !kernel->held_open) close_group(kernel);

@@ -16,8 +16,9 @@ typedef union {
 
 // This needs the loader, so no lock may be held: a library's constructor may be waiting for it.
 void look_for_driver(void);
-// These two tell what that found.
+// These three use what that found.
 bool is_on_cpu_device(void);
+uint64_t cpu_device_progress(void);
 bool device_is_in_use(int ordinal, bool *exists);
 
 // What cudart kept for the calling thread before the runtime made calls of its own.

@@ -61,11 +61,17 @@ struct timespec deadline_in(uint64_t nanoseconds) {
   return (struct timespec){(time_t)(end / SECOND), (long)(end % SECOND)};
 }
 
-static bool run_with_deadline(void *(*work)(void *), void *argument, uint64_t nanoseconds) {
+// `progress` may be NULL.
+static bool run_with_deadline(void *(*work)(void *), void *argument, uint64_t nanoseconds,
+                              uint64_t (*progress)(void)) {
   pthread_t thread;
   if (!start_thread(work, argument, &thread)) return false;
-  struct timespec deadline = deadline_in(nanoseconds);
-  if (pthread_timedjoin_np(thread, NULL, &deadline) == 0) return true;
+  uint64_t done_before;
+  do {
+    done_before = progress ? progress() : 0;
+    struct timespec deadline = deadline_in(nanoseconds);
+    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0) return true;
+  } while (progress && progress() != done_before);
   pthread_detach(thread);
   return false;
 }
@@ -84,7 +90,7 @@ static void *pass_through_loader(void *unused) {
 static bool loader_is_free(void) {
   enum { PATIENCE_NANOSECONDS = 20000000 };
   return waiting_for_loader == 0 &&
-         run_with_deadline(pass_through_loader, NULL, PATIENCE_NANOSECONDS);
+         run_with_deadline(pass_through_loader, NULL, PATIENCE_NANOSECONDS, NULL);
 }
 
 typedef struct {
@@ -116,11 +122,12 @@ void run_aside(void *(*work)(void *), void *argument) {
   }
 }
 
-bool run_aside_for(unsigned long seconds, void *(*work)(void *), void *argument) {
+bool run_aside_for(unsigned long seconds, uint64_t (*progress)(void), void *(*work)(void *),
+                   void *argument) {
   const unsigned long year = 365ul * 24 * 3600; // Longer would overflow.
   Errand *errand = new_errand(work, argument);
   return errand && run_with_deadline(run_as_helper, errand,
-                                     (seconds < year ? seconds : year) * 1000000000ull);
+                                     (seconds < year ? seconds : year) * 1000000000ull, progress);
 }
 
 bool on_helper_thread(void) { return is_helper; }

@@ -123,7 +123,7 @@ typedef struct {
   bool totals_only;
   bool launched; // Since the last sweep.
   unsigned launching, captures, images_written, region_count;
-  uint64_t sequence;
+  uint64_t sequence, drains_read;
   unsigned long wait_seconds;
   // Modules are added without the lock, which a library's constructor must not wait for.
   Module *_Atomic modules;

@@ -28,6 +28,11 @@ static void *synchronise(void *argument) {
   return NULL;
 }
 
+static uint64_t device_progress(void) {
+  collect_finished();
+  return runtime.drains_read + cpu_device_progress();
+}
+
 // Returns NULL, or why the work did not finish.
 static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t stream,
                             unsigned long seconds) {
@@ -36,7 +41,7 @@ static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t st
   *wait = (Wait){host, ordinal, stream, cudaSuccess, 2};
   const char *problem = "the device was still busy after FLOPMETER_WAIT_SECONDS";
   if (seconds == 0) run_aside(synchronise, wait);
-  if (seconds == 0 || run_aside_for(seconds, synchronise, wait))
+  if (seconds == 0 || run_aside_for(seconds, device_progress, synchronise, wait))
     problem = wait->status == cudaSuccess ? NULL : CUDART(host, cudaGetErrorString)(wait->status);
   release(wait);
   return problem;
@@ -47,10 +52,14 @@ static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t st
 static const char *wait_for_drains(Device *device, unsigned long seconds) {
   enum { POLLS_A_SECOND = 10000 };
   if (device->has_undrained) return "counters could not be read during a stream capture";
-  for (unsigned long polls = 0; collect_finished(), has_pending_drains(device); polls++) {
-    if (polls == (seconds ? seconds : runtime.wait_seconds) * POLLS_A_SECOND)
+  uint64_t progress = device_progress();
+  for (unsigned long idle_polls = 0; has_pending_drains(device); idle_polls++) {
+    if (idle_polls == (seconds ? seconds : runtime.wait_seconds) * POLLS_A_SECOND)
       return "the device was still busy after FLOPMETER_WAIT_SECONDS";
     nanosleep(&(struct timespec){.tv_nsec = 1000000000 / POLLS_A_SECOND}, NULL);
+    uint64_t before = progress;
+    progress = device_progress();
+    if (progress != before) idle_polls = 0;
   }
   return NULL;
 }

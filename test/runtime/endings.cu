@@ -21,6 +21,12 @@
 // RUN: %{flops} stuck | grep -x 64,incomplete
 // STUCK: INCOMPLETE: launches of for_ever are missing: the device was still busy
 
+// Work that is only slow is waited for, be it many launches or many blocks.
+// RUN: env FLOPMETER_OUTPUT=slow FLOPMETER_WAIT_SECONDS=1 ./endings launches
+// RUN: flopmeter check slow --total --expect 'tenth_of_a_second: flops = 50'
+// RUN: %if no-gpu %{ env FLOPMETER_OUTPUT=slow FLOPMETER_WAIT_SECONDS=1 taskset -c 0 ./endings blocks %}
+// RUN: flopmeter check slow --total --expect 'tenth_of_a_second: flops = 50'
+
 // A name means the newest run, however that ended, and the run before it is kept.
 // RUN: cp late kept
 // RUN: not env FLOPMETER_OUTPUT=kept ./endings fail 2>&1 | grep 'written to .*kept$'
@@ -57,6 +63,14 @@ WORKER(first)
 KERNEL for_ever(volatile float *x) {
   while (x[0] != -1) {
   }
+}
+
+KERNEL tenth_of_a_second(float *x) {
+  u64 start, now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+  do asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  while (now - start < 100000000);
+  work(1, x);
 }
 
 static float *x;
@@ -99,6 +113,8 @@ int main(int, char **words) {
   if (how == "_exit") _exit(0);
   if (how == "copy" || how == "stream" || how == "event" || how == "unawaited")
     launch_and_vanish(how);
+  for (int i = 0; how == "launches" && i < 25; i++) tenth_of_a_second<<<1, 1>>>(x);
+  if (how == "blocks") tenth_of_a_second<<<25, 1>>>(x);
   if (how == "stuck") for_ever<<<1, 1>>>(x);
   for (int i = 0; how == "many" && i < 2000; i++) launch();
   return how == "fail" ? 3 : 0;

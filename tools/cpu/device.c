@@ -43,6 +43,9 @@ void reset_device(Device *device) {
   device->is_active = false;
 }
 
+EXPORT uint64_t progress(void) __asm__(CPU_PROGRESS);
+uint64_t progress(void) { return finished_batches; }
+
 EXPORT int context_state(int ordinal, unsigned *flags, int *is_active) __asm__(CPU_CONTEXT_STATE);
 int context_state(int ordinal, unsigned *flags, int *is_active) {
   *flags = 0;

@@ -139,7 +139,9 @@ static cudaError_t run_conditional(const Task *task) {
     return run_body(bodies, condition->value ? 0 : 1);
   if (task->conditional.kind != cudaGraphCondTypeWhile) return run_body(bodies, condition->value);
   cudaError_t status = cudaSuccess;
+  running_graph_loops++;
   while (status == cudaSuccess && condition->value) status = run_body(bodies, 0);
+  running_graph_loops--;
   return status;
 }
 

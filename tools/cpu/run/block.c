@@ -318,6 +318,7 @@ static void run_all(Block *block, Registers *registers, unsigned fibers) {
       memcpy(&registers->special[SPECIAL_CTAID_X], &at, sizeof at);
       run_block(block, registers, fibers);
     }
+    if (running_graph_loops == 0) finished_batches++;
   }
 }
 

@@ -4,6 +4,9 @@
 
 enum { CONSTANT_BYTES = 256 << 20, CONSTANT_ALIGNMENT = 256 };
 
+atomic_uint running_graph_loops;
+_Atomic uint64_t finished_batches;
+
 unsigned multiprocessor_count(void) {
   static atomic_uint count;
   return count ? count : (count = g_get_num_processors());

@@ -39,6 +39,9 @@ static inline uint64_t volume(dim3 size) { return (uint64_t)size.x * size.y * si
 unsigned multiprocessor_count(void);
 // A fault has been reported on stderr by the time that this returns it.
 cudaError_t run_grid(Grid *grid);
+// Blocks that finish are progress, except while a graph is in a loop that might never end.
+extern atomic_uint running_graph_loops;
+extern _Atomic uint64_t finished_batches;
 // For a block that seems to be waiting for one that has not started.
 void add_worker(Grid *grid);
 // __constant__ variables all come from one range, so that isspacep can tell them. NULL when it is
