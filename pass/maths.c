@@ -15,7 +15,8 @@ static const char *const names[] = {
 // clang-format on
 
 static const char *after_prefix(const char *text, const char *prefix) {
-  return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : NULL;
+  size_t length = strlen(prefix);
+  return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
 // The entry of `names` that the first `length` characters are, or NULL.
