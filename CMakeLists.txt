@@ -49,6 +49,7 @@ message(STATUS "flopmeter: LLVM ${llvm_version} in ${llvm_bindir}, CUDA ${cuda_m
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
 find_library(FLOPMETER_LIBIBERTY NAMES iberty_pic iberty REQUIRED)
 
 # ---- Settings for all of flopmeter's own code ----
@@ -64,7 +65,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${FLOPMETER_WERROR}>:-Werror>)
 add_compile_options(${warnings})
 add_compile_definitions(_GNU_SOURCE FLOPMETER_VERSION="${PROJECT_VERSION}")
-include_directories(include)
 
 add_library(flopmeter-llvm INTERFACE)
 target_include_directories(flopmeter-llvm SYSTEM INTERFACE ${llvm_includedir})
@@ -76,13 +76,16 @@ function(flopmeter_embed_bitcode target embedder macro source)
   set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/${macro}.bc)
   add_custom_command(
     OUTPUT ${bitcode} DEPENDS ${source} DEPFILE ${bitcode}.d COMMAND_EXPAND_LISTS VERBATIM
-    COMMAND ${llvm_bindir}/clang -c -emit-llvm -O2 ${warnings} ${ARGN} -I${PROJECT_SOURCE_DIR}/include
+    COMMAND ${llvm_bindir}/clang -c -emit-llvm -O2 ${warnings} ${ARGN} -I${PROJECT_SOURCE_DIR}/lib/abi/include
             -MD -MF ${bitcode}.d ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${bitcode})
   target_sources(${target} PRIVATE ${bitcode})
   set_source_files_properties(${embedder} PROPERTIES OBJECT_DEPENDS ${bitcode}
                               COMPILE_DEFINITIONS ${macro}="${bitcode}")
 endfunction()
 
+foreach(library abi support profile graph ptx ir model)
+  add_subdirectory(lib/${library})
+endforeach()
 add_subdirectory(pass)
 add_subdirectory(runtime)
 add_subdirectory(tools/cpu)

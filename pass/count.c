@@ -1,12 +1,12 @@
 // Counts one function: cost its segments, choose the edges to count, write down how the other
 // counts follow from them, and insert the counters.
-#include "calls.h"
-#include "charges.h"
+#include "cost/charges.h"
+#include "emit/prologue.h"
+#include "emit/sites.h"
 #include "graph/flow.h"
-#include "prologue.h"
-#include "sites.h"
-#include "table.h"
-#include "units.h"
+#include "units/calls.h"
+#include "units/table.h"
+#include "units/units.h"
 #include <math.h>
 
 typedef struct {

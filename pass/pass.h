@@ -1,11 +1,11 @@
 // The state of one run of the pass over one module, and the steps of that run.
-#ifndef FLOPMETER_PASS_H
-#define FLOPMETER_PASS_H
+#ifndef FLOPMETER_PASS_PASS_H
+#define FLOPMETER_PASS_PASS_H
 
-#include "invocation.h"
+#include "abi/layout.h"
+#include "compiler/llvm_extras.h"
+#include "compiler/settings.h"
 #include "ir/ptx_call.h"
-#include "layout.h"
-#include "llvm_extras.h"
 
 typedef struct {
   bool detail, source_level;

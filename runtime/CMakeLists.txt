@@ -1,10 +1,12 @@
-# From counters to totals; the command shares this.
-add_library(flopmeter-totals STATIC bytes.c columns.c gaps.c identity.c job.c table.c tally.c text.c)
-target_include_directories(flopmeter-totals INTERFACE ${PROJECT_SOURCE_DIR})
-
-add_library(flopmeter SHARED banks.c devices.c drains.c driver.c graphs.c groups.c hooks.c interface.c
-            launches.c lifecycle.c output.c process.c profile.c settle.c writer.c summary.c timing.c)
-target_link_libraries(flopmeter PRIVATE flopmeter-totals flopmeter-cuda Threads::Threads ${CMAKE_DL_LIBS})
+add_library(flopmeter SHARED
+  annotations/public_api.c
+  core/banks.c core/devices.c core/drains.c core/groups.c core/lifecycle.c core/settle.c core/summary.c
+  core/timing.c core/writer.c
+  cudart/graphs.c cudart/hooks.c cudart/launches.c
+  gpu/driver.c
+  system/output.c system/process.c system/profile.c)
+target_include_directories(flopmeter PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(flopmeter PRIVATE flopmeter-profile flopmeter-cuda Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(flopmeter INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_definitions(flopmeter PRIVATE CUPTI_LIBRARY="libcupti.so.${cuda_major}")
 # It stays loaded after a dlclose, to write the summary at exit.

@@ -1,7 +1,7 @@
 // The probes of --detail. Each is called by all lanes that make a request together, and the first
 // of them adds the result to consecutive counters, in the order that detail_counters.h gives.
-#include "detail_counters.h"
-#include "device.h"
+#include "device/detail_counters.h"
+#include "device/device.h"
 
 enum {
   SECTOR_BYTES = 32,

@@ -1,9 +1,9 @@
 // The PTX that flopmeter's device code needs. The files here are compiled to bitcode, which the
 // pass links into each module. Inline asm keeps them the same for every LLVM and GPU.
-#ifndef FLOPMETER_DEVICE_H
-#define FLOPMETER_DEVICE_H
+#ifndef FLOPMETER_PASS_DEVICE_DEVICE_H
+#define FLOPMETER_PASS_DEVICE_DEVICE_H
 
-#include "layout.h"
+#include "abi/layout.h"
 #include <stdbool.h>
 
 #define SHARED __attribute__((address_space(3), loader_uninitialized))

@@ -1,6 +1,6 @@
 // The drain kernel: one block that moves a kernel's counts to a log in host memory. It takes each
 // word with an exchange, so a launch that is still running loses nothing.
-#include "device.h"
+#include "device/device.h"
 
 static SHARED uint64_t partial_sums[MAX_DRAIN_THREADS];
 static SHARED uint8_t has_note[NOTE_SLOTS];

@@ -1,5 +1,5 @@
 // How a function that any kernel may call finds counters that belong to the kernel calling it.
-#include "device.h"
+#include "device/device.h"
 
 // An entry of the running tables is a state's line number, above some bits of the grid id.
 enum { TAG_BITS = 14, LINE_BYTES = LINE_WORDS * sizeof(uint64_t) };

@@ -1,5 +1,5 @@
 // Reads any text as an expectation, and evaluates it.
-#include "check/formula.h"
+#include "model/formula.h"
 #include <stdint.h>
 
 static char *look_up(void *context G_GNUC_UNUSED, const char *name, mpq_t value) {

@@ -1,6 +1,6 @@
 // Reads any bytes as a profile, and totals its groups.
-#include "profile/profile.h"
-#include "encoding.h"
+#include "results/profile.h"
+#include "profile/encoding.h"
 #include <string.h>
 
 // Otherwise nearly every mutation would stop at its record's check.

@@ -1,6 +1,6 @@
 // Reads any text as PTX, and asks all that the pass, the CPU device and 'flopmeter static' ask of it.
+#include "model/routine.h"
 #include "ptx/execute/describe.h"
-#include "static/routine.h"
 #include <string.h>
 
 // Whether a label's scope is still open at a statement, going by the braces between the two.

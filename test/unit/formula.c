@@ -1,5 +1,5 @@
 // Formulas are exact, and their errors point at the fault.
-#include "check/formula.h"
+#include "model/formula.h"
 #include "unit.h"
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Costs as the PTX ISA implies them, for one thread, and the reader's errors.
+#include "profile/columns.h"
 #include "ptx/cost.h"
-#include "runtime/columns.h"
 #include "unit.h"
 #include <string.h>
 

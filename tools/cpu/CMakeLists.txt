@@ -1,26 +1,33 @@
 find_library(FLOPMETER_BOOST_CONTEXT NAMES libboost_context.a REQUIRED)
 
-add_library(flopmeter-cpu-settings INTERFACE)
-target_include_directories(flopmeter-cpu-settings INTERFACE .)
-target_link_libraries(flopmeter-cpu-settings INTERFACE flopmeter-ir flopmeter-cuda)
+# The engine translates and runs kernels. It does not see CUDA's headers.
+add_library(flopmeter-cpu-engine STATIC
+  engine/jit/compile.c engine/jit/lower_ptx.c engine/jit/operations.c engine/jit/program.c
+  engine/jit/retarget.c
+  engine/run/block.c engine/run/grid.c engine/run/matrix.c engine/run/system.c engine/run/texture.c
+  engine/run/warp.c engine/run/worker.c)
+target_include_directories(flopmeter-cpu-engine PUBLIC .)
+target_link_libraries(flopmeter-cpu-engine PUBLIC flopmeter-graph flopmeter-ir flopmeter-cuda ${FLOPMETER_LIBLLVM}
+                      ${FLOPMETER_BOOST_CONTEXT} ${FLOPMETER_LIBIBERTY} Threads::Threads m)
+flopmeter_embed_bitcode(flopmeter-cpu-engine engine/jit/compile.c INLINE_BITCODE engine/inline/library.c
+                        -fno-math-errno -ffp-contract=off -fno-unroll-loops -fno-vectorize -fno-slp-vectorize
+                        -fno-stack-protector -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/lib/ptx/include
+                        -I${PROJECT_SOURCE_DIR}/lib/ptx)
 
 # CUDA's headers rename the functions that take a stream when the default one is per thread.
 foreach(variant legacy per-thread)
-  add_library(flopmeter-cpu-${variant} OBJECT api/capture.c api/devices.c api/graphs.c api/memory.c api/nodes.c
-              api/streams.c api/textures.c)
-  target_link_libraries(flopmeter-cpu-${variant} PRIVATE flopmeter-cpu-settings)
+  add_library(flopmeter-cpu-${variant} OBJECT
+    cudart/api/capture.c cudart/api/devices.c cudart/api/graphs.c cudart/api/memory.c cudart/api/nodes.c
+    cudart/api/streams.c cudart/api/textures.c)
+  target_link_libraries(flopmeter-cpu-${variant} PRIVATE flopmeter-cpu-engine flopmeter-cuda)
   target_compile_options(flopmeter-cpu-${variant} PRIVATE -Wno-unused-parameter)
 endforeach()
 target_compile_definitions(flopmeter-cpu-per-thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 
 add_library(flopmeter-cpu SHARED
-  device.c event.c executable.c graph.c memory.c registry.c stream.c task.c
-  jit/compile.c jit/lower_ptx.c jit/operations.c jit/program.c jit/retarget.c
-  run/block.c run/grid.c run/matrix.c run/system.c run/texture.c run/warp.c run/worker.c)
-target_link_libraries(flopmeter-cpu PRIVATE flopmeter-cpu-legacy flopmeter-cpu-per-thread flopmeter-cpu-settings
-                      ${FLOPMETER_LIBLLVM} ${FLOPMETER_BOOST_CONTEXT} ${FLOPMETER_LIBIBERTY} Threads::Threads m)
+  cudart/device.c cudart/event.c cudart/executable.c cudart/graph.c cudart/memory.c cudart/registry.c
+  cudart/stream.c cudart/task.c)
+target_link_libraries(flopmeter-cpu PRIVATE flopmeter-cpu-legacy flopmeter-cpu-per-thread flopmeter-cpu-engine flopmeter-cuda)
 # Its threads and signal handlers outlive a dlclose.
 target_link_options(flopmeter-cpu PRIVATE LINKER:-z,nodelete,--exclude-libs,ALL)
 set_target_properties(flopmeter-cpu PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-flopmeter_embed_bitcode(flopmeter-cpu jit/compile.c INLINE_BITCODE inline/library.c -fno-math-errno -ffp-contract=off
-                        -fno-unroll-loops -fno-vectorize -fno-slp-vectorize -fno-stack-protector -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/pass)

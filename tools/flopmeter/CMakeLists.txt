@@ -1,18 +1,17 @@
-pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET gmp jansson smartcols)
+pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET jansson smartcols)
 find_library(FLOPMETER_LIBCSV csv REQUIRED)
 
 # All but main, so that tests and fuzzers can link it.
 add_library(flopmeter-commands STATIC
   check.c cli.c compile.c diff.c doctor.c report.c run.c static.c
   build/build.c build/dialect.c build/flags.c build/macros.c build/toolchain.c
-  check/compare.c check/estimates.c check/expect.c check/formula.c
-  static/bounds.c static/follow.c static/routine.c
-  profile/groups.c profile/jobs.c profile/profile.c profile/reader.c profile/rows.c profile/times.c
+  check/compare.c check/estimates.c check/expect.c
   report/fields.c report/findings.c report/html.c report/notes.c report/paper.c report/peaks.c
-  report/roofline.c report/sheet.c report/source.c report/terminal.c report/text.c
-  report/verdict.c report/weights.c)
+  report/roofline.c report/sheet.c report/source.c report/terminal.c report/text.c report/verdict.c
+  report/weights.c
+  results/groups.c results/jobs.c results/profile.c results/reader.c results/rows.c results/times.c)
 target_include_directories(flopmeter-commands PUBLIC .)
-target_link_libraries(flopmeter-commands PUBLIC flopmeter-ptx flopmeter-totals PkgConfig::TOOL_LIBRARIES
+target_link_libraries(flopmeter-commands PUBLIC flopmeter-model PkgConfig::TOOL_LIBRARIES
                       ${FLOPMETER_LIBCSV} ${FLOPMETER_LIBIBERTY} m ${CMAKE_DL_LIBS})
 target_compile_definitions(flopmeter-commands PRIVATE
   BUILT_WITH_CLANG="${llvm_bindir}/clang++" LLVM_MAJOR="${llvm_major}"

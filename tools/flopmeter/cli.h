@@ -1,8 +1,8 @@
 // What all subcommands share: options, errors and exit statuses.
-#ifndef FLOPMETER_CLI_H
-#define FLOPMETER_CLI_H
+#ifndef FLOPMETER_COMMAND_CLI_H
+#define FLOPMETER_COMMAND_CLI_H
 
-#include "arrays.h"
+#include "support/arrays.h"
 #include <stdbool.h>
 
 enum { EXIT_DIFFERS = 1, EXIT_TROUBLE = 2 };

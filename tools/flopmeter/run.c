@@ -1,9 +1,9 @@
 // flopmeter run: builds a program if it is given sources, and runs it with a profile.
 #include "build/build.h"
 #include "build/toolchain.h"
-#include "runtime/format.h"
-#include "runtime/identity.h"
-#include "runtime/job.h"
+#include "profile/format.h"
+#include "profile/identity.h"
+#include "profile/job.h"
 #include <glib/gstdio.h>
 #include <stdint.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // flopmeter static: counts from PTX alone. Source files are first compiled to it, without counters.
 #include "build/build.h"
 #include "build/toolchain.h"
-#include "profile/profile.h"
+#include "model/routine.h"
 #include "report/sheet.h"
-#include "static/routine.h"
+#include "results/profile.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -84,6 +84,9 @@ static void add_kernel(Sheet *sheet, Routine *kernel, const char *name, const Sc
     for (unsigned row = 0; row <= loops->len; row++) {
       Range range = row < loops->len ? body_bounds(kernel, column, *AT(unsigned, loops, row))
                                      : course_bounds(kernel, &course, column);
+      if (row == loops->len && range.least == UNBOUNDED)
+        die("a total of %s exceeds 2^63 - 1, the largest that flopmeter reports",
+            routine_symbol(kernel));
       cells[row * CELLS + NAMING_CELLS + i] = range_cell(range);
       is_exact &= row < loops->len || range.least == range.most;
     }

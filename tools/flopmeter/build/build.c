@@ -1,7 +1,7 @@
 // flopmeter's flags come first, so that the user's override them, and its libraries last.
-#include "build.h"
-#include "dialect.h"
-#include "toolchain.h"
+#include "build/build.h"
+#include "build/dialect.h"
+#include "build/toolchain.h"
 #include <stdio.h>
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // Runs clang with all that a counted build needs.
-#ifndef FLOPMETER_BUILD_H
-#define FLOPMETER_BUILD_H
+#ifndef FLOPMETER_COMMAND_BUILD_BUILD_H
+#define FLOPMETER_COMMAND_BUILD_BUILD_H
 
-#include "flags.h"
+#include "build/flags.h"
 
 typedef enum { DEVICE_GPU, DEVICE_CPU, DEVICE_ANY } DeviceKind;
 

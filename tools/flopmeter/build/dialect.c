@@ -1,7 +1,7 @@
 // Clang differs from nvcc in the macros that it defines and in how it rounds. Both change which
 // instructions a kernel has, and so its counts. flopmeter-nvcc.h does the part that flags cannot.
-#include "dialect.h"
-#include "toolchain.h"
+#include "build/dialect.h"
+#include "build/toolchain.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // nvcc's flags are translated through one table. Anything that it does not list goes to clang as it
 // is, and clang names what it does not know.
-#include "flags.h"
-#include "macros.h"
+#include "build/flags.h"
+#include "build/macros.h"
 #include <string.h>
 
 typedef enum {

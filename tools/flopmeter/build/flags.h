@@ -1,6 +1,6 @@
 // Reads a compiler's command line, be it meant for clang++ or for nvcc.
-#ifndef FLOPMETER_FLAGS_H
-#define FLOPMETER_FLAGS_H
+#ifndef FLOPMETER_COMMAND_BUILD_FLAGS_H
+#define FLOPMETER_COMMAND_BUILD_FLAGS_H
 
 #include "cli.h"
 

@@ -4,7 +4,7 @@
 //     #define N __FLOPMETER_LATER(N, 64)
 //
 // which gives N while those headers are read, and 64 once flopmeter-nvcc.h has been.
-#include "macros.h"
+#include "build/macros.h"
 #include <string.h>
 
 #define QUOTED "\"(?:\\\\.|[^\"\\\\])*\"|'(?:\\\\.|[^'\\\\])*'"

@@ -1,6 +1,6 @@
 // Gives -D the meaning that it has for nvcc.
-#ifndef FLOPMETER_MACROS_H
-#define FLOPMETER_MACROS_H
+#ifndef FLOPMETER_COMMAND_BUILD_MACROS_H
+#define FLOPMETER_COMMAND_BUILD_MACROS_H
 
 #include "cli.h"
 

@@ -1,5 +1,5 @@
 // What the user asks for comes first, then what flopmeter was built with, then the usual places.
-#include "toolchain.h"
+#include "build/toolchain.h"
 #include <dlfcn.h>
 #include <glib/gstdio.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 // Finds the compiler, the CUDA toolkit, the GPU and flopmeter's own files, and runs programs.
-#ifndef FLOPMETER_TOOLCHAIN_H
-#define FLOPMETER_TOOLCHAIN_H
+#ifndef FLOPMETER_COMMAND_BUILD_TOOLCHAIN_H
+#define FLOPMETER_COMMAND_BUILD_TOOLCHAIN_H
 
 #include "cli.h"
 

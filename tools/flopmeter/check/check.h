@@ -1,10 +1,10 @@
 // The two ways of checking a profile.
-#ifndef FLOPMETER_CHECK_H
-#define FLOPMETER_CHECK_H
+#ifndef FLOPMETER_COMMAND_CHECK_CHECK_H
+#define FLOPMETER_COMMAND_CHECK_CHECK_H
 
-#include "formula.h"
-#include "profile/rows.h"
+#include "model/formula.h"
 #include "report/sheet.h"
+#include "results/rows.h"
 
 typedef struct {
   Profile *profile;

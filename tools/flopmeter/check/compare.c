@@ -1,7 +1,7 @@
 // Compares estimates with a profile's totals, and sums up the errors.
-#include "check.h"
+#include "check/check.h"
+#include "check/estimates.h"
 #include "cli.h"
-#include "estimates.h"
 #include <math.h>
 #include <string.h>
 

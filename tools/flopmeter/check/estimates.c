@@ -1,7 +1,7 @@
 // The header is the first row that names a kernel column and a count. The separator is whichever
 // gives such a row. A number that could be read in two ways is an error, never a guess.
-#include "estimates.h"
-#include "runtime/columns.h"
+#include "check/estimates.h"
+#include "profile/columns.h"
 #include <csv.h>
 #include <string.h>
 

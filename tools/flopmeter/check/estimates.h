@@ -1,8 +1,8 @@
 // Reads a table of estimates, as a program or a spreadsheet saves it.
-#ifndef FLOPMETER_ESTIMATES_H
-#define FLOPMETER_ESTIMATES_H
+#ifndef FLOPMETER_COMMAND_CHECK_ESTIMATES_H
+#define FLOPMETER_COMMAND_CHECK_ESTIMATES_H
 
-#include "formula.h"
+#include "model/formula.h"
 
 typedef enum { FOR_ALL_LAUNCHES, FOR_EACH_LAUNCH, FOR_EACH_THREAD } Extent;
 

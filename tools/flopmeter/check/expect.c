@@ -1,7 +1,7 @@
 // Checks one expectation, launch by launch. Where launches were counted as a group, columns stand
 // for the group's mean and both sides are averaged over its launches, which for a linear formula
 // is the same as comparing sums.
-#include "check.h"
+#include "check/check.h"
 #include "cli.h"
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // The columns of a report: those that name a row, the counts, and what is worked out from them.
 #include "cli.h"
-#include "report.h"
+#include "report/report.h"
 #include <math.h>
 #include <string.h>
 

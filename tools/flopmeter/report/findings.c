@@ -1,6 +1,6 @@
 // Looks through a kernel's lines for waste. Findings are ranked by the time that they could cost.
-#include "sheet.h"
-#include "verdict.h"
+#include "report/sheet.h"
+#include "report/verdict.h"
 #include <string.h>
 
 enum { MOST_FINDINGS = 3, SECTOR_BYTES = 32, WARP = 32 };

@@ -1,7 +1,7 @@
 // The report as one page that needs no network. All of the user's text goes through print_markup.
 #include "cli.h"
-#include "embed.h"
-#include "report.h"
+#include "report/report.h"
+#include "support/embed.h"
 #include <stdio.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The words that go with the numbers: what is missing, and how they were counted.
 #include "cli.h"
-#include "report.h"
-#include "runtime/text.h"
+#include "profile/text.h"
+#include "report/report.h"
 #include <string.h>
 
 char *named_counts(const Row *row, Metric metric) {

@@ -1,6 +1,6 @@
 // Markdown and LaTeX tables that are ready to paste. Counts come in full and in SI form.
 #include "cli.h"
-#include "sheet.h"
+#include "report/sheet.h"
 #include <stdio.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // A peak is a rate for each multiprocessor and cycle, times their number and the boost clock.
-#include "peaks.h"
+#include "report/peaks.h"
 #include "cli.h"
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // The most that a GPU can do: from its own properties, from a table of cards, or as the user says.
-#ifndef FLOPMETER_PEAKS_H
-#define FLOPMETER_PEAKS_H
+#ifndef FLOPMETER_COMMAND_REPORT_PEAKS_H
+#define FLOPMETER_COMMAND_REPORT_PEAKS_H
 
-#include "profile/profile.h"
+#include "results/profile.h"
 
 typedef enum {
   PEAK_FP64,

@@ -1,9 +1,9 @@
 // What a report is made from, and the parts of it.
-#ifndef FLOPMETER_REPORT_H
-#define FLOPMETER_REPORT_H
+#ifndef FLOPMETER_COMMAND_REPORT_REPORT_H
+#define FLOPMETER_COMMAND_REPORT_REPORT_H
 
-#include "sheet.h"
-#include "verdict.h"
+#include "report/sheet.h"
+#include "report/verdict.h"
 
 typedef struct {
   char *name;

@@ -1,6 +1,6 @@
 // The roofline as SVG: black on white, plain fonts and no scripts, so that it suits a paper.
 #include "cli.h"
-#include "report.h"
+#include "report/report.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Cells as text, and the two formats for programs.
-#include "sheet.h"
+#include "report/sheet.h"
 #include "cli.h"
-#include "runtime/text.h"
+#include "profile/text.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

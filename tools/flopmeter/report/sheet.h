@@ -1,9 +1,9 @@
 // A table of results, and the formats that it can be written in. Rows are asked for one at a time,
 // so a sheet can be larger than memory.
-#ifndef FLOPMETER_SHEET_H
-#define FLOPMETER_SHEET_H
+#ifndef FLOPMETER_COMMAND_REPORT_SHEET_H
+#define FLOPMETER_COMMAND_REPORT_SHEET_H
 
-#include "arrays.h"
+#include "support/arrays.h"
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 // The user's source text, read once for each file.
-#include "report.h"
+#include "report/report.h"
 #include <glib/gstdio.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Tables and text for a terminal. In a pipe nothing is cut, wrapped or coloured.
 #include "cli.h"
-#include "sheet.h"
+#include "report/sheet.h"
 #include <libsmartcols.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The report for a terminal: a few narrow tables, then what limits the busiest kernels.
-#include "runtime/text.h"
+#include "profile/text.h"
 #include "cli.h"
-#include "report.h"
+#include "report/report.h"
 #include <stdio.h>
 
 enum { EXPLAINED_KERNELS = 5 };

@@ -1,7 +1,7 @@
 // A roofline with several roofs: each resource gives a time that the kernel cannot beat, and the
 // longest names the limit. A measured time far above all of them means that the kernel waits.
-#include "verdict.h"
-#include "sheet.h"
+#include "report/verdict.h"
+#include "report/sheet.h"
 #include <math.h>
 
 #define NEAR_ROOF 0.4

@@ -1,9 +1,9 @@
 // Says what limits a kernel, and where to look. docs/bottlenecks.md explains the model.
-#ifndef FLOPMETER_VERDICT_H
-#define FLOPMETER_VERDICT_H
+#ifndef FLOPMETER_COMMAND_REPORT_VERDICT_H
+#define FLOPMETER_COMMAND_REPORT_VERDICT_H
 
-#include "peaks.h"
-#include "profile/rows.h"
+#include "report/peaks.h"
+#include "results/rows.h"
 
 typedef enum {
   VERDICT_NONE,

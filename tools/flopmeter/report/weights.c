@@ -1,6 +1,6 @@
 // Weighs operations by a paper's own convention, such as divide = 4 and exp = 8.
 #include "cli.h"
-#include "report.h"
+#include "report/report.h"
 #include <string.h>
 
 #define OPERATION_NAME(OP, name, ...) #name,

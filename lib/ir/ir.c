@@ -1,0 +1,202 @@
+// Thin conveniences over the C API. Nothing here knows about counting.
+#include "ir/ir.h"
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+Ir ir_open(LLVMModuleRef module) {
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  return (Ir){.module = module,
+              .context = context,
+              .builder = LLVMCreateBuilderInContext(context),
+              .layout = LLVMGetModuleDataLayout(module),
+              .nothing = LLVMVoidTypeInContext(context),
+              .i1 = LLVMInt1TypeInContext(context),
+              .i8 = LLVMInt8TypeInContext(context),
+              .i32 = LLVMInt32TypeInContext(context),
+              .i64 = LLVMInt64TypeInContext(context),
+              .pointer = LLVMPointerTypeInContext(context, ADDRESS_GENERIC)};
+}
+
+void ir_close(Ir *ir) { LLVMDisposeBuilder(ir->builder); }
+
+LLVMValueRef ir_i32(const Ir *ir, uint32_t value) { return LLVMConstInt(ir->i32, value, false); }
+LLVMValueRef ir_i64(const Ir *ir, uint64_t value) { return LLVMConstInt(ir->i64, value, false); }
+
+LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                     unsigned count) {
+  LLVMTypeRef types[count + 1];
+  for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+  LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+  LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+  if (!function) function = LLVMAddFunction(ir->module, name, type);
+  return LLVMBuildCall2(ir->builder, type, function, arguments, count, "");
+}
+
+static LLVMValueRef build_asm(const Ir *ir, const char *text, const char *constraints,
+                              LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
+  // How LLVM encodes memory(none) and memory(inaccessiblemem: readwrite).
+  enum { NO_MEMORY = 0, INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
+  bool has_effects = result == ir->nothing;
+  LLVMTypeRef types[count + 1];
+  for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+  LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+  LLVMValueRef assembly =
+      LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), has_effects,
+                       false, LLVMInlineAsmDialectATT, false);
+  LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, count, "");
+  ir_add_attribute(ir, call, "nounwind", 0);
+  ir_add_attribute(ir, call, "willreturn", 0);
+  ir_add_attribute(ir, call, "memory", has_effects ? INACCESSIBLE_MEMORY_ONLY : NO_MEMORY);
+  return call;
+}
+
+LLVMValueRef ir_build_pure_asm(const Ir *ir, const char *text, const char *constraints,
+                               LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
+  return build_asm(ir, text, constraints, result, arguments, count);
+}
+
+LLVMValueRef ir_build_side_effect(const Ir *ir, const char *text, const char *constraints,
+                                  LLVMValueRef *arguments, unsigned count) {
+  return build_asm(ir, text, constraints, ir->nothing, arguments, count);
+}
+
+LLVMValueRef ir_special_register(const Ir *ir, const char *name) {
+  g_autofree char *intrinsic = g_strconcat("llvm.nvvm.read.ptx.sreg.", name, NULL);
+  return LLVMBuildZExt(ir->builder, ir_call(ir, intrinsic, ir->i32, NULL, 0), ir->i64, "");
+}
+
+LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef value,
+                                unsigned address_space) {
+  LLVMValueRef global =
+      LLVMAddGlobalInAddressSpace(ir->module, LLVMTypeOf(value), name, address_space);
+  LLVMSetInitializer(global, value);
+  LLVMSetLinkage(global, LLVMInternalLinkage);
+  LLVMSetGlobalConstant(global, true);
+  return global;
+}
+
+LLVMValueRef ir_string(const Ir *ir, const char *text) {
+  return ir_constant_global(ir, "flopmeter.text",
+                            LLVMConstStringInContext2(ir->context, text, strlen(text), false),
+                            ADDRESS_GENERIC);
+}
+
+bool ir_link_bitcode(const Ir *ir, const char *bitcode, size_t size) {
+  LLVMMemoryBufferRef buffer =
+      LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "flopmeter", false);
+  LLVMModuleRef library;
+  bool failed = LLVMParseBitcodeInContext2(ir->context, buffer, &library);
+  LLVMDisposeMemoryBuffer(buffer);
+  if (failed) return false;
+  LLVMSetTarget(library, LLVMGetTarget(ir->module));
+  LLVMSetModuleDataLayout(library, ir->layout);
+  return !LLVMLinkModules2(ir->module, library);
+}
+
+char *ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
+  LLVMDisposePassBuilderOptions(options);
+  if (!error) return NULL;
+  char *message = LLVMGetErrorMessage(error), *copy = g_strdup(message);
+  LLVMDisposeErrorMessage(message);
+  return copy;
+}
+
+const char *ir_name(LLVMValueRef value) {
+  size_t length;
+  return LLVMGetValueName2(value, &length);
+}
+
+LLVMOpcode ir_opcode(LLVMValueRef value) {
+  return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+LLVMValueRef ir_callee(LLVMValueRef instruction) {
+  return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+}
+
+bool ir_calls(LLVMValueRef value, const char *prefix) {
+  return ir_callee(value) && g_str_has_prefix(ir_name(ir_callee(value)), prefix);
+}
+
+unsigned ir_argument_alignment(LLVMValueRef call, unsigned index) {
+  LLVMAttributeRef alignment =
+      LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("align"));
+  return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
+}
+
+LLVMValueRef ir_function_of(LLVMValueRef instruction) {
+  return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+LLVMValueRef ir_first_non_phi(LLVMBasicBlockRef block) {
+  LLVMValueRef instruction = LLVMGetFirstInstruction(block);
+  while (LLVMIsAPHINode(instruction)) instruction = LLVMGetNextInstruction(instruction);
+  return instruction;
+}
+
+bool ir_is_kernel(LLVMValueRef function) {
+  return LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
+}
+
+bool ir_is_file_local(LLVMValueRef global) {
+  return LLVMGetLinkage(global) == LLVMInternalLinkage ||
+         LLVMGetLinkage(global) == LLVMPrivateLinkage;
+}
+
+bool ir_is_address_taken(LLVMValueRef function) {
+  FOR_EACH_USE (use, function) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (!LLVMIsACallInst(user) || LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1) != use)
+      return true;
+  }
+  return false;
+}
+
+unsigned ir_parameter_index(LLVMValueRef parameter) {
+  unsigned index = 0;
+  while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter) index++;
+  return index;
+}
+
+char *ir_string_attribute(LLVMValueRef function, const char *name) {
+  LLVMAttributeRef attribute =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+  unsigned length = 0;
+  const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
+  return g_strndup(value, length);
+}
+
+unsigned ir_attribute_kind(const char *name) {
+  return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef ir_parameter_attribute(LLVMValueRef parameter, const char *name) {
+  return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(parameter),
+                                     ir_parameter_index(parameter) + 1, ir_attribute_kind(name));
+}
+
+bool ir_is_fixed_kernel_parameter(LLVMValueRef value) {
+  return LLVMIsAArgument(value) && ir_is_kernel(LLVMGetParamParent(value)) &&
+         ir_parameter_attribute(value, "byval") && ir_parameter_attribute(value, "readonly");
+}
+
+void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *name,
+                      uint64_t value) {
+  LLVMAttributeRef attribute = LLVMCreateEnumAttribute(ir->context, ir_attribute_kind(name), value);
+  if (LLVMIsAFunction(function_or_call))
+    LLVMAddAttributeAtIndex(function_or_call, LLVMAttributeFunctionIndex, attribute);
+  else
+    LLVMAddCallSiteAttribute(function_or_call, LLVMAttributeFunctionIndex, attribute);
+}
+
+LLVMTypeRef ir_lane_type(LLVMTypeRef type) {
+  return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+unsigned ir_lane_count(LLVMTypeRef type) {
+  return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+}

@@ -1,0 +1,53 @@
+// Most gaps concern every column. The others are listed with the columns that they concern.
+#include "profile/gaps.h"
+#include <string.h>
+
+static bool is_traced(Metric metric) {
+  switch (metric) {
+  case METRIC_LOAD_SECTORS:
+  case METRIC_STORE_SECTORS:
+  case METRIC_IDEAL_LOAD_SECTORS:
+  case METRIC_IDEAL_STORE_SECTORS:
+  case METRIC_FOOTPRINT:
+  case METRIC_SHARED_PASSES:
+  case METRIC_BANK_CONFLICTS: return true;
+  default: return false;
+  }
+}
+
+static bool is_global_or_shared_bytes(Metric metric) {
+  for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+    if (metric == byte_metric(SPACE_GLOBAL, kind) || metric == byte_metric(SPACE_SHARED, kind))
+      return true;
+  return false;
+}
+
+static Gaps gaps_that_spare(const Column *column) {
+  Gaps spared = GAP_UNSIZED_TRANSFERS | GAP_UNTRACED_ACCESSES | GAP_SHARED_FOOTPRINT;
+  if (column->kind != COLUMN_METRICS) return spared | GAP_UNKNOWN_OPERATIONS;
+  Metric metric = column->first;
+  if (metric == METRIC_UNKNOWN_OPS) spared |= GAP_UNKNOWN_OPERATIONS;
+  if (is_global_or_shared_bytes(metric)) spared &= ~GAP_UNSIZED_TRANSFERS;
+  if (is_traced(metric)) spared &= ~(GAP_UNSIZED_TRANSFERS | GAP_UNTRACED_ACCESSES);
+  if (metric == METRIC_FOOTPRINT) spared &= ~GAP_SHARED_FOOTPRINT;
+  return spared;
+}
+
+Gaps find_gaps(const Totals *totals, Gaps known, const Column *column) {
+  Gaps gaps = known;
+  if (totals->unbalanced) gaps |= GAP_UNBALANCED;
+  if (totals->overlapped && totals->metrics[METRIC_FOOTPRINT]) gaps |= GAP_SHARED_FOOTPRINT;
+  if (totals->metrics[METRIC_UNKNOWN_OPS]) gaps |= GAP_UNKNOWN_OPERATIONS;
+  if (totals->metrics[METRIC_UNSIZED_TRANSFERS]) gaps |= GAP_UNSIZED_TRANSFERS;
+  if (totals->metrics[METRIC_UNTRACED_ACCESSES]) gaps |= GAP_UNTRACED_ACCESSES;
+  return column ? gaps & ~gaps_that_spare(column) : gaps;
+}
+
+bool region_is_within(const char *path, const char *outer) {
+  size_t length = strlen(outer);
+  return length == 0 || (!strncmp(path, outer, length) && strchr("/", path[length]));
+}
+
+bool region_may_lack(const char *path, const char *common) {
+  return region_is_within(path, common) && strcmp(path, common) != 0;
+}

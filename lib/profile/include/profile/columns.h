@@ -1,0 +1,26 @@
+// The names of totals, which CSV, JSON, formulas and the C interface share.
+#ifndef FLOPMETER_PROFILE_COLUMNS_H
+#define FLOPMETER_PROFILE_COLUMNS_H
+
+#include "profile/tally.h"
+
+typedef enum { COLUMN_METRICS, COLUMN_LAUNCHES, COLUMN_THREADS } ColumnKind;
+
+typedef struct {
+  const char *name;
+  ColumnKind kind;
+  Metric first, last; // It is the sum of these and those between.
+} Column;
+
+// In the order that reports show them.
+extern const Column columns[];
+extern const size_t column_count;
+extern const char *const metric_names[METRIC_COUNT];
+
+const Column *find_column(const char *name);
+// Whether a build with these BUILD_ flags measures a column.
+bool column_is_measured(const Column *column, unsigned build);
+// Sets *overflowed if the sum does not fit.
+int64_t column_value(const Column *column, const Totals *totals, bool *overflowed);
+
+#endif

@@ -1,0 +1,8 @@
+// From symbols to the names in the source.
+#ifndef FLOPMETER_PASS_COMPILER_NAMES_H
+#define FLOPMETER_PASS_COMPILER_NAMES_H
+
+// Free with g_free.
+char *demangle_symbol(const char *symbol);
+
+#endif

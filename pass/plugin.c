@@ -1,0 +1,178 @@
+// The pass from the top: read the options, then instrument the host side or the device side.
+#include "emit/detail.h"
+#include "pass.h"
+#include "profile/encoding.h"
+#include "units/parameters.h"
+#include "units/shared_tables.h"
+#include "units/table.h"
+#include "units/units.h"
+#include <llvm-c/Analysis.h>
+#include <stddef.h>
+#include <string.h>
+
+#define DONE_MARK "flopmeter.instrumented"
+
+void pass_fail(Pass *pass, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autoptr(GString) message = g_string_new("flopmeter: ");
+  g_string_append_vprintf(message, format, arguments);
+  va_end(arguments);
+  llvm_report_error(pass->ir.context, message->str);
+  pass->failed = true;
+}
+
+char *pass_symbol(const Pass *pass, const char *role) {
+  if (!pass->invocation.open_world) return g_strconcat("flopmeter_", role, NULL);
+  size_t length;
+  const char *file = LLVMGetSourceFileName(pass->ir.module, &length),
+             *id = pass->invocation.unit_id;
+  uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, file, length), id, id ? strlen(id) : 0);
+  return g_strdup_printf("flopmeter_%s_%016" G_GINT64_MODIFIER "x", role, hash);
+}
+
+// Returns the first word that is no option, or NULL.
+static char *read_options(Options *options, const char *text) {
+  static const struct {
+    const char *name;
+    size_t offset;
+  } known[] = {{"detail", offsetof(Options, detail)},
+               {"source", offsetof(Options, source_level)},
+               {"cpu", offsetof(Options, cpu)},
+               {"oracle", offsetof(Options, oracle)},
+               {"audit", offsetof(Options, audit)},
+               {"blocks", offsetof(Options, blocks)},
+               {"uncounted", offsetof(Options, uncounted)}};
+  g_auto(GStrv) words = g_strsplit(text, ",", 0);
+  for (char **word = words; *word; word++) {
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(known) && strcmp(known[i].name, *word) != 0) i++;
+    if (i < G_N_ELEMENTS(known))
+      *(bool *)((char *)options + known[i].offset) = true;
+    else if (**word)
+      return g_strdup(*word);
+  }
+  return NULL;
+}
+
+static void refuse_unsupported(Pass *pass) {
+  LLVMModuleRef module = pass->ir.module;
+  if (pass->invocation.link_time_optimised)
+    pass_fail(pass, "-foffload-lto optimises device code again at link time, where the plugin does "
+                    "not run, so the counts would be wrong; build without it");
+  if (LLVMPointerSize(pass->ir.layout) != 8)
+    pass_fail(pass, "only 64-bit device code can be counted");
+  if (pass->options.cpu && LLVMPointerSizeForAS(pass->ir.layout, ADDRESS_SHARED) != 8)
+    pass_fail(pass, "the CPU device cannot run code built with -fcuda-short-ptr");
+  if (pass->architecture < 75)
+    pass_fail(pass, "sm_%u is too old; build with --cuda-gpu-arch=sm_75 or later",
+              pass->architecture);
+  if (pass->options.detail && pass->options.source_level)
+    pass_fail(pass,
+              "--detail describes optimised code, so it cannot be combined with --level source");
+  LLVMValueRef table = find_shared_table(&pass->ir);
+  if (table)
+    pass_fail(pass,
+              "'%s' is initialised with an address in shared memory, which no GPU can load; assign "
+              "the address in the kernel instead",
+              ir_name(table));
+  FOR_EACH_FUNCTION (function, module)
+    if (strstr(ir_name(function), "cudaLaunchDevice") ||
+        strstr(ir_name(function), "cudaCDP2LaunchDevice") ||
+        (LLVMIsDeclaration(function) && !strcmp(ir_name(function), "cudaGraphLaunch")))
+      pass_fail(pass,
+                "device-side launches (%s) cannot be counted; build this file without the plugin",
+                ir_name(function));
+}
+
+static bool has_kernel(LLVMModuleRef module) {
+  FOR_EACH_FUNCTION (function, module)
+    if (ir_is_kernel(function) && !LLVMIsDeclaration(function)) return true;
+  return false;
+}
+
+static void instrument_units(Pass *pass) {
+  if (!pass->options.source_level) copy_kernel_parameters(pass);
+  form_units(pass);
+  link_device_code(pass);
+  if (pass->failed) return;
+  g_autoptr(GHashTable) block_sizes = pass->options.detail ? measure_blocks(pass) : NULL;
+  for (unsigned i = 0; i < pass->units->len; i++) {
+    Unit *unit = pass->units->pdata[i];
+    emit_prologue(pass, unit);
+    for (unsigned j = 0; j < unit->members->len; j++)
+      count_member(pass, unit, unit->members->pdata[j]);
+  }
+  if (block_sizes) add_detail_probes(pass, block_sizes);
+  finish_module(pass);
+
+  char *problem = NULL;
+  if (LLVMVerifyModule(pass->ir.module, LLVMReturnStatusAction, &problem))
+    pass_fail(pass, "internal error, please report it: %s", problem);
+  LLVMDisposeMessage(problem);
+}
+
+static void instrument_device(Pass *pass) {
+  g_autofree char *cpu = target_attribute(pass->ir.module, "target-cpu");
+  pass->architecture =
+      g_str_has_prefix(cpu, "sm_") ? (unsigned)g_ascii_strtoull(cpu + 3, NULL, 10) : 75;
+  refuse_unsupported(pass);
+  if (pass->failed || (!pass->invocation.open_world && !has_kernel(pass->ir.module))) return;
+
+  pass->spellings = ptx_spellings_new();
+  pass->units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
+  pass->members = g_hash_table_new(NULL, NULL);
+  pass->pointer_spaces = g_hash_table_new(NULL, NULL);
+  pass->source_files = g_hash_table_new(NULL, NULL);
+  table_open(pass);
+  g_autoptr(GHashTable) plain = measure_plain_registers(pass);
+  instrument_units(pass);
+  if (plain && !pass->failed) keep_occupancy(pass, plain);
+  table_close(pass);
+  g_hash_table_unref(pass->source_files);
+  g_hash_table_unref(pass->pointer_spaces);
+  g_hash_table_unref(pass->members);
+  g_ptr_array_unref(pass->units);
+  ptx_spellings_free(pass->spellings);
+}
+
+// Whether this is the first time that the module gets here, as when the plugin is given twice.
+static bool first_time(LLVMModuleRef module, const char *mark) {
+  if (LLVMGetNamedMetadata(module, mark, strlen(mark))) return false;
+  LLVMGetOrInsertNamedMetadata(module, mark, strlen(mark));
+  return true;
+}
+
+bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options) {
+  Pass pass = {0};
+  g_autofree char *bad_option = read_options(&pass.options, options);
+  bool is_device = g_str_has_prefix(LLVMGetTarget(module), "nvptx");
+  // Host code goes first too, before its registration calls can be inlined or moved.
+  bool early = !is_device || pass.options.source_level;
+  bool due = !(is_device && pass.options.uncounted) &&
+             (stage == STAGE_BY_NAME || (stage == STAGE_BEFORE_OPTIMISER) == early);
+  bool embeds = is_device && pass.options.cpu && stage != STAGE_BEFORE_OPTIMISER;
+  pass.ir = ir_open(module);
+  bool expanded = is_device && stage != STAGE_AFTER_OPTIMISER && expand_shared_tables(&pass.ir);
+  if (!due && !embeds) {
+    ir_close(&pass.ir);
+    return expanded;
+  }
+
+  pass.invocation = invocation_read(is_device);
+  bool changed = is_device;
+  if (is_device) llvm_mark_kernels(module);
+  if (bad_option)
+    pass_fail(&pass,
+              "unknown option '%s'; the options are detail, source, cpu, oracle, audit, blocks and "
+              "uncounted",
+              bad_option);
+  else if (!is_device)
+    changed = instrument_host(&pass);
+  else if (due && first_time(module, DONE_MARK))
+    instrument_device(&pass);
+  if (embeds && !pass.failed && first_time(module, "flopmeter.embedded")) embed_for_cpu(&pass);
+  invocation_clear(&pass.invocation);
+  ir_close(&pass.ir);
+  return changed;
+}

@@ -1,0 +1,229 @@
+// Divides the module into units. Each kernel gets private copies of all that it calls directly, so
+// that a callee's counters are the kernel's own. What remains reachable otherwise becomes a guest.
+#include "units/units.h"
+#include "profile/encoding.h"
+#include "units/arguments.h"
+#include "units/calls.h"
+#include "units/source_lines.h"
+#include "units/spaces.h"
+#include "units/table.h"
+#include <llvm-c/Comdat.h>
+#include <string.h>
+
+static void member_free(Member *member) {
+  g_array_unref(member->calls);
+  g_free(member);
+}
+
+static Member *member_new(Pass *pass, LLVMValueRef function, const char *symbol) {
+  Member *member = g_new(Member, 1);
+  *member = (Member){
+      .function = function, .name = table_demangled(pass, symbol), .calls = NEW_ARRAY(Term)};
+  g_hash_table_insert(pass->members, function, member);
+  return member;
+}
+
+static Unit *unit_new(Pass *pass, LLVMValueRef root, bool is_guest) {
+  g_autofree char *module = pass_symbol(pass, "unit");
+  const char *symbol = ir_name(root);
+  uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, module, strlen(module)), symbol, strlen(symbol));
+  Unit *unit = g_new(Unit, 1);
+  *unit =
+      (Unit){.root = root,
+             .is_guest = is_guest,
+             .id = hash >> ARENA_LINE_BITS | 1,
+             .members = g_ptr_array_new_with_free_func((GDestroyNotify)member_free),
+             .arguments = is_guest ? NEW_ARRAY(RecordedArgument) : find_recorded_arguments(root),
+             .shape.counters = ENTRY_COUNTER + 1,
+             .sum_lengths = NEW_ARRAY(unsigned),
+             .terms = NEW_ARRAY(Term),
+             .costs = NEW_ARRAY(Cost)};
+  g_ptr_array_add(pass->units, unit);
+  return unit;
+}
+
+void unit_free(Unit *unit) {
+  g_ptr_array_unref(unit->members);
+  g_array_unref(unit->arguments);
+  g_array_unref(unit->sum_lengths);
+  g_array_unref(unit->terms);
+  g_array_unref(unit->costs);
+  g_free(unit);
+}
+
+bool calls_guest(const Pass *pass, const Unit *unit, LLVMValueRef instruction) {
+  CallKind kind = call_kind(pass, instruction);
+  return kind == CALL_OPEN || (kind == CALL_DIRECT && unit->is_guest);
+}
+
+static GPtrArray *direct_calls(const Pass *pass, LLVMValueRef function) {
+  GPtrArray *calls = g_ptr_array_new();
+  FOR_EACH_BLOCK (block, function)
+    FOR_EACH_INSTRUCTION (instruction, block)
+      if (call_kind(pass, instruction) == CALL_DIRECT) g_ptr_array_add(calls, instruction);
+  return calls;
+}
+
+// Library code is copied once for each of the user's lines that calls it, so it can be booked
+// there.
+static Place calling_line(Pass *pass, const Member *caller, LLVMValueRef call) {
+  Place place = place_of(pass, caller, call);
+  if (!place.file || !is_library_function(pass, ir_callee(call))) return (Place){0};
+  if (!caller->called_from.file && is_library_function(pass, caller->function)) return (Place){0};
+  if (!place.library_function)
+    place.library_function = table_demangled(pass, ir_name(ir_callee(call)));
+  return place;
+}
+
+static Member *copy_function(Pass *pass, LLVMValueRef original) {
+  LLVMValueRef copy = llvm_clone_function(original);
+  LLVMSetLinkage(copy, LLVMInternalLinkage);
+  LLVMSetComdat(copy, NULL);
+  return member_new(pass, copy, ir_name(original));
+}
+
+typedef struct {
+  Member *member;
+  GPtrArray *calls;
+  unsigned next;
+} Frame;
+
+// A depth-first search, whose reversed postorder puts callers first.
+static void gather_members(Pass *pass, Unit *unit) {
+  g_autoptr(GHashTable) copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) finished = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) path = NEW_ARRAY(Frame);
+  PUSH(Frame, path, member_new(pass, unit->root, ir_name(unit->root)),
+       direct_calls(pass, unit->root), 0);
+  while (path->len > 0) {
+    Frame *frame = AT(Frame, path, path->len - 1);
+    if (frame->next == frame->calls->len) {
+      g_ptr_array_add(unit->members, frame->member);
+      g_hash_table_add(finished, frame->member);
+      g_ptr_array_unref(frame->calls);
+      g_array_set_size(path, path->len - 1);
+      continue;
+    }
+    LLVMValueRef call = frame->calls->pdata[frame->next++];
+    Place line = calling_line(pass, frame->member, call);
+    g_autofree char *key =
+        g_strdup_printf("%p %u", (void *)ir_callee(call), table_place(pass, line));
+    Member *callee = g_hash_table_lookup(copies, key);
+    if (!callee) {
+      callee = copy_function(pass, ir_callee(call));
+      callee->called_from = line;
+      g_hash_table_insert(copies, g_steal_pointer(&key), callee);
+      PUSH(Frame, path, callee, direct_calls(pass, callee->function), 0);
+    } else if (!g_hash_table_contains(finished, callee)) {
+      callee->is_recursive = true;
+    }
+    LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, callee->function);
+  }
+  for (void **low = unit->members->pdata, **high = low + unit->members->len - 1; low < high;
+       low++, high--) {
+    void *swapped = *low;
+    *low = *high;
+    *high = swapped;
+  }
+}
+
+static void gather_guests(Pass *pass) {
+  g_autoptr(GPtrArray) guests = g_ptr_array_new();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  FOR_EACH_FUNCTION (function, pass->ir.module) {
+    if (LLVMIsDeclaration(function) || g_hash_table_contains(pass->members, function)) continue;
+    bool visible = pass->invocation.open_world && !ir_is_file_local(function);
+    if ((visible || ir_is_address_taken(function)) && g_hash_table_add(seen, function))
+      g_ptr_array_add(guests, function);
+  }
+  for (unsigned i = 0; i < guests->len; i++) {
+    LLVMValueRef guest = guests->pdata[i];
+    g_ptr_array_add(unit_new(pass, guest, true)->members, member_new(pass, guest, ir_name(guest)));
+    g_autoptr(GPtrArray) calls = direct_calls(pass, guest);
+    for (unsigned j = 0; j < calls->len; j++)
+      if (g_hash_table_add(seen, ir_callee(calls->pdata[j])))
+        g_ptr_array_add(guests, ir_callee(calls->pdata[j]));
+  }
+}
+
+static void find_exits(Pass *pass, Unit *unit) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (unsigned i = unit->members->len; i-- > 0;) {
+      Member *member = unit->members->pdata[i];
+      FOR_EACH_BLOCK (block, member->function)
+        FOR_EACH_INSTRUCTION (instruction, block)
+          if (!member->may_exit && call_may_exit(pass, unit, instruction))
+            changed = member->may_exit = true;
+    }
+  }
+}
+
+// Counted functions write memory and act as a warp, whatever their attributes said.
+static void correct_attributes(Pass *pass, Unit *unit, LLVMValueRef function) {
+  static const char *const untrue[] = {"memory", "speculatable", "nosync"};
+  for (size_t i = 0; i < G_N_ELEMENTS(untrue); i++)
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                   ir_attribute_kind(untrue[i]));
+  FOR_EACH_BLOCK (block, function)
+    FOR_EACH_INSTRUCTION (instruction, block) {
+      CallKind kind = call_kind(pass, instruction);
+      if (kind != CALL_DIRECT && kind != CALL_OPEN) continue;
+      unit->shape.hosts_guests |= calls_guest(pass, unit, instruction);
+      for (size_t i = 0; i < G_N_ELEMENTS(untrue); i++) {
+        LLVMRemoveCallSiteEnumAttribute(instruction, LLVMAttributeFunctionIndex,
+                                        ir_attribute_kind(untrue[i]));
+        if (ir_callee(instruction))
+          LLVMRemoveEnumAttributeAtIndex(ir_callee(instruction), LLVMAttributeFunctionIndex,
+                                         ir_attribute_kind(untrue[i]));
+      }
+    }
+}
+
+static bool reads_shared_size(LLVMValueRef function) {
+  FOR_EACH_BLOCK (block, function)
+    FOR_EACH_INSTRUCTION (instruction, block) {
+      if (!is_ptx_call(instruction)) continue;
+      size_t length;
+      LLVMValueRef callee = LLVMGetCalledValue(instruction);
+      const char *text =
+          LLVMIsAInlineAsm(callee) ? LLVMGetInlineAsmAsmString(callee, &length) : ir_name(callee);
+      if (strstr(text, "smem_size")) return true;
+    }
+  return false;
+}
+
+// Units outlive this even if nothing refers to them.
+void remove_dead_code(Pass *pass) {
+  g_autoptr(GArray) linkages = NEW_ARRAY(LLVMLinkage);
+  for (unsigned i = 0; i < pass->units->len; i++) {
+    LLVMValueRef root = ((Unit *)pass->units->pdata[i])->root;
+    PUSH(LLVMLinkage, linkages, LLVMGetLinkage(root));
+    LLVMSetLinkage(root, LLVMExternalLinkage);
+  }
+  g_free(ir_run_passes(pass->ir.module, "globaldce", NULL));
+  for (unsigned i = 0; i < pass->units->len; i++)
+    LLVMSetLinkage(((Unit *)pass->units->pdata[i])->root, *AT(LLVMLinkage, linkages, i));
+}
+
+void form_units(Pass *pass) {
+  FOR_EACH_FUNCTION (function, pass->ir.module)
+    if (ir_is_kernel(function) && !LLVMIsDeclaration(function)) unit_new(pass, function, false);
+  unsigned kernels = pass->units->len;
+  for (unsigned i = 0; i < kernels; i++) gather_members(pass, pass->units->pdata[i]);
+
+  remove_dead_code(pass); // Originals that only kernels called must not be taken for guests.
+  gather_guests(pass);
+
+  unsigned module_spaces = spaces_of_module(pass);
+  for (unsigned i = 0; i < pass->units->len; i++) {
+    Unit *unit = pass->units->pdata[i];
+    find_exits(pass, unit);
+    for (unsigned j = 0; j < unit->members->len; j++) {
+      const Member *member = unit->members->pdata[j];
+      correct_attributes(pass, unit, member->function);
+      unit->reads_shared_size |= reads_shared_size(member->function);
+    }
+    unit->spaces = spaces_of_unit(unit, module_spaces);
+  }
+}

@@ -1,0 +1,146 @@
+// Waits for the devices to finish and then sweeps every kernel's counters, so that launches made
+// without hooks or without drains are counted too.
+#include "core/state.h"
+#include "core/timing.h"
+#include <stdlib.h>
+
+// On the heap, and freed by whichever of its two threads is last, since the wait may be given up.
+typedef struct {
+  const HostModule *host;
+  int ordinal;
+  cudaStream_t stream; // NULL for the whole device.
+  cudaError_t status;
+  atomic_int holders;
+} Wait;
+
+static void release(Wait *wait) {
+  if (--wait->holders == 0) free(wait);
+}
+
+static void *synchronise(void *argument) {
+  Wait *wait = argument;
+  const HostModule *host = wait->host;
+  ThreadState before = enter_device(host, wait->ordinal);
+  wait->status = wait->stream ? CUDART(host, cudaStreamSynchronize)(wait->stream)
+                              : CUDART(host, cudaDeviceSynchronize)();
+  leave_device(before);
+  release(wait);
+  return NULL;
+}
+
+static uint64_t device_progress(void) {
+  collect_finished();
+  return runtime.drains_read + cpu_device_progress();
+}
+
+// Returns NULL, or why the work did not finish.
+static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t stream,
+                            unsigned long seconds) {
+  Wait *wait = malloc(sizeof *wait);
+  if (!wait) return "out of memory";
+  *wait = (Wait){host, ordinal, stream, cudaSuccess, 2};
+  const char *problem = "the device was still busy after FLOPMETER_WAIT_SECONDS";
+  if (seconds == 0) run_aside(synchronise, wait);
+  if (seconds == 0 || run_aside_for(seconds, device_progress, synchronise, wait))
+    problem = wait->status == cudaSuccess ? NULL : CUDART(host, cudaGetErrorString)(wait->status);
+  release(wait);
+  return problem;
+}
+
+// Synchronising a device would invalidate a capture. The drains tell as much, if each launch has
+// one.
+static const char *wait_for_drains(Device *device, unsigned long seconds) {
+  enum { POLLS_A_SECOND = 10000 };
+  if (device->has_undrained) return "counters could not be read during a stream capture";
+  uint64_t progress = device_progress();
+  for (unsigned long idle_polls = 0; has_pending_drains(device); idle_polls++) {
+    if (idle_polls == (seconds ? seconds : runtime.wait_seconds) * POLLS_A_SECOND)
+      return "the device was still busy after FLOPMETER_WAIT_SECONDS";
+    nanosleep(&(struct timespec){.tv_nsec = 1000000000 / POLLS_A_SECOND}, NULL);
+    uint64_t before = progress;
+    progress = device_progress();
+    if (progress != before) idle_polls = 0;
+  }
+  return NULL;
+}
+
+typedef struct {
+  Device *device;
+  size_t next; // Among the device's kernels.
+  const Region *region;
+} Sweep;
+
+static bool is_finished(const Sweep *sweep) {
+  return sweep->next == BUFFER_COUNT(Kernel *, sweep->device->kernels);
+}
+
+// Queues drains until all kernels have one, or the log is full.
+static void *queue_drains(void *argument) {
+  Sweep *sweep = argument;
+  Device *device = sweep->device;
+  for (; !is_finished(sweep); sweep->next++) {
+    Kernel *kernel = BUFFER_ITEMS(Kernel *, device->kernels)[sweep->next];
+    const HostModule *host = kernel->image->module->host;
+    if (!host || !kernel->image->is_loaded) continue;
+    Pending *drain = expect_launch(kernel, 0, sweep->region, EXPECT_LEFTOVERS, NULL);
+    if (!drain) return NULL;
+    kernel->held_open = false;
+    ThreadState before = enter_device(host, device->ordinal);
+    submit_drains(drain, device->stream, true);
+    leave_device(before);
+  }
+  device->has_undrained = false;
+  return NULL;
+}
+
+static const char *sweep_device(const HostModule *host, Device *device, unsigned long seconds) {
+  Sweep sweep = {device, 0, runtime.totals_only ? current_region() : &runtime.root};
+  do {
+    collect_finished();
+    run_aside(queue_drains, &sweep);
+    if (!is_finished(&sweep) && !has_pending_drains(device)) return "out of memory";
+    const char *problem = wait_for(host, device->ordinal, device->stream, seconds);
+    if (problem) return problem;
+  } while (!is_finished(&sweep));
+  collect_finished();
+  return device->has_undrained ? "the kernel that reads counters could not be launched" : NULL;
+}
+
+static void settle_device(const HostModule *host, int ordinal, unsigned long seconds) {
+  // Before attaching, which could wait without limit for a running kernel.
+  const char *problem = runtime.captures ? NULL : wait_for(host, ordinal, NULL, seconds);
+  Device *device = problem ? runtime.devices[ordinal] : attach_device(host, ordinal);
+  if (!device) return;
+  if (!problem && runtime.captures) problem = wait_for_drains(device, seconds);
+  if (!problem) problem = sweep_device(host, device, seconds);
+  if (!problem) return;
+  collect_finished();
+  abandon_drains(device, problem);
+  device->is_broken = true; // What its counters hold now may be part of a launch.
+  profile_note(NOTE_INCOMPLETE, "device %d did not finish: %s", ordinal, problem);
+}
+
+void settle(unsigned long seconds) {
+  while (runtime.settling) pthread_cond_wait(&runtime.idle, &runtime.lock);
+  runtime.settling = true;
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += (time_t)(seconds ? seconds : runtime.wait_seconds);
+  while (runtime.launching > 0 &&
+         pthread_cond_timedwait(&runtime.idle, &runtime.lock, &deadline) == 0) {
+  }
+
+  const HostModule *host = any_host();
+  bool exists = host != NULL;
+  for (int ordinal = 0; exists && ordinal < MAX_DEVICES; ordinal++) {
+    Device *device = runtime.devices[ordinal];
+    if (!device_is_in_use(ordinal, &exists)) {
+      if (device && device->is_attached) detach_device(device);
+    } else if (!device || !device->is_broken) {
+      settle_device(host, ordinal, seconds);
+    }
+  }
+  timing_flush();
+  runtime.launched = runtime.settling = false;
+  pthread_cond_broadcast(&runtime.idle);
+}

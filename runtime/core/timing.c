@@ -1,0 +1,160 @@
+// CUPTI is loaded on demand and never required. It serves one client at a time, so flopmeter stands
+// back if another tool is there first.
+#include "core/timing.h"
+#include "gpu/driver.h"
+#include "system/profile.h"
+#include <cupti.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+// clang-format off
+#define CUPTI_FUNCTIONS(X) \
+  X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) \
+  X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityRegisterCallbacks) X(cuptiGetResultString)
+// clang-format on
+
+enum { BUFFER_BYTES = 1 << 20 };
+
+// Later versions of these records only add fields.
+typedef CUpti_ActivityKernel9 KernelRecord;
+typedef CUpti_ActivityMemcpy5 CopyRecord;
+
+#define CUPTI_POINTER(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)
+static struct {
+  CUPTI_FUNCTIONS(CUPTI_POINTER)
+} cupti;
+
+static struct {
+  pthread_mutex_t lock;
+  atomic_bool active, paused;
+  void *by_symbol;
+  Buffer kernels, payload; // The former holds KernelTime pointers.
+} timing = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static int compare_symbols(const void *left, const void *right) {
+  return strcmp(((const KernelTime *)left)->symbol, ((const KernelTime *)right)->symbol);
+}
+
+static KernelTime *kernel_named(const char *symbol) {
+  KernelTime *const *found = (KernelTime *const *)tfind(&(KernelTime){.symbol = (char *)symbol},
+                                                        &timing.by_symbol, compare_symbols);
+  if (found) return *found;
+  KernelTime *kernel = calloc(1, sizeof *kernel + strlen(symbol) + 1);
+  if (!kernel) return NULL;
+  kernel->symbol = memcpy(kernel + 1, symbol, strlen(symbol) + 1);
+  kernel->number = BUFFER_COUNT(KernelTime *, timing.kernels);
+  put_bytes(&timing.kernels, (void *)&kernel, sizeof(KernelTime *));
+  if (timing.kernels.failed) return free(kernel), NULL;
+  tsearch(kernel, &timing.by_symbol, compare_symbols);
+  put_text(&timing.payload, symbol);
+  profile_record(RECORD_SYMBOL, &timing.payload);
+  return kernel;
+}
+
+static void record_kernel(const KernelRecord *record) {
+  const char *symbol = record->name ? record->name : "(unnamed)";
+  KernelTime *kernel =
+      strncmp(symbol, "flopmeter_drain", strlen("flopmeter_drain")) ? kernel_named(symbol) : NULL;
+  if (!kernel) return;
+  // Without timestamps the record still shows that the kernel ran.
+  uint64_t nanoseconds = record->end > record->start ? record->end - record->start : 0;
+  kernel->launches++;
+  kernel->nanoseconds += nanoseconds;
+  const uint64_t fields[] = {record->deviceId,
+                             kernel->number,
+                             (uint32_t)record->gridId,
+                             record->start,
+                             nanoseconds,
+                             record->registersPerThread,
+                             (uint64_t)record->staticSharedMemory + record->dynamicSharedMemory};
+  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    put_number(&timing.payload, fields[i]);
+  profile_record(RECORD_TIMING, &timing.payload);
+}
+
+static void record_copy(const CopyRecord *record) {
+  bool to_device = record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ||
+                   record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+  bool to_host = record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ||
+                 record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
+  put_number(&timing.payload, to_device ? COPY_TO_DEVICE : to_host ? COPY_TO_HOST : COPY_OTHER);
+  put_number(&timing.payload, record->bytes);
+  put_number(&timing.payload, record->end > record->start ? record->end - record->start : 0);
+  profile_record(RECORD_COPY, &timing.payload);
+}
+
+static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_records) {
+  *buffer = malloc(BUFFER_BYTES);
+  *size = *buffer ? BUFFER_BYTES : 0;
+  *max_records = 0;
+}
+
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                                 size_t used) {
+  (void)size;
+  pthread_mutex_lock(&timing.lock);
+  for (CUpti_Activity *record = NULL;
+       !timing.paused &&
+       cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+      record_kernel((const KernelRecord *)record);
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) record_copy((const CopyRecord *)record);
+  }
+  pthread_mutex_unlock(&timing.lock);
+  size_t dropped = 0;
+  cupti.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
+  if (dropped) profile_note(NOTE_NO_TIMES, "CUPTI dropped some of its records");
+  free(buffer);
+}
+
+// Returns NULL, or why there will be no times.
+static const char *load_cupti(void) {
+  const char *path = getenv("FLOPMETER_CUPTI");
+  if (path && !strcmp(path, "off")) return "FLOPMETER_CUPTI is off";
+  if (!path && is_on_cpu_device()) return "the CPU device does not time kernels";
+  if (!path) path = CUPTI_LIBRARY;
+  if (getenv("CUDA_INJECTION64_PATH") || dlopen(path, RTLD_LAZY | RTLD_NOLOAD))
+    return "another tool is using CUPTI";
+  void *library = dlopen(path, RTLD_LAZY);
+  if (!library) return "CUPTI was not found; set FLOPMETER_CUPTI to the path of " CUPTI_LIBRARY;
+#define FIND_CUPTI_FUNCTION(name)                                                                  \
+  if (!(cupti.name = dlsym(library, #name))) return "the CUPTI library lacks " #name;
+  CUPTI_FUNCTIONS(FIND_CUPTI_FUNCTION)
+
+  CUptiResult result = cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
+  if (result == CUPTI_SUCCESS)
+    result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  if (result == CUPTI_SUCCESS) result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);
+  if (result == CUPTI_SUCCESS) return NULL;
+  const char *text = "CUPTI refused to start";
+  cupti.cuptiGetResultString(result, &text);
+  return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? "another tool is using CUPTI"
+                                                                  : text;
+}
+
+// No thread waits for the first, which needs the loader.
+void timing_start(void) {
+  static atomic_bool has_started;
+  if (has_started || atomic_exchange(&has_started, true)) return;
+  const char *problem = load_cupti();
+  if (problem) profile_note(NOTE_NO_TIMES, "%s", problem);
+  timing.active = !problem;
+}
+
+// Unforced, CUPTI would hold back a whole buffer for the sake of one unfinished record.
+void timing_flush(void) {
+  if (timing.active) cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+}
+
+void timing_pause(bool paused) { timing.paused = paused; }
+
+void for_each_kernel_time(void (*visit)(void *context, const KernelTime *time), void *context) {
+  pthread_mutex_lock(&timing.lock);
+  for (size_t i = 0; i < BUFFER_COUNT(KernelTime *, timing.kernels); i++)
+    visit(context, BUFFER_ITEMS(KernelTime *, timing.kernels)[i]);
+  pthread_mutex_unlock(&timing.lock);
+}

@@ -1,0 +1,133 @@
+// What instrumented host code calls: as each object loads and unloads, and around cudart calls.
+#include "cudart/hooks.h"
+#include "core/state.h"
+#include "core/timing.h"
+#include "system/output.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+
+static bool is_usable(const HostModule *host) {
+  return !runtime.disabled && host->abi_version == ABI_VERSION;
+}
+
+static const char *file_of(const void *address) {
+  Dl_info where;
+  return dladdr(address, &where) && where.dli_fname ? where.dli_fname : "an unknown file";
+}
+
+EXPORT void flopmeter_register(const HostModule *host) {
+  if (host->abi_version != ABI_VERSION)
+    profile_note(
+        NOTE_INCOMPLETE,
+        "part of %s was built by another version of flopmeter and is not counted; rebuild it",
+        file_of(host));
+  if (!is_usable(host)) return;
+  int saved_errno = errno;
+  if (!runtime.modules) output_retire_earlier();
+  Module *module = calloc(1, sizeof *module);
+  if (module) {
+    module->host = host;
+    module->next = runtime.modules;
+    while (!atomic_compare_exchange_weak(&runtime.modules, &module->next, module)) continue;
+    runtime.module_changes++;
+  } else {
+    lose_memory();
+  }
+  errno = saved_errno;
+}
+
+EXPORT void flopmeter_unregister(const HostModule *host) {
+  if (!is_usable(host)) return;
+  lock_runtime();
+  if (!runtime.exiting || runtime.launched) settle(runtime.wait_seconds);
+  for (Module *module = runtime.modules; module; module = module->next)
+    if (module->host == host) module->host = NULL;
+  runtime.module_changes++;
+  pthread_mutex_unlock(&runtime.lock);
+}
+
+static bool is_launch(HookKind kind) {
+  return kind == HOOK_LAUNCH || kind == HOOK_LAUNCH_CONFIG || kind == HOOK_GRAPH_LAUNCH;
+}
+
+static bool builds_graph(HookKind kind) {
+  return kind == HOOK_GRAPH_BUILD || kind == HOOK_GRAPH_UPDATE;
+}
+
+static void before_other_call(const HostModule *host, HookCall *call, HookKind kind) {
+  look_for_driver();
+  if (kind == HOOK_ALLOCATE || builds_graph(kind)) timing_start();
+  if (kind == HOOK_ALLOCATE) return;
+  lock_runtime();
+  if (builds_graph(kind)) call->launch = before_graph_build(host, (cudaGraph_t)call->detail, true);
+  if (kind == HOOK_RESET) settle(runtime.wait_seconds);
+  if (kind == HOOK_GRAPH_DESTROY) forget_graph((cudaGraphExec_t)call->subject);
+  if (kind == HOOK_CAPTURE_BEGIN) runtime.captures++;
+  pthread_mutex_unlock(&runtime.lock);
+}
+
+EXPORT void flopmeter_before(const HostModule *host, HookCall *call) {
+  if (!is_usable(host)) return;
+  int saved_errno = errno;
+  HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
+  if (is_launch(kind))
+    before_launch(host, call);
+  else if (kind != HOOK_WAIT)
+    before_other_call(host, call, kind);
+  errno = saved_errno;
+}
+
+// Returns whether to try again, with the graph as the program made it.
+static bool finish_graph_build(const HostModule *host, HookCall *call, HookKind kind,
+                               cudaError_t status) {
+  cudaGraphExec_t executable = NULL;
+  if (status == cudaSuccess)
+    executable = kind == HOOK_GRAPH_BUILD ? *(const cudaGraphExec_t *)call->subject
+                                          : (cudaGraphExec_t)call->subject;
+  if (!after_graph_build(call->launch, executable)) return false;
+  call->launch = before_graph_build(host, (cudaGraph_t)call->detail, false);
+  return true;
+}
+
+static void note_graph_change(const HookCall *call, HookKind kind) {
+  cudaGraphExec_t executable = (cudaGraphExec_t)call->subject;
+  const struct cudaKernelNodeParams *kernel = call->detail;
+  const struct cudaGraphNodeParams *node = call->detail;
+  if (kind == HOOK_GRAPH_SET_KERNEL)
+    note_graph_kernel(executable, kernel->func, kernel->sharedMemBytes);
+  else if (kind == HOOK_GRAPH_SET_CHILD)
+    note_graph_child(executable, (cudaGraph_t)call->detail);
+  else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeKernel)
+    note_graph_kernel(executable, node->kernel.func, node->kernel.sharedMemBytes);
+  else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeGraph)
+    note_graph_child(executable, node->graph.graph);
+  else if (kind == HOOK_GRAPH_ADD_NODE && node->type == cudaGraphNodeTypeConditional)
+    note_conditional_node(*(const cudaGraphNode_t *)call->subject, &node->conditional);
+}
+
+static bool after_other_call(const HostModule *host, HookCall *call, HookKind kind,
+                             cudaError_t status) {
+  pthread_mutex_lock(&runtime.lock);
+  bool again = call->launch && finish_graph_build(host, call, kind, status);
+  if (status == cudaSuccess) note_graph_change(call, kind);
+  bool ends_capture =
+      kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != cudaSuccess);
+  if (ends_capture && runtime.captures > 0) runtime.captures--;
+  if (kind == HOOK_WAIT) save_finished_launches();
+  pthread_mutex_unlock(&runtime.lock);
+  return again;
+}
+
+EXPORT int flopmeter_after(const HostModule *host, HookCall *call, int status) {
+  if (host->abi_version != ABI_VERSION) return false;
+  int saved_errno = errno;
+  HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
+  bool again = false;
+  if (is_launch(kind))
+    again = call->launch && after_launch(host, call, status);
+  else if (kind != HOOK_ALLOCATE && (call->launch || !runtime.disabled))
+    again = after_other_call(host, call, kind, status);
+  errno = saved_errno;
+  return again;
+}

@@ -1,0 +1,144 @@
+// The calls that the compiler generates: those that register device code, and those behind <<< >>>.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#include "cudart/device.h"
+
+typedef struct {
+  const void *fat_binary;
+  Program *_Atomic programs[MAX_DEVICES];
+  bool failed;
+} Binary;
+
+typedef struct {
+  Binary *binary;
+  const char *symbol;
+  const Function *_Atomic functions[MAX_DEVICES];
+} Symbol;
+
+// Constructors register while they hold the loader's lock, so `lock` is never held while compiling.
+static struct {
+  GMutex lock, loading;
+  GPtrArray *binaries;
+  GHashTable *symbols; // A host address to a GSList of Symbol, since objects may share a template.
+} registry;
+
+EXPORT void **__cudaRegisterFatBinary(void *fat_binary) {
+  start_compiler();
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
+  if (!registry.binaries)
+    registry.binaries = g_ptr_array_new(), registry.symbols = g_hash_table_new(NULL, NULL);
+  Binary *binary = g_new0(Binary, 1);
+  binary->fat_binary = fat_binary;
+  g_ptr_array_add(registry.binaries, binary);
+  return (void **)binary;
+}
+
+EXPORT void __cudaRegisterFatBinaryEnd(void **binary G_GNUC_UNUSED) {}
+
+EXPORT void __cudaUnregisterFatBinary(void **binary) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
+  ((Binary *)binary)->fat_binary = NULL;
+}
+
+static void register_symbol(void **binary, const void *handle, const char *name) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
+  Symbol *symbol = g_new0(Symbol, 1);
+  symbol->binary = (Binary *)binary;
+  symbol->symbol = name;
+  g_hash_table_insert(registry.symbols, (void *)handle,
+                      g_slist_append(g_hash_table_lookup(registry.symbols, handle), symbol));
+}
+
+// The arguments after these are of no use here.
+EXPORT int __cudaRegisterFunction(void **binary, const char *stub, char *unused G_GNUC_UNUSED,
+                                  const char *name) {
+  register_symbol(binary, stub, name);
+  return 0;
+}
+
+EXPORT void __cudaRegisterVar(void **binary, char *handle, char *unused G_GNUC_UNUSED,
+                              const char *name) {
+  register_symbol(binary, handle, name);
+}
+
+// The constructor that -fgpu-rdc generates refers to these, but clang has no use for them in CUDA
+// 12 or later.
+EXPORT void __cudaRegisterManagedVar(void) {}
+EXPORT void __cudaRegisterSurface(void) {}
+EXPORT void __cudaRegisterTexture(void) {}
+
+static Symbol *find_symbol(const void *handle) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
+  GSList *found = registry.symbols ? g_hash_table_lookup(registry.symbols, handle) : NULL;
+  while (found && !((Symbol *)found->data)->binary->fat_binary) found = found->next;
+  return found ? found->data : NULL;
+}
+
+static Program *program_of(Binary *binary) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.loading);
+  int ordinal = current_device()->ordinal;
+  if (!binary->programs[ordinal] && !binary->failed) {
+    binary->programs[ordinal] = program_load(binary->fat_binary);
+    binary->failed = !binary->programs[ordinal];
+  }
+  return binary->programs[ordinal];
+}
+
+cudaError_t find_kernel(const void *stub, const Function **function) {
+  Symbol *symbol = find_symbol(stub);
+  if (!symbol) return cudaErrorInvalidDeviceFunction;
+  int ordinal = current_device()->ordinal;
+  Program *program = symbol->functions[ordinal] ? NULL : program_of(symbol->binary);
+  if (program) symbol->functions[ordinal] = program_kernel(program, symbol->symbol);
+  *function = symbol->functions[ordinal];
+  return *function ? cudaSuccess : cudaErrorNoKernelImageForDevice;
+}
+
+cudaError_t find_variable(const void *handle, const Variable **variable) {
+  const Symbol *symbol = find_symbol(handle);
+  Program *program = symbol ? program_of(symbol->binary) : NULL;
+  *variable = program ? program_variable(program, symbol->symbol) : NULL;
+  return *variable ? cudaSuccess : cudaErrorInvalidSymbol;
+}
+
+cudaError_t find_in_variable(const void *handle, size_t offset, size_t size, void **address) {
+  const Variable *variable;
+  cudaError_t status = find_variable(handle, &variable);
+  if (status != cudaSuccess) return status;
+  if (offset > variable->size || size > variable->size - offset) return cudaErrorInvalidValue;
+  *address = (char *)variable->address + offset;
+  return cudaSuccess;
+}
+
+void reset_programs(const Device *device) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
+  for (unsigned i = 0; registry.binaries && i < registry.binaries->len; i++) {
+    const Binary *binary = registry.binaries->pdata[i];
+    if (binary->fat_binary && binary->programs[device->ordinal])
+      program_reset(binary->programs[device->ordinal]);
+  }
+}
+
+// A stack, since a launch's arguments may themselves launch kernels.
+enum { MAX_CONFIGURATIONS = 16 };
+static _Thread_local cudaLaunchConfig_t configurations[MAX_CONFIGURATIONS];
+static _Thread_local unsigned configuration_count;
+
+EXPORT unsigned __cudaPushCallConfiguration(dim3 blocks, dim3 threads, size_t shared_bytes,
+                                            cudaStream_t stream) {
+  if (configuration_count == MAX_CONFIGURATIONS) return result(cudaErrorInvalidConfiguration);
+  configurations[configuration_count++] =
+      (cudaLaunchConfig_t){blocks, threads, shared_bytes, stream};
+  return cudaSuccess;
+}
+
+EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *blocks, dim3 *threads, size_t *shared_bytes,
+                                              cudaStream_t *stream) {
+  cudaLaunchConfig_t top =
+      configuration_count > 0 ? configurations[--configuration_count] : (cudaLaunchConfig_t){0};
+  *blocks = top.gridDim;
+  *threads = top.blockDim;
+  *shared_bytes = top.dynamicSmemBytes;
+  *stream = top.stream;
+  return cudaSuccess;
+}
+// NOLINTEND(bugprone-reserved-identifier)

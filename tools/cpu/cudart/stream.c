@@ -1,0 +1,258 @@
+// Streams run at the same time as each other and as the host, each on a pool thread while it has
+// work. One lock guards them all. A stream is never freed, only reused, so marks in it stay valid.
+#include "cudart/device.h"
+
+enum { MAX_QUEUED = 1024 }; // Like a GPU's, a full queue makes the host wait.
+
+typedef struct {
+  Task *task; // NULL to wait for the mark instead.
+  Mark mark;
+} Item;
+
+struct CUstream_st {
+  Device *device;
+  unsigned long long id;
+  unsigned flags;
+  bool is_destroyed;
+  GQueue items;
+  uint64_t submitted, completed, awaited; // `awaited` is the earliest ticket that anyone waits for.
+  GCond progress;
+  Graph *capture;
+  const GPtrArray *frontier; // The nodes that what it captures next comes after.
+};
+
+static struct {
+  GMutex lock;
+  GPtrArray *all;
+  GThreadPool *pool;
+  unsigned long long next_id;
+} streams;
+
+static void wait_locked(Mark mark) {
+  while (mark.stream && mark.stream->completed < mark.ticket) {
+    Stream *stream = mark.stream;
+    if (stream->awaited <= stream->completed || mark.ticket < stream->awaited)
+      stream->awaited = mark.ticket;
+    g_cond_wait(&stream->progress, &streams.lock);
+  }
+}
+
+static void work(void *data, void *unused G_GNUC_UNUSED) {
+  Stream *stream = data;
+  g_mutex_lock(&streams.lock);
+  for (Item *item; (item = g_queue_pop_head(&stream->items)); g_free(item)) {
+    wait_locked(item->mark);
+    if (item->task) {
+      g_mutex_unlock(&streams.lock);
+      cudaError_t status = stream->device->fault ? cudaSuccess : item->task->run(item->task);
+      if (status != cudaSuccess) stream->device->fault = status;
+      release_task(item->task);
+      g_mutex_lock(&streams.lock);
+    }
+    if (++stream->completed == stream->awaited) g_cond_broadcast(&stream->progress);
+  }
+  g_mutex_unlock(&streams.lock);
+}
+
+static GMutexLocker *lock_streams(void) {
+  GMutexLocker *locked = g_mutex_locker_new(&streams.lock);
+  if (!streams.all) {
+    streams.all = g_ptr_array_new();
+    streams.pool = g_thread_pool_new(work, NULL, -1, FALSE, NULL);
+    g_thread_pool_set_max_unused_threads((int)(2 * multiprocessor_count() + 8));
+  }
+  return locked;
+}
+
+static Stream *stream_at(unsigned index) {
+  return index < streams.all->len ? streams.all->pdata[index] : NULL;
+}
+static bool is_idle(const Stream *stream) { return stream->completed == stream->submitted; }
+
+static Stream *create_locked(unsigned flags) {
+  Stream *stream;
+  for (unsigned i = 0; (stream = stream_at(i)) && !(stream->is_destroyed && is_idle(stream));) i++;
+  if (!stream) g_ptr_array_add(streams.all, stream = g_new0(Stream, 1));
+  stream->device = current_device();
+  stream->id = ++streams.next_id;
+  stream->flags = flags;
+  stream->is_destroyed = false;
+  return stream;
+}
+
+Stream *create_stream(unsigned flags) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  return create_locked(flags);
+}
+
+void destroy_stream(Stream *stream) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  stream->is_destroyed = true;
+}
+
+Stream *find_stream(cudaStream_t handle) {
+  if (handle && handle != cudaStreamLegacy && handle != cudaStreamPerThread) return handle;
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  Device *device = current_device();
+  Stream **stream = handle == cudaStreamPerThread ? &caller()->own_streams[device->ordinal]
+                                                  : &device->legacy_stream;
+  return *stream ? *stream : (*stream = create_locked(cudaStreamDefault));
+}
+
+unsigned long long stream_id(const Stream *stream) { return stream->id; }
+unsigned stream_flags(const Stream *stream) { return stream->flags; }
+
+static void push(Stream *stream, Item item) {
+  bool was_idle = is_idle(stream);
+  stream->submitted++;
+  g_queue_push_tail(&stream->items, g_memdup2(&item, sizeof item));
+  if (was_idle) g_thread_pool_push(streams.pool, stream, NULL);
+}
+
+// The legacy stream and the blocking streams of its device wait for each other.
+static void follow_implicitly(Stream *stream) {
+  Stream *legacy = stream->device->legacy_stream, *other;
+  for (unsigned i = 0; !(stream->flags & cudaStreamNonBlocking) && (other = stream_at(i)); i++)
+    if (other->device == stream->device && (stream == legacy) != (other == legacy) &&
+        !(other->flags & cudaStreamNonBlocking) && !is_idle(other))
+      push(stream, (Item){.mark = {other, other->submitted}});
+}
+
+// Marks keep the old frontier, so each change makes a new one.
+static void move_frontier(Stream *stream, const GPtrArray *kept, void *const *added, size_t count) {
+  GPtrArray *frontier = kept ? g_ptr_array_copy((GPtrArray *)kept, NULL, NULL) : g_ptr_array_new();
+  for (size_t i = 0; i < count; i++)
+    if (!g_ptr_array_find(frontier, added[i], NULL)) g_ptr_array_add(frontier, added[i]);
+  g_ptr_array_add(stream->capture->frontiers, frontier);
+  stream->frontier = frontier;
+}
+
+static cudaError_t capture_locked(Stream *stream, Work work) {
+  cudaGraphNode_t node = add_node(stream->capture, work, (cudaGraphNode_t *)stream->frontier->pdata,
+                                  stream->frontier->len);
+  move_frontier(stream, NULL, (void *[]){node}, 1);
+  return stream->capture->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+}
+
+cudaError_t capture_work(Stream *stream, Work work) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  return capture_locked(stream, work);
+}
+
+cudaError_t depend_on(Stream *stream, const cudaGraphNode_t *nodes, size_t count, bool replaces) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  if (!stream->capture) return cudaErrorIllegalState;
+  move_frontier(stream, replaces ? NULL : stream->frontier, (void *const *)nodes, count);
+  return cudaSuccess;
+}
+
+cudaError_t submit(Stream *stream, Task *task) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  if (stream->capture) return capture_locked(stream, task_work(task));
+  if (stream->submitted - stream->completed > MAX_QUEUED)
+    wait_locked((Mark){stream, stream->submitted - MAX_QUEUED / 2});
+  cudaError_t fault = stream->device->fault;
+  follow_implicitly(stream);
+  push(stream, (Item){.task = task});
+  return fault;
+}
+
+cudaError_t submit_and_wait(Stream *stream, Task *task) {
+  cudaError_t status = submit(stream, task);
+  return status != cudaSuccess || stream->capture ? status : await_mark(mark_stream(stream), true);
+}
+
+Mark mark_stream(Stream *stream) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  if (stream == stream->device->legacy_stream) follow_implicitly(stream);
+  return (Mark){stream, stream->submitted, stream->capture, stream->frontier,
+                stream->capture ? stream->capture->capture_id : 0};
+}
+
+static bool is_in_capture(Mark mark) {
+  const Graph *capture = mark.capture ? mark.stream->capture : NULL;
+  return capture && capture->capture_id == mark.capture_id;
+}
+
+// Waiting for a captured mark joins the capture.
+void follow_mark(Stream *stream, Mark mark) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  if (is_in_capture(mark)) {
+    const GPtrArray *kept = stream->capture == mark.capture ? stream->frontier : NULL;
+    stream->capture = mark.capture;
+    move_frontier(stream, kept, mark.frontier->pdata, mark.frontier->len);
+  } else if (mark.stream && !stream->capture) {
+    push(stream, (Item){.mark = mark});
+  }
+}
+
+cudaError_t await_mark(Mark mark, bool wait) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  if (!mark.stream) return cudaSuccess;
+  if (is_in_capture(mark)) return mark.capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
+  if (wait) wait_locked(mark);
+  return mark.stream->completed < mark.ticket ? cudaErrorNotReady : mark.stream->device->fault;
+}
+
+cudaError_t await_device(Device *device) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  Stream *stream;
+  for (unsigned i = 0; (stream = stream_at(i)); i++)
+    if (stream->device == device && !stream->capture)
+      wait_locked((Mark){stream, stream->submitted});
+    else if (stream->device == device)
+      return stream->capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
+  return device->fault;
+}
+
+cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode, Graph *graph) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  if (stream == stream->device->legacy_stream) return cudaErrorStreamCaptureUnsupported;
+  if (stream->capture) return cudaErrorIllegalState;
+  stream->capture = graph ? graph : new_graph();
+  stream->capture->is_the_programs = graph != NULL;
+  stream->capture->is_spoilt = false;
+  stream->capture->capture_id = ++streams.next_id;
+  move_frontier(stream, NULL, NULL, 0);
+  stream->capture->origin = stream;
+  stream->capture->capturer = caller();
+  stream->capture->mode = mode;
+  return cudaSuccess;
+}
+
+cudaError_t end_capture(Stream *origin, Graph **graph) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  *graph = origin->capture && origin->capture->origin == origin ? origin->capture : NULL;
+  if (!*graph) return cudaErrorIllegalState;
+  Stream *stream;
+  for (unsigned i = 0; (stream = stream_at(i)); i++)
+    if (stream->capture == *graph) stream->capture = NULL;
+  g_ptr_array_set_size((*graph)->frontiers, 0);
+  if (!(*graph)->is_spoilt) return cudaSuccess;
+  if (!(*graph)->is_the_programs) free_graph(*graph);
+  *graph = NULL;
+  return cudaErrorStreamCaptureInvalidated;
+}
+
+enum cudaStreamCaptureStatus capture_status(const Stream *stream) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  return !stream->capture             ? cudaStreamCaptureStatusNone
+         : stream->capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
+                                      : cudaStreamCaptureStatusActive;
+}
+
+cudaError_t unsafe_call(void) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  const Stream *stream;
+  for (unsigned i = 0;
+       caller()->capture_mode != cudaStreamCaptureModeRelaxed && (stream = stream_at(i)); i++) {
+    Graph *capture = stream->capture;
+    if (!capture || capture->mode == cudaStreamCaptureModeRelaxed) continue;
+    if (capture->capturer != caller() && (capture->mode != cudaStreamCaptureModeGlobal ||
+                                          caller()->capture_mode != cudaStreamCaptureModeGlobal))
+      continue;
+    capture->is_spoilt = true;
+    return cudaErrorStreamCaptureUnsupported;
+  }
+  return cudaSuccess;
+}

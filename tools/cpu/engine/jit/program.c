@@ -1,0 +1,274 @@
+// Loading a program gives each of its variables a fixed address, and compiles only their initial
+// values and the functions whose addresses are taken. Each kernel is compiled when first launched.
+#include "abi/layout.h"
+#include "engine/jit/compile.h"
+#include <libiberty/demangle.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+#include <string.h>
+#include <sys/mman.h>
+
+typedef struct {
+  Variable variable;
+  char *initial_symbol; // NULL if it starts as zeros.
+  const void *initial;
+} Storage;
+
+struct Program {
+  unsigned number;
+  LLVMModuleRef module;
+  GHashTable *variables, *kernels; // By symbol.
+  GHashTable *shared_offsets;      // Those that functions with an address rely on.
+  uint32_t shared_end;
+};
+
+static GMutex jit_lock;
+
+// What __cudaRegisterFatBinary is given, and the start of what that points to.
+typedef struct {
+  uint32_t magic, version;
+  const struct {
+    uint32_t magic;
+    uint16_t version, header_bytes;
+    uint64_t bytes;
+  } *contents;
+} FatBinary;
+
+// With -fgpu-rdc there is a piece for each object.
+static LLVMModuleRef read_pieces(const FatBinary *binary) {
+  LLVMModuleRef whole = NULL;
+  const char *at = (const char *)binary->contents + binary->contents->header_bytes,
+             *end = at + binary->contents->bytes;
+  for (uint64_t size; (at = memmem(at, end - at, BITCODE_MARKER, strlen(BITCODE_MARKER)));
+       at += size) {
+    memcpy(&size, at += strlen(BITCODE_MARKER), sizeof size);
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRangeCopy(at += sizeof size, size, "");
+    LLVMModuleRef piece;
+    bool failed = LLVMParseBitcodeInContext2(jit_context(), buffer, &piece);
+    LLVMDisposeMemoryBuffer(buffer);
+    if (failed || (whole && LLVMLinkModules2(whole, piece))) return NULL;
+    if (!whole) whole = piece;
+  }
+  if (!whole) jit_complain("part of the program was not built with 'flopmeter c++ --device cpu'");
+  return whole;
+}
+
+static void *allocate_variable(LLVMValueRef global, size_t size) {
+  if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == ADDRESS_CONSTANT)
+    return allocate_constant(size);
+  void *memory = mmap(NULL, MAX(size, 1), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+static bool place_variables(Program *program, const Ir *ir) {
+  FOR_EACH_GLOBAL (global, ir->module) {
+    if (g_str_has_prefix(ir_name(global), "llvm.")) {
+      LLVMDeleteGlobal(global);
+      continue;
+    }
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == ADDRESS_SHARED ||
+        LLVMIsDeclaration(global))
+      continue;
+    Storage *storage = g_new0(Storage, 1);
+    storage->variable.size = LLVMABISizeOfType(ir->layout, LLVMGlobalGetValueType(global));
+    storage->variable.address = allocate_variable(global, storage->variable.size);
+    // Unnamed ones need distinct keys too.
+    g_hash_table_insert(program->variables,
+                        *ir_name(global) ? g_strdup(ir_name(global))
+                                         : g_strdup_printf("%p", (void *)storage),
+                        storage);
+    if (!storage->variable.address)
+      return jit_complain("out of memory for device variables"), false;
+    LLVMReplaceAllUsesWith(
+        global,
+        LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)storage->variable.address), LLVMTypeOf(global)));
+    if (LLVMIsNull(LLVMGetInitializer(global)) || LLVMIsUndef(LLVMGetInitializer(global))) {
+      LLVMDeleteGlobal(global);
+    } else {
+      storage->initial_symbol = g_strdup_printf("program%u.variable%u", program->number,
+                                                g_hash_table_size(program->variables));
+      export_symbol(global, storage->initial_symbol);
+    }
+  }
+  return true;
+}
+
+static bool translate(Program *program, LLVMModuleRef module, const char *entry, Code *code) {
+  keep_only_exports(module);
+  Translation translation = {.ir = ir_open(module),
+                             .spellings = ptx_spellings_new(),
+                             .shared_end = program->shared_end,
+                             .shared_offsets =
+                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  GHashTableIter each;
+  void *name, *offset;
+  for (g_hash_table_iter_init(&each, program->shared_offsets);
+       g_hash_table_iter_next(&each, &name, &offset);)
+    g_hash_table_insert(translation.shared_offsets, g_strdup(name), offset);
+  bool added = jit_add(&translation, entry);
+  if (translation.shared_end > SHARED_WINDOW_BYTES)
+    jit_complain("too much shared memory"), added = false;
+  if (code) {
+    code->has_fibers = translation.needs_fibers;
+    code->static_shared_bytes = translation.shared_end - DYNAMIC_SHARED_BYTES;
+    g_hash_table_unref(translation.shared_offsets);
+  } else {
+    g_hash_table_unref(program->shared_offsets);
+    program->shared_offsets = translation.shared_offsets;
+    program->shared_end = translation.shared_end;
+  }
+  ptx_spellings_free(translation.spellings);
+  ir_close(&translation.ir);
+  return added;
+}
+
+// Afterwards the program's module only declares what this has compiled.
+static bool compile_shared_parts(Program *program) {
+  unsigned count = 0;
+  FOR_EACH_FUNCTION (function, program->module) {
+    LLVMSetVisibility(function, LLVMDefaultVisibility);
+    if (LLVMIsDeclaration(function) || ir_is_kernel(function) || !ir_is_address_taken(function))
+      continue;
+    g_autofree char *name = g_strdup_printf("program%u.function%u", program->number, count++);
+    export_symbol(function, name);
+  }
+  if (!translate(program, LLVMCloneModule(program->module), NULL, NULL)) return false;
+
+  FOR_EACH_GLOBAL (global, program->module)
+    if (LLVMGetVisibility(global) == LLVMProtectedVisibility) LLVMDeleteGlobal(global);
+  FOR_EACH_FUNCTION (function, program->module) {
+    if (LLVMIsDeclaration(function) || LLVMGetVisibility(function) != LLVMProtectedVisibility)
+      continue;
+    g_autofree char *name = g_strdup(ir_name(function));
+    LLVMValueRef declaration =
+        LLVMAddFunction(program->module, "", LLVMGlobalGetValueType(function));
+    LLVMReplaceAllUsesWith(function, declaration);
+    LLVMDeleteFunction(function);
+    export_symbol(declaration, name);
+  }
+  return true;
+}
+
+static bool initialise_variables(Program *program, bool clear) {
+  GHashTableIter each;
+  Storage *storage;
+  for (g_hash_table_iter_init(&each, program->variables);
+       g_hash_table_iter_next(&each, NULL, (void **)&storage);) {
+    if (storage->initial_symbol && !storage->initial &&
+        !(storage->initial = jit_address(storage->initial_symbol)))
+      return false;
+    if (storage->initial)
+      memcpy(storage->variable.address, storage->initial, storage->variable.size);
+    else if (clear)
+      memset(storage->variable.address, 0, storage->variable.size);
+  }
+  return true;
+}
+
+void start_compiler(void) {
+  static void *started;
+  if (g_once_init_enter(&started)) g_once_init_leave(&started, jit_context());
+}
+
+Program *program_load(const void *fat_binary) {
+  static unsigned count;
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&jit_lock);
+  LLVMModuleRef module = read_pieces(fat_binary);
+  if (!module) return NULL;
+  static GPtrArray *programs; // Code may still be running at exit, so they are never freed.
+  if (!programs) programs = g_ptr_array_new();
+  Program *program = g_new(Program, 1);
+  g_ptr_array_add(programs, program);
+  *program = (Program){count++,
+                       module,
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       DYNAMIC_SHARED_BYTES};
+  Ir ir = ir_open(module);
+  bool placed = place_variables(program, &ir);
+  ir_close(&ir);
+  return placed && compile_shared_parts(program) && initialise_variables(program, false) ? program
+                                                                                         : NULL;
+}
+
+void program_reset(Program *program) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&jit_lock);
+  initialise_variables(program, true);
+}
+
+const Variable *program_variable(Program *program, const char *symbol) {
+  return g_hash_table_lookup(program->variables, symbol);
+}
+
+// cpu_thread(registers, parameters) unpacks the parameters and calls the kernel.
+static void add_thread_function(const Ir *ir, LLVMValueRef kernel, Function *function) {
+  LLVMValueRef thread = LLVMAddFunction(
+      ir->module, "",
+      LLVMFunctionType(ir->nothing, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, false));
+  export_symbol(thread, "cpu_thread");
+  LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, thread, ""));
+  unsigned count = LLVMCountParams(kernel);
+  g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count + 1);
+  for (unsigned i = 0; i < count; i++) {
+    LLVMValueRef parameter = LLVMGetParam(kernel, i);
+    LLVMAttributeRef by_value = ir_parameter_attribute(parameter, "byval");
+    LLVMTypeRef type = by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(parameter);
+    size_t offset = function->parameter_bytes, size = LLVMABISizeOfType(ir->layout, type);
+    PUSH(Variable, function->parameters, (void *)offset, size);
+    function->parameter_bytes += (size / PARAMETER_ALIGNMENT + 1) * PARAMETER_ALIGNMENT;
+    LLVMValueRef address =
+        LLVMBuildGEP2(ir->builder, ir->i8, LLVMGetParam(thread, 1), VALUES(ir_i64(ir, offset)), "");
+    arguments[i] = by_value ? address : LLVMBuildLoad2(ir->builder, type, address, "");
+    if (by_value) LLVMRemoveEnumAttributeAtIndex(kernel, i + 1, ir_attribute_kind("byval"));
+    if (!by_value || ir_parameter_attribute(parameter, "readonly")) continue;
+    arguments[i] = LLVMBuildAlloca(ir->builder, type, "");
+    LLVMSetAlignment(arguments[i], PARAMETER_ALIGNMENT);
+    LLVMBuildMemCpy(ir->builder, arguments[i], PARAMETER_ALIGNMENT, address, PARAMETER_ALIGNMENT,
+                    ir_i64(ir, size));
+  }
+  LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(kernel), kernel, arguments, count, "");
+  LLVMBuildRetVoid(ir->builder);
+  ir_add_attribute(ir, kernel, "alwaysinline", 0);
+}
+
+// The number in an attribute such as "sm_80". Several numbers, as in "16,16", are multiplied.
+static unsigned attribute_number(LLVMValueRef kernel, const char *name, unsigned otherwise) {
+  g_autofree char *text = ir_string_attribute(kernel, name);
+  if (!text) return otherwise;
+  unsigned product = 1;
+  for (char *at = text; (at = strpbrk(at, "0123456789"));) product *= g_ascii_strtoull(at, &at, 10);
+  return product;
+}
+
+static Function *compile_kernel(Program *program, const char *symbol) {
+  Function *function = g_new0(Function, 1);
+  function->symbol = g_strdup(symbol);
+  function->parameters = NEW_ARRAY(Variable);
+  function->code.name = cplus_demangle(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
+  if (!function->code.name) function->code.name = function->symbol;
+
+  Ir ir = ir_open(LLVMCloneModule(program->module));
+  LLVMValueRef kernel = LLVMGetNamedFunction(ir.module, symbol);
+  function->max_threads =
+      MIN(attribute_number(kernel, "nvvm.maxntid", MAX_BLOCK_THREADS), MAX_BLOCK_THREADS);
+  function->architecture = attribute_number(kernel, "target-cpu", 80);
+  add_thread_function(&ir, kernel, function);
+  ir_close(&ir);
+  g_autofree char *entry = g_strdup_printf("program%u.%s", program->number, symbol);
+  if (translate(program, ir.module, entry, &function->code))
+    function->code.entry = jit_address(entry);
+  return function;
+}
+
+const Function *program_kernel(Program *program, const char *symbol) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&jit_lock);
+  Function *function = g_hash_table_lookup(program->kernels, symbol);
+  if (!function && LLVMGetNamedFunction(program->module, symbol)) {
+    function = compile_kernel(program, symbol);
+    g_hash_table_insert(program->kernels, function->symbol, function);
+  }
+  return function && function->code.entry ? function : NULL;
+}

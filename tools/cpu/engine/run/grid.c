@@ -1,0 +1,86 @@
+// Shares a grid's blocks out among threads, in order, as a GPU does.
+#include "engine/run/run.h"
+#include <sys/mman.h>
+
+enum { CONSTANT_BYTES = 256 << 20, CONSTANT_ALIGNMENT = 256 };
+
+atomic_uint running_graph_loops;
+_Atomic uint64_t finished_batches;
+
+unsigned multiprocessor_count(void) {
+  static atomic_uint count;
+  return count ? count : (count = g_get_num_processors());
+}
+
+static char *constants(void) {
+  static char *range;
+  if (g_once_init_enter(&range))
+    g_once_init_leave(&range, mmap(NULL, CONSTANT_BYTES, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  return range;
+}
+
+void *allocate_constant(size_t bytes) {
+  static atomic_size_t used;
+  size_t start = atomic_fetch_add(&used, (bytes / CONSTANT_ALIGNMENT + 1) * CONSTANT_ALIGNMENT);
+  return constants() != MAP_FAILED && start + bytes <= CONSTANT_BYTES ? constants() + start : NULL;
+}
+
+static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
+  Grid *grid = shared_grid;
+  uint64_t workspace = grid->is_cooperative ? (uint64_t)grid->workspace : 0;
+  g_mutex_lock(&grid->lock);
+  Registers registers = {
+      .constants = (uint64_t)constants(),
+      .constant_bytes = CONSTANT_BYTES,
+      .parameters = (uint64_t)grid->parameters,
+      .parameter_bytes = grid->parameter_bytes,
+      .special = {[SPECIAL_NTID_X] = grid->threads.x,
+                  grid->threads.y,
+                  grid->threads.z,
+                  [SPECIAL_NCTAID_X] = grid->blocks.x,
+                  grid->blocks.y,
+                  grid->blocks.z,
+                  [SPECIAL_SMID] = grid->started_workers++ % multiprocessor_count(),
+                  [SPECIAL_NSMID] = multiprocessor_count(),
+                  [SPECIAL_GRIDID] = grid->id,
+                  [SPECIAL_ENVREG1] = workspace >> 32,
+                  [SPECIAL_ENVREG2] = (uint32_t)workspace,
+                  [SPECIAL_DYNAMIC_SMEM] = grid->dynamic_shared_bytes,
+                  [SPECIAL_TOTAL_SMEM] =
+                      grid->dynamic_shared_bytes + grid->code->static_shared_bytes}};
+  g_mutex_unlock(&grid->lock);
+  run_blocks(grid, registers);
+  g_mutex_lock(&grid->lock);
+  if (--grid->workers == 0) g_cond_signal(&grid->finished);
+  g_mutex_unlock(&grid->lock);
+}
+
+void add_worker(Grid *grid) {
+  static GThreadPool *pool;
+  if (g_once_init_enter(&pool))
+    g_once_init_leave(&pool, g_thread_pool_new(work, NULL, -1, FALSE, NULL));
+  g_mutex_lock(&grid->lock);
+  if (grid->next_block < volume(grid->blocks) &&
+      grid->workers < MAX(MAX_WORKERS, multiprocessor_count())) {
+    grid->workers++;
+    g_thread_pool_push(pool, grid, NULL);
+  }
+  g_mutex_unlock(&grid->lock);
+}
+
+cudaError_t run_grid(Grid *grid) {
+  g_mutex_init(&grid->lock);
+  g_cond_init(&grid->finished);
+  grid->workers = 1;
+  uint64_t wanted = grid->is_cooperative ? volume(grid->blocks)
+                                         : MIN(volume(grid->blocks), multiprocessor_count());
+  for (uint64_t i = 1; i < wanted; i++) add_worker(grid);
+  work(grid, NULL);
+  g_mutex_lock(&grid->lock);
+  while (grid->workers > 0) g_cond_wait(&grid->finished, &grid->lock);
+  g_mutex_unlock(&grid->lock);
+  g_cond_clear(&grid->finished);
+  g_mutex_clear(&grid->lock);
+  return grid->status;
+}
