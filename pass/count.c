@@ -1,5 +1,8 @@
 // Counts one function: cost its segments, choose the edges to count, write down how the other
 // counts follow from them, and insert the counters.
+#include "count.h"
+#include "cost/ir_cost.h"
+#include "place/frequency.h"
 #include "cost/charges.h"
 #include "emit/prologue.h"
 #include "emit/sites.h"
@@ -64,7 +67,7 @@ static void count_chords(Counting *counting, Planner *planner) {
 }
 
 // Each segment's instructions are listed first, since costing adds some of its own.
-static void cost_segment(Counting *counting, Bill *bill, unsigned edge, unsigned number) {
+static void cost_segment(Counting *counting, Costing *costing, unsigned edge, unsigned number) {
   Pass *pass = counting->pass;
   Arc *arc = cfg_arc(&counting->cfg, edge);
   g_autoptr(GPtrArray) instructions = g_ptr_array_new();
@@ -72,34 +75,34 @@ static void cost_segment(Counting *counting, Bill *bill, unsigned edge, unsigned
     g_ptr_array_add(instructions, at);
   g_ptr_array_add(instructions, arc->last);
 
-  bill->edge = edge;
-  bill->end = bill->instruction = arc->last;
-  g_hash_table_remove_all(bill->space_tests);
+  costing->edge = edge;
+  costing->end = costing->instruction = arc->last;
+  g_hash_table_remove_all(costing->space_tests);
   if (pass->options.blocks) {
     g_autofree char *label =
         g_strdup_printf("%s#%u", (char *)pass->strings->pdata[counting->member->name], number);
-    charge_named(bill, METRIC_BLOCK_RUNS, label, NULL);
+    charge_named(costing, METRIC_BLOCK_RUNS, label, NULL);
   }
-  if (counting->unit->is_guest && number == 0) charge(bill, METRIC_OPEN_CALLS, -1, NULL);
-  if (number == 0) cost_entry(bill);
+  if (counting->unit->is_indirect_callee && number == 0) charge(costing, METRIC_OPEN_CALLS, -1, NULL);
+  if (number == 0) cost_entry(costing);
   for (unsigned i = 0; i < instructions->len; i++) {
-    bill->instruction = instructions->pdata[i];
-    cost_instruction(bill);
-    if (i == 0) arc->first = bill->instruction;
+    costing->instruction = instructions->pdata[i];
+    cost_instruction(costing);
+    if (i == 0) arc->first = costing->instruction;
   }
 }
 
 static GArray *cost_segments(Counting *counting) {
   g_autoptr(GHashTable) space_tests = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  Bill bill = {.pass = counting->pass,
+  Costing costing = {.pass = counting->pass,
                .unit = counting->unit,
                .member = counting->member,
                .charges = NEW_ARRAY(Charge),
                .space_tests = space_tests};
   for (unsigned edge = 0, number = 0; edge < counting->cfg.arcs->len; edge++)
     if (cfg_arc(&counting->cfg, edge)->kind == ARC_SEGMENT)
-      cost_segment(counting, &bill, edge, number++);
-  return bill.charges;
+      cost_segment(counting, &costing, edge, number++);
+  return costing.charges;
 }
 
 // Charges in a segment that share a run-time multiplier share a counter.
@@ -121,7 +124,7 @@ static void book_charges(Counting *counting, const GArray *charges) {
   }
 }
 
-// Tells callees how often they were called, and guests whose kernel this is.
+// Tells callees how often they were called, and indirect callees whose kernel this is.
 static void visit_calls(Counting *counting) {
   Pass *pass = counting->pass;
   for (unsigned edge = 0; edge < counting->cfg.arcs->len; edge++) {
@@ -129,10 +132,10 @@ static void visit_calls(Counting *counting) {
     if (arc->kind != ARC_SEGMENT) continue;
     for (LLVMValueRef at = arc->first; at;
          at = at == arc->last ? NULL : LLVMGetNextInstruction(at)) {
-      if (calls_guest(pass, counting->unit, at)) {
+      if (calls_indirect_callee(pass, counting->unit, at)) {
         LLVMPositionBuilderBefore(pass->ir.builder, at);
-        ir_call(&pass->ir, "flopmeter_announce_host", pass->ir.nothing,
-                VALUES(pass->running, host_state(pass, counting->unit)));
+        ir_call(&pass->ir, "flopmeter_announce_kernel", pass->ir.nothing,
+                VALUES(pass->running, build_kernel_state(pass, counting->unit)));
       } else if (call_kind(pass, at) == CALL_DIRECT) {
         Member *callee = g_hash_table_lookup(pass->members, ir_callee(at));
         PUSH(Term, callee->calls, counting->counts[edge], false);
@@ -142,8 +145,8 @@ static void visit_calls(Counting *counting) {
 }
 
 void count_member(Pass *pass, Unit *unit, Member *member) {
-  Counting counting = {pass, unit,           member, cfg_build(pass, unit, body_of(unit, member)),
-                       NULL, NEW_ARRAY(Site)};
+  Counting counting = {.pass = pass, .unit = unit, .member = member, .cfg = cfg_build(pass, unit, body_of(unit, member)), .sites = NEW_ARRAY(Site)};
+  estimate_frequencies(&counting.cfg);
   counting.counts = g_new0(Count, counting.cfg.arcs->len);
   if (member->function == unit->root)
     PUSH(Site, counting.sites, .counter = ENTRY_COUNTER, .edge = ENTRY_ARC);

@@ -1,70 +1,32 @@
-// The pass from the top: read the options, then instrument the host side or the device side.
+// The pass from the top. The compiler runs it before and after its optimiser, once for the host side
+// of a file and once for each GPU. It instruments at one of the two stages.
+#include "compiler/target.h"
+#include "count.h"
+#include "emit/cpu_bitcode.h"
 #include "emit/detail.h"
-#include "pass.h"
-#include "profile/encoding.h"
+#include "emit/module.h"
+#include "emit/prologue.h"
+#include "emit/registers.h"
+#include "host/host.h"
 #include "units/parameters.h"
 #include "units/shared_tables.h"
 #include "units/table.h"
 #include "units/units.h"
 #include <llvm-c/Analysis.h>
-#include <stddef.h>
 #include <string.h>
 
 #define DONE_MARK "flopmeter.instrumented"
 
-void pass_fail(Pass *pass, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  g_autoptr(GString) message = g_string_new("flopmeter: ");
-  g_string_append_vprintf(message, format, arguments);
-  va_end(arguments);
-  llvm_report_error(pass->ir.context, message->str);
-  pass->failed = true;
-}
-
-char *pass_symbol(const Pass *pass, const char *role) {
-  if (!pass->invocation.open_world) return g_strconcat("flopmeter_", role, NULL);
-  size_t length;
-  const char *file = LLVMGetSourceFileName(pass->ir.module, &length),
-             *id = pass->invocation.unit_id;
-  uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, file, length), id, id ? strlen(id) : 0);
-  return g_strdup_printf("flopmeter_%s_%016" G_GINT64_MODIFIER "x", role, hash);
-}
-
-// Returns the first word that is no option, or NULL.
-static char *read_options(Options *options, const char *text) {
-  static const struct {
-    const char *name;
-    size_t offset;
-  } known[] = {{"detail", offsetof(Options, detail)},
-               {"source", offsetof(Options, source_level)},
-               {"cpu", offsetof(Options, cpu)},
-               {"oracle", offsetof(Options, oracle)},
-               {"audit", offsetof(Options, audit)},
-               {"blocks", offsetof(Options, blocks)},
-               {"uncounted", offsetof(Options, uncounted)}};
-  g_auto(GStrv) words = g_strsplit(text, ",", 0);
-  for (char **word = words; *word; word++) {
-    size_t i = 0;
-    while (i < G_N_ELEMENTS(known) && strcmp(known[i].name, *word) != 0) i++;
-    if (i < G_N_ELEMENTS(known))
-      *(bool *)((char *)options + known[i].offset) = true;
-    else if (**word)
-      return g_strdup(*word);
-  }
-  return NULL;
-}
-
 static void refuse_unsupported(Pass *pass) {
   LLVMModuleRef module = pass->ir.module;
-  if (pass->invocation.link_time_optimised)
+  if (pass->settings.link_time_optimised)
     pass_fail(pass, "-foffload-lto optimises device code again at link time, where the plugin does "
                     "not run, so the counts would be wrong; build without it");
-  if (LLVMPointerSize(pass->ir.layout) != 8)
+  if (LLVMPointerSize(pass->ir.layout) != sizeof(uint64_t))
     pass_fail(pass, "only 64-bit device code can be counted");
-  if (pass->options.cpu && LLVMPointerSizeForAS(pass->ir.layout, ADDRESS_SHARED) != 8)
+  if (pass->options.cpu && LLVMPointerSizeForAS(pass->ir.layout, ADDRESS_SHARED) != sizeof(uint64_t))
     pass_fail(pass, "the CPU device cannot run code built with -fcuda-short-ptr");
-  if (pass->architecture < 75)
+  if (pass->architecture < OLDEST_ARCHITECTURE)
     pass_fail(pass, "sm_%u is too old; build with --cuda-gpu-arch=sm_75 or later",
               pass->architecture);
   if (pass->options.detail && pass->options.source_level)
@@ -115,9 +77,9 @@ static void instrument_units(Pass *pass) {
 static void instrument_device(Pass *pass) {
   g_autofree char *cpu = target_attribute(pass->ir.module, "target-cpu");
   pass->architecture =
-      g_str_has_prefix(cpu, "sm_") ? (unsigned)g_ascii_strtoull(cpu + 3, NULL, 10) : 75;
+      g_str_has_prefix(cpu, "sm_") ? (unsigned)g_ascii_strtoull(cpu + strlen("sm_"), NULL, 10) : OLDEST_ARCHITECTURE;
   refuse_unsupported(pass);
-  if (pass->failed || (!pass->invocation.open_world && !has_kernel(pass->ir.module))) return;
+  if (pass->failed || (!pass->settings.open_world && !has_kernel(pass->ir.module))) return;
 
   pass->spellings = ptx_spellings_new();
   pass->units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
@@ -143,7 +105,7 @@ static bool first_time(LLVMModuleRef module, const char *mark) {
   return true;
 }
 
-bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options) {
+static bool run_pass(LLVMModuleRef module, Stage stage, const char *const *options) {
   Pass pass = {0};
   g_autofree char *bad_option = read_options(&pass.options, options);
   bool is_device = g_str_has_prefix(LLVMGetTarget(module), "nvptx");
@@ -159,20 +121,22 @@ bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options) {
     return expanded;
   }
 
-  pass.invocation = invocation_read(is_device);
+  pass.settings = settings_read(options, is_device);
   bool changed = is_device;
   if (is_device) llvm_mark_kernels(module);
   if (bad_option)
     pass_fail(&pass,
               "unknown option '%s'; the options are detail, source, cpu, oracle, audit, blocks and "
-              "uncounted",
+              "uncounted, and the settings in docs/architecture.md",
               bad_option);
   else if (!is_device)
     changed = instrument_host(&pass);
   else if (due && first_time(module, DONE_MARK))
     instrument_device(&pass);
   if (embeds && !pass.failed && first_time(module, "flopmeter.embedded")) embed_for_cpu(&pass);
-  invocation_clear(&pass.invocation);
+  settings_clear(&pass.settings);
   ir_close(&pass.ir);
   return changed;
 }
+
+__attribute__((constructor)) static void register_plugin(void) { llvm_register_pass(run_pass); }

@@ -1,9 +1,9 @@
 add_library(flopmeter SHARED
   annotations/public_api.c
-  core/banks.c core/devices.c core/drains.c core/groups.c core/lifecycle.c core/settle.c core/summary.c
-  core/timing.c core/writer.c
+  core/devices.c core/drains.c core/groups.c core/images.c core/index.c core/lifecycle.c core/regions.c
+  core/replicas.c core/settle.c core/state.c core/summary.c core/totals.c core/writer.c
   cudart/graphs.c cudart/hooks.c cudart/launches.c
-  gpu/driver.c
+  gpu/cudart.c gpu/driver.c gpu/timing.c
   system/output.c system/process.c system/profile.c)
 target_include_directories(flopmeter PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(flopmeter PRIVATE flopmeter-profile flopmeter-cuda Threads::Threads ${CMAKE_DL_LIBS})

@@ -31,7 +31,7 @@ set_target_properties(mock-cupti mock-driver PROPERTIES C_VISIBILITY_PRESET defa
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(suite harness reference pass count cpu runtime command build docs)
+foreach(suite harness structure reference pass count cpu runtime command build docs)
   add_test(NAME ${suite} COMMAND ${FLOPMETER_PYTHON} ${FLOPMETER_LIT} -v ${CMAKE_CURRENT_BINARY_DIR}/${suite})
   set_tests_properties(${suite} PROPERTIES TIMEOUT 1800)
 endforeach()

@@ -62,6 +62,14 @@ LLVMValueRef ir_build_side_effect(const Ir *ir, const char *text, const char *co
   return build_asm(ir, text, constraints, ir->nothing, arguments, count);
 }
 
+LLVMValueRef ir_begin_function(const Ir *ir, const char *name, LLVMTypeRef type) {
+  LLVMValueRef function = LLVMAddFunction(ir->module, name, type);
+  LLVMSetLinkage(function, LLVMInternalLinkage);
+  LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));
+  LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+  return function;
+}
+
 LLVMValueRef ir_special_register(const Ir *ir, const char *name) {
   g_autofree char *intrinsic = g_strconcat("llvm.nvvm.read.ptx.sreg.", name, NULL);
   return LLVMBuildZExt(ir->builder, ir_call(ir, intrinsic, ir->i32, NULL, 0), ir->i64, "");

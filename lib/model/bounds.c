@@ -1,5 +1,6 @@
 // The least and the most that code can add to a column: shortest and longest ways through its
 // graph.
+#include "abi/hardware.h"
 #include "model/routine.h"
 #include <string.h>
 
@@ -40,22 +41,16 @@ static unsigned trace_spaces(const Routine *routine, unsigned number, GHashTable
   return spaces & ANY;
 }
 
-static bool covers(const Column *column, Metric metric) {
-  return metric >= column->first && metric <= column->last;
-}
-
 static Range charge_range(const Routine *routine, const Instruction *instruction,
                           const PtxCharge *charge, const Column *column) {
-  enum { LARGEST_COPY = 16 };
   int64_t amount = (int64_t)MIN(charge->amount, UNBOUNDED);
-  Range range = {charge->scale_by ? 0 : amount, !charge->scale_by || charge->scale == SCALE_UNLESS
-                                                    ? amount
-                                                : charge->layout == LAYOUT_PER_THREAD ? LARGEST_COPY
-                                                                                      : UNBOUNDED};
-  if (!charge->is_access) return covers(column, charge->metric) ? range : (Range){0};
+  Range range = {amount, amount};
+  if (charge->scale_by) range.least = 0;
+  if (charge->scale_by && charge->scale != SCALE_UNLESS)
+    range.most = charge->layout == LAYOUT_PER_THREAD ? WIDEST_ACCESS_BYTES : UNBOUNDED;
+  if (!charge->is_access) return column_covers(column, charge->metric) ? range : (Range){0};
   unsigned spaces = 1u << charge->space, counted = 0;
-  if (charge->space == SPACE_GENERIC && column->first >= METRIC_GLOBAL_LOAD &&
-      column->first <= METRIC_CONSTANT_LOAD) {
+  if (charge->space == SPACE_GENERIC && column->traits & IS_BYTES) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     spaces = trace_spaces(
         routine,
@@ -65,7 +60,7 @@ static Range charge_range(const Routine *routine, const Instruction *instruction
     if (!spaces) spaces = (1u << SPACE_PARAMETER) - 1;
   }
   for (Space space = 0; space < SPACE_PARAMETER; space++)
-    if (spaces >> space & 1 && covers(column, byte_metric(space, charge->access)))
+    if (spaces >> space & 1 && column_covers(column, byte_metric(space, charge->access)))
       counted |= 1u << space;
   return (Range){counted == spaces ? range.least : 0, counted ? range.most : 0};
 }
@@ -76,7 +71,7 @@ static Range instruction_range(const Routine *routine, const Instruction *instru
   if (instruction->callee && !instruction->callee->is_being_costed)
     return region_bounds(instruction->callee, column, OUTSIDE);
   if (called && ptx_is_system_call(called))
-    return covers(column, METRIC_SYSTEM_CALLS) ? (Range){1, 1} : (Range){0};
+    return column_covers(column, METRIC_SYSTEM_CALLS) ? (Range){1, 1} : (Range){0};
   if (called) return (Range){0, UNBOUNDED}; // Recursive, indirect or elsewhere.
   Range sum = {0};
   PtxCost cost = ptx_cost(routine->program, instruction->statement);

@@ -2,34 +2,12 @@
 #include "profile/gaps.h"
 #include <string.h>
 
-static bool is_traced(Metric metric) {
-  switch (metric) {
-  case METRIC_LOAD_SECTORS:
-  case METRIC_STORE_SECTORS:
-  case METRIC_IDEAL_LOAD_SECTORS:
-  case METRIC_IDEAL_STORE_SECTORS:
-  case METRIC_FOOTPRINT:
-  case METRIC_SHARED_PASSES:
-  case METRIC_BANK_CONFLICTS: return true;
-  default: return false;
-  }
-}
-
-static bool is_global_or_shared_bytes(Metric metric) {
-  for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
-    if (metric == byte_metric(SPACE_GLOBAL, kind) || metric == byte_metric(SPACE_SHARED, kind))
-      return true;
-  return false;
-}
-
 static Gaps gaps_that_spare(const Column *column) {
   Gaps spared = GAP_UNSIZED_TRANSFERS | GAP_UNTRACED_ACCESSES | GAP_SHARED_FOOTPRINT;
-  if (column->kind != COLUMN_METRICS) return spared | GAP_UNKNOWN_OPERATIONS;
-  Metric metric = column->first;
-  if (metric == METRIC_UNKNOWN_OPS) spared |= GAP_UNKNOWN_OPERATIONS;
-  if (is_global_or_shared_bytes(metric)) spared &= ~GAP_UNSIZED_TRANSFERS;
-  if (is_traced(metric)) spared &= ~(GAP_UNSIZED_TRANSFERS | GAP_UNTRACED_ACCESSES);
-  if (metric == METRIC_FOOTPRINT) spared &= ~GAP_SHARED_FOOTPRINT;
+  if (!column_counts_work(column) || column_covers(column, METRIC_UNKNOWN_OPS)) spared |= GAP_UNKNOWN_OPERATIONS;
+  if (column->traits & (IS_GLOBAL_BYTES | IS_SHARED_BYTES)) spared &= ~GAP_UNSIZED_TRANSFERS;
+  if (column->traits & FROM_TRACING) spared &= ~(GAP_UNSIZED_TRANSFERS | GAP_UNTRACED_ACCESSES);
+  if (column_covers(column, METRIC_FOOTPRINT)) spared &= ~GAP_SHARED_FOOTPRINT;
   return spared;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 Tally *tally_new(const TableUnit *unit) {
-  Tally *tally = calloc(1, sizeof *tally + unit->shape.counters * sizeof *tally->counters);
+  Tally *tally = calloc(1, sizeof *tally + unit->layout.counters * sizeof *tally->counters);
   if (tally) tally->unit = unit;
   return tally;
 }
@@ -19,14 +19,14 @@ void tally_free(Tally *tally) {
 void tally_reset(Tally *tally) {
   tally_free(tally->next);
   *tally = (Tally){.unit = tally->unit};
-  memset(tally->counters, 0, tally->unit->shape.counters * sizeof *tally->counters);
+  memset(tally->counters, 0, tally->unit->layout.counters * sizeof *tally->counters);
 }
 
 bool tally_add(Tally *tally, const TableUnit *unit, const uint64_t *counters) {
   Tally *part = tally;
   while (part && part->unit != unit)
     part = part->next ? part->next : (part->next = tally_new(unit));
-  for (unsigned i = 0; part && i < unit->shape.counters; i++)
+  for (unsigned i = 0; part && i < unit->layout.counters; i++)
     tally->overflowed |=
         __builtin_add_overflow(part->counters[i], (int64_t)counters[i], &part->counters[i]);
   return part != NULL;
@@ -45,13 +45,13 @@ static TallyStatus visit_part(const Tally *part, int64_t *counts, CostVisitor *v
                               void *context) {
   const TableUnit *unit = part->unit;
   bool overflowed = false, negative = false;
-  memcpy(counts, part->counters, unit->shape.counters * sizeof *counts);
+  memcpy(counts, part->counters, unit->layout.counters * sizeof *counts);
   const unsigned *term = unit->sums;
   for (unsigned i = 0; i < unit->sum_count; i++) {
     __int128 sum = 0;
     for (unsigned length = *term++; length > 0; length--, term++)
       sum += *term & 1 ? -(__int128)counts[*term >> 1] : counts[*term >> 1];
-    overflowed |= __builtin_add_overflow(sum, 0, &counts[unit->shape.counters + i]);
+    overflowed |= __builtin_add_overflow(sum, 0, &counts[unit->layout.counters + i]);
   }
   for (const TableCost *cost = unit->costs; cost < unit->costs + unit->cost_count; cost++) {
     int64_t total;
@@ -66,7 +66,7 @@ TallyStatus tally_visit(const Tally *tally, CostVisitor *visit, void *context) {
   TallyStatus worst = tally->overflowed ? TALLY_OVERFLOW : TALLY_OK;
   for (; tally; tally = tally->next) {
     int64_t *counts =
-        malloc(((size_t)tally->unit->shape.counters + tally->unit->sum_count) * sizeof *counts);
+        malloc(((size_t)tally->unit->layout.counters + tally->unit->sum_count) * sizeof *counts);
     TallyStatus status = counts ? visit_part(tally, counts, visit, context) : TALLY_OVERFLOW;
     if (status > worst) worst = status;
     free(counts);

@@ -1,9 +1,10 @@
 // The cost of every PTX instruction: one row for each opcode, and one rule for each kind of row.
 // Warp-wide instructions are charged to each thread in equal shares, which are always whole.
+#include "abi/hardware.h"
 #include "ptx/cost.h"
 #include <string.h>
 
-enum { WARP = 32, WARPGROUP = 128, NO_FLOP = FLOP_OPERATION_COUNT };
+enum { NO_FLOP = FLOP_OPERATION_COUNT };
 
 typedef struct Opcode Opcode;
 
@@ -216,7 +217,7 @@ static bool charge_product(Costing *costing, unsigned threads) {
   return a.kind && shape.k;
 }
 
-static bool matrix_product(Costing *costing) { return charge_product(costing, WARP); }
+static bool matrix_product(Costing *costing) { return charge_product(costing, WARP_SIZE); }
 
 static bool warp_matrix(Costing *costing) {
   const PtxStatement *statement = costing->statement;
@@ -227,7 +228,7 @@ static bool warp_matrix(Costing *costing) {
   unsigned bits = ptx_last_type(statement).bits;
   PtxCharge *tile =
       charge_access(costing, ptx_has(statement, "load") ? ACCESS_LOAD : ACCESS_STORE,
-                    ptx_space(statement, 0), (uint64_t)rows * columns * bits / 8 / WARP);
+                    ptx_space(statement, 0), (uint64_t)rows * columns * bits / 8 / WARP_SIZE);
   bool by_columns = ptx_has(statement, "col");
   tile->layout = LAYOUT_TILE;
   tile->tile = (PtxTile){by_columns ? columns : rows, by_columns ? rows : columns, bits,
@@ -246,15 +247,15 @@ static bool warpgroup_matrix(Costing *costing) {
   if (ptx_operands_at(statement, 1) == 1) // A comes by descriptor too, not in registers.
     bits += (uint64_t)shape.m * shape.k * ptx_type(statement, 1).bits /
             (ptx_has(statement, "sp") || ptx_has(statement, "sp::ordered_metadata") ? 2 : 1);
-  charge_access(costing, ACCESS_LOAD, SPACE_SHARED, bits / 8 / WARPGROUP);
-  return charge_product(costing, WARPGROUP);
+  charge_access(costing, ACCESS_LOAD, SPACE_SHARED, bits / 8 / WARPGROUP_SIZE);
+  return charge_product(costing, WARPGROUP_SIZE);
 }
 
 static bool matrix_transfer(Costing *costing) {
   PtxShape shape = ptx_shape(costing->statement);
   uint64_t bits = (uint64_t)ptx_count(costing->statement, 'x') * shape.m * shape.n *
                   ptx_type(costing->statement, 0).bits;
-  charge_access(costing, costing->opcode->argument, SPACE_SHARED, bits / 8 / WARP)->layout =
+  charge_access(costing, costing->opcode->argument, SPACE_SHARED, bits / 8 / WARP_SIZE)->layout =
       LAYOUT_ROWS;
   return bits > 0;
 }

@@ -24,12 +24,16 @@ using namespace llvm;
 
 namespace {
 
-cl::opt<std::string> Options("flopmeter", cl::desc("flopmeter's options, joined by commas"));
+cl::list<std::string> Options("flopmeter", cl::desc("flopmeter's options, joined by commas, or one NAME=VALUE"));
+PassFunction *RegisteredPass;
 
 struct Flopmeter : PassInfoMixin<Flopmeter> {
   explicit Flopmeter(Stage When) : When(When) {}
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
-    return flopmeter_run(wrap(&M), When, Options.c_str()) ? PreservedAnalyses::none()
+    std::vector<const char *> Texts;
+    for (const std::string &Option : Options) Texts.push_back(Option.c_str());
+    Texts.push_back(nullptr);
+    return RegisteredPass(wrap(&M), When, Texts.data()) ? PreservedAnalyses::none()
                                                           : PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
@@ -54,6 +58,8 @@ void registerCallbacks(PassBuilder &Builder) {
 extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "flopmeter", FLOPMETER_VERSION, registerCallbacks};
 }
+
+void llvm_register_pass(PassFunction *pass) { RegisteredPass = pass; }
 
 void llvm_report_error(LLVMContextRef context, const char *message) {
   unwrap(context)->emitError(message);

@@ -1,4 +1,4 @@
-// The boundary of the one C++ file: what it calls, and the calls that LLVM's C API lacks.
+// The one C++ file: it registers a pass, and has the calls that LLVM's C API lacks.
 #ifndef FLOPMETER_PASS_COMPILER_LLVM_EXTRAS_H
 #define FLOPMETER_PASS_COMPILER_LLVM_EXTRAS_H
 
@@ -12,8 +12,10 @@ extern "C" {
 
 typedef enum { STAGE_BEFORE_OPTIMISER, STAGE_AFTER_OPTIMISER, STAGE_BY_NAME } Stage;
 
-// `options` is the value of -flopmeter=. Returns whether the module changed.
-bool flopmeter_run(LLVMModuleRef module, Stage stage, const char *options);
+// `options` has the value of each -flopmeter=, and then NULL. Returns whether the module changed.
+typedef bool PassFunction(LLVMModuleRef module, Stage stage, const char *const *options);
+// To be called once, as the plugin loads.
+void llvm_register_pass(PassFunction *pass);
 
 void llvm_report_error(LLVMContextRef context, const char *message);
 char *llvm_demangle(const char *symbol); // Free with free.

@@ -1,29 +1,78 @@
-// A pass plugin has no access to the compiler's options, so they are read from /proc: the front
-// end's from this process, and those for ptxas from the driver that started it.
+// Settings start from their defaults. The compiler's command line overrides those, and options that.
 #include "compiler/settings.h"
+#include "compiler/command_line.h"
+#include <stddef.h>
 #include <string.h>
-#include <unistd.h>
 
-static void append_words(GPtrArray *words, const char *word) {
-  g_autofree char *contents = NULL;
-  g_auto(GStrv) listed = NULL;
-  if (word[0] == '@' && g_file_get_contents(word + 1, &contents, NULL, NULL) &&
-      g_shell_parse_argv(contents, NULL, &listed, NULL))
-    for (char **each = listed; *each; each++) g_ptr_array_add(words, g_strdup(*each));
-  else
-    g_ptr_array_add(words, g_strdup(word));
+static void replace_text(char **text, const char *value) {
+  g_free(*text);
+  *text = g_strdup(value);
 }
 
-static char **command_line(pid_t process) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", process), *contents = NULL;
-  size_t size = 0;
-  g_file_get_contents(path, &contents, &size, NULL);
-  GPtrArray *words = g_ptr_array_new();
-  for (size_t at = 0; at < size; at += strlen(contents + at) + 1)
-    append_words(words, contents + at);
-  g_ptr_array_add(words, NULL);
-  return (char **)g_ptr_array_free(words, FALSE);
+static void add_system_folder(Settings *settings, const char *path) {
+  g_autofree char *folder = g_canonicalize_filename(path, NULL);
+  g_ptr_array_add(settings->system_folders, g_strconcat(folder, "/", NULL));
 }
+
+// Such as "3", "fast" or "s".
+static char optimisation_level(const char *name) {
+  if (g_ascii_isdigit(name[0])) return MIN(name[0], '3');
+  return name[0] == 'f' ? '3' : '2';
+}
+
+// ---- From options ----
+
+typedef enum { RDC, OPTIMISATION, FUSION, UNIT_ID, FLAGS, SYSTEM_FOLDER, PTXAS, PTXAS_FLAG, NO_SETTING } SettingName;
+
+static SettingName setting_named_in(const char *option) {
+  static const char *const prefixes[] = {[RDC] = "rdc=", [OPTIMISATION] = "optimisation=", [FUSION] = "fusion=", [UNIT_ID] = "id=",
+    [FLAGS] = "flags=", [SYSTEM_FOLDER] = "system-folder=", [PTXAS] = "ptxas=", [PTXAS_FLAG] = "ptxas-flag="};
+  SettingName name = 0;
+  while (name < NO_SETTING && strncmp(option, prefixes[name], strlen(prefixes[name])) != 0) name++;
+  return name;
+}
+
+static void apply_setting(Settings *settings, SettingName name, const char *value) {
+  switch (name) {
+  case RDC: settings->open_world = !strcmp(value, "1"); break;
+  case OPTIMISATION: settings->optimisation = optimisation_level(value); break;
+  case FUSION: settings->fuses = !strcmp(value, "1"); break;
+  case UNIT_ID: replace_text(&settings->unit_id, value); break;
+  case FLAGS: replace_text(&settings->flags, value); break;
+  case SYSTEM_FOLDER: add_system_folder(settings, value); break;
+  case PTXAS: replace_text(&settings->ptxas, value); break;
+  case PTXAS_FLAG: g_ptr_array_add(settings->ptxas_flags, g_strdup(value)); break;
+  case NO_SETTING: g_assert_not_reached();
+  }
+}
+
+static bool set_option(Options *options, const char *word) {
+  static const struct {
+    const char *name;
+    size_t offset;
+  } known[] = {{"detail", offsetof(Options, detail)}, {"source", offsetof(Options, source_level)},
+               {"cpu", offsetof(Options, cpu)}, {"oracle", offsetof(Options, oracle)},
+               {"audit", offsetof(Options, audit)}, {"blocks", offsetof(Options, blocks)},
+               {"uncounted", offsetof(Options, uncounted)}};
+  for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+    if (strcmp(known[i].name, word) != 0) continue;
+    *(bool *)((char *)options + known[i].offset) = true;
+    return true;
+  }
+  return false;
+}
+
+char *read_options(Options *options, const char *const *given) {
+  for (; *given; given++) {
+    if (setting_named_in(*given) != NO_SETTING) continue;
+    g_auto(GStrv) words = g_strsplit(*given, ",", 0);
+    for (char **word = words; *word; word++)
+      if (**word && !set_option(options, *word)) return g_strdup(*word);
+  }
+  return NULL;
+}
+
+// ---- From the command line ----
 
 static bool bears_on_counts(const char *word) {
   static const char *const flags[] = {"-ffast-math", "-fgpu-approx-transcendentals", "-fgpu-rdc",
@@ -33,86 +82,74 @@ static bool bears_on_counts(const char *word) {
          g_str_has_prefix(word, "-fdenormal-fp-math-f32=");
 }
 
-// A driver with only one job runs the front end in its own process. It tells that job's command
-// line if it is asked again with -###.
-static char **front_end_of(char **driver) {
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  g_strv_builder_add(builder, program);
-  g_strv_builder_addv(builder, (const char **)driver);
-  g_strv_builder_add(builder, "-###");
-  g_auto(GStrv) command = g_strv_builder_end(builder);
-  g_autofree char *printed = NULL;
-  g_spawn_sync(NULL, command, NULL, G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-               NULL, NULL, &printed, NULL, NULL);
-  char *job = printed ? strstr(printed, "\"-cc1\"") : NULL, **words = NULL;
-  if (job) job[strcspn(job, "\n")] = '\0';
-  return job && g_shell_parse_argv(job, NULL, &words, NULL) ? words : g_new0(char *, 1);
+// The front end links libdevice, whose path shows where the toolkit is.
+static void find_toolkit(Settings *settings, const char *bitcode) {
+  const char *libdevice = g_strrstr(bitcode, "/nvvm/libdevice/");
+  if (!libdevice || settings->ptxas) return;
+  g_autofree char *toolkit = g_strndup(bitcode, libdevice - bitcode);
+  settings->ptxas = g_strconcat(toolkit, "/bin/ptxas", NULL);
+  g_ptr_array_add(settings->system_folders, g_strconcat(toolkit, "/include/", NULL));
 }
 
-static void read_driver(Invocation *invocation, char **words) {
-  GPtrArray *ptxas = invocation->ptxas;
-  for (char **word = words; *word && ptxas->len > 0; word++) {
-    if (!strcmp(*word, "-Xcuda-ptxas") && word[1]) {
-      g_ptr_array_add(ptxas, g_strdup(*++word));
-    } else if (g_str_has_prefix(*word, "--ptxas-path=")) {
-      g_free(ptxas->pdata[0]);
-      ptxas->pdata[0] = g_strdup(strchr(*word, '=') + 1);
-    }
-  }
-}
-
-Invocation invocation_read(bool is_device) {
-  Invocation invocation = {.fuses = true,
-                           .optimisation = '0',
-                           .system_folders = g_ptr_array_new_with_free_func(g_free),
-                           .ptxas = g_ptr_array_new_with_free_func(g_free)};
-  g_auto(GStrv) own = command_line(getpid());
-  bool is_driver = is_device && own[0] && strstr(own[0], "clang") &&
-                   !g_strv_contains((const char *const *)own, "-cc1");
-  g_auto(GStrv) words = is_driver ? front_end_of(own) : g_strdupv(own);
-  g_auto(GStrv) driver = command_line(is_driver ? getpid() : getppid());
+static void read_front_end(Settings *settings, const char *const *words) {
+  if (!g_strv_contains(words, "-cc1")) return;
+  settings->open_world = g_strv_contains(words, "-fgpu-rdc");
+  settings->relocatable_cuda = settings->open_world && g_strv_contains(words, "-aux-triple");
   g_autoptr(GString) flags = g_string_new(NULL);
-  const char *const *all = (const char *const *)words;
-  bool is_clang = g_strv_contains(all, "-cc1");
-  invocation.open_world = !is_clang || g_strv_contains(all, "-fgpu-rdc");
-  invocation.relocatable_cuda =
-      g_strv_contains(all, "-fgpu-rdc") && g_strv_contains(all, "-aux-triple");
-  for (char **word = words; *word && is_clang; word++) {
-    const char *next = word[1] ? word[1] : "";
-    const char *libdevice = g_strrstr(next, "/nvvm/libdevice/");
-    if (bears_on_counts(*word)) g_string_append_printf(flags, flags->len ? " %s" : "%s", *word);
-    if (g_str_has_prefix(*word, "-O")) {
-      invocation.optimisation = (char)(g_ascii_isdigit((*word)[2]) ? MIN((*word)[2], '3')
-                                       : (*word)[2] == 'f'         ? '3'
-                                                                   : '2');
-    } else if (g_str_has_prefix(*word, "-ffp-contract=")) {
-      invocation.fuses = !strcmp(*word, "-ffp-contract=fast");
-    } else if (!strcmp(*word, "-flto=full") || !strcmp(*word, "-flto=thin")) {
-      invocation.link_time_optimised = true;
-    } else if (g_str_has_prefix(*word, "-cuid=") && !invocation.unit_id) {
-      invocation.unit_id = g_strdup(*word);
-    } else if (g_str_has_prefix(*word, "-") && g_str_has_suffix(*word, "isystem")) {
-      g_autofree char *folder = g_canonicalize_filename(next, NULL);
-      g_ptr_array_add(invocation.system_folders, g_strconcat(folder, "/", NULL));
-    } else if (!strcmp(*word, "-mlink-builtin-bitcode") && libdevice &&
-               invocation.ptxas->len == 0) {
-      g_ptr_array_add(invocation.ptxas,
-                      g_strdup_printf("%.*s/bin/ptxas", (int)(libdevice - next), next));
-      g_ptr_array_add(invocation.system_folders,
-                      g_strdup_printf("%.*s/include/", (int)(libdevice - next), next));
-    }
+  for (; *words; words++) {
+    const char *word = words[0];
+    const char *next = words[1] ? words[1] : "";
+    if (bears_on_counts(word)) g_string_append_printf(flags, flags->len ? " %s" : "%s", word);
+    if (g_str_has_prefix(word, "-O"))
+      settings->optimisation = optimisation_level(word + strlen("-O"));
+    else if (g_str_has_prefix(word, "-ffp-contract="))
+      settings->fuses = !strcmp(word, "-ffp-contract=fast");
+    else if (!strcmp(word, "-flto=full") || !strcmp(word, "-flto=thin"))
+      settings->link_time_optimised = true;
+    else if (g_str_has_prefix(word, "-cuid=") && !settings->unit_id)
+      settings->unit_id = g_strdup(word);
+    else if (word[0] == '-' && g_str_has_suffix(word, "isystem"))
+      add_system_folder(settings, next);
+    else if (!strcmp(word, "-mlink-builtin-bitcode"))
+      find_toolkit(settings, next);
   }
-  if (invocation.ptxas->len > 0)
-    g_ptr_array_add(invocation.ptxas, g_strdup_printf("-O%c", invocation.optimisation));
-  read_driver(&invocation, driver);
-  invocation.flags = g_strdup(flags->str);
-  return invocation;
+  replace_text(&settings->flags, flags->str);
 }
 
-void invocation_clear(Invocation *invocation) {
-  g_free(invocation->unit_id);
-  g_free(invocation->flags);
-  g_ptr_array_unref(invocation->system_folders);
-  g_ptr_array_unref(invocation->ptxas);
+static void read_driver(Settings *settings, char **words) {
+  for (; *words; words++) {
+    if (!strcmp(*words, "-Xcuda-ptxas") && words[1]) {
+      words++;
+      g_ptr_array_add(settings->ptxas_flags, g_strdup(*words));
+    } else if (g_str_has_prefix(*words, "--ptxas-path=")) {
+      replace_text(&settings->ptxas, *words + strlen("--ptxas-path="));
+    }
+  }
+}
+
+Settings settings_read(const char *const *given, bool is_device) {
+  Settings settings = {.open_world = true, .fuses = true, .optimisation = '0', .flags = g_strdup(""),
+                       .system_folders = g_ptr_array_new_with_free_func(g_free), .ptxas_flags = g_ptr_array_new_with_free_func(g_free)};
+  bool is_ptxas_given = false;
+  for (const char *const *option = given; *option; option++) is_ptxas_given |= setting_named_in(*option) == PTXAS;
+
+  CommandLines lines = read_command_lines(is_device);
+  read_front_end(&settings, (const char *const *)lines.front_end);
+  if (settings.ptxas && !is_ptxas_given) read_driver(&settings, lines.driver);
+  g_strfreev(lines.front_end);
+  g_strfreev(lines.driver);
+
+  for (const char *const *option = given; *option; option++) {
+    SettingName name = setting_named_in(*option);
+    if (name != NO_SETTING) apply_setting(&settings, name, strchr(*option, '=') + 1);
+  }
+  return settings;
+}
+
+void settings_clear(Settings *settings) {
+  g_free(settings->unit_id);
+  g_free(settings->flags);
+  g_free(settings->ptxas);
+  g_ptr_array_unref(settings->system_folders);
+  g_ptr_array_unref(settings->ptxas_flags);
 }

@@ -1,5 +1,6 @@
-// Describes the GPU that the module is compiled for.
-#include "pass.h"
+// Clang leaves the GPU's name and features on each function, and nowhere else.
+#include "compiler/target.h"
+#include "compiler/llvm_extras.h"
 
 char *target_attribute(LLVMModuleRef module, const char *name) {
   FOR_EACH_FUNCTION (function, module) {
@@ -9,15 +10,15 @@ char *target_attribute(LLVMModuleRef module, const char *name) {
   return g_strdup("");
 }
 
-LLVMTargetMachineRef target_machine(const Pass *pass) {
-  const char *triple = LLVMGetTarget(pass->ir.module);
+LLVMTargetMachineRef target_machine(LLVMModuleRef module, const Settings *settings) {
+  const char *triple = LLVMGetTarget(module);
   LLVMTargetRef target = LLVMGetTargetFromName("nvptx64");
   if (!target) return NULL;
-  g_autofree char *cpu = target_attribute(pass->ir.module, "target-cpu");
-  g_autofree char *features = target_attribute(pass->ir.module, "target-features");
+  g_autofree char *cpu = target_attribute(module, "target-cpu");
+  g_autofree char *features = target_attribute(module, "target-features");
   LLVMTargetMachineRef machine =
-      LLVMCreateTargetMachine(target, triple, cpu, features, pass->invocation.optimisation - '0',
+      LLVMCreateTargetMachine(target, triple, cpu, features, settings->optimisation - '0',
                               LLVMRelocDefault, LLVMCodeModelDefault);
-  llvm_allow_fusion(machine, pass->invocation.fuses);
+  llvm_allow_fusion(machine, settings->fuses);
   return machine;
 }

@@ -5,34 +5,34 @@
 #include "units/spaces.h"
 #include "units/table.h"
 
-static void add_charge(Bill *bill, Charge added) {
+static void add_charge(Costing *costing, Charge added) {
   if (added.amount == 0 ||
-      (bill->pass->options.source_level && !metric_is_source_level(added.metric)))
+      (costing->pass->options.source_level && !metric_has(added.metric, AT_SOURCE_LEVEL)))
     return;
   if (added.times && LLVMIsAConstantInt(added.times)) {
     added.amount *= (int64_t)LLVMConstIntGetZExtValue(added.times);
     added.times = NULL;
   }
-  added.edge = bill->edge;
-  added.place = table_place(bill->pass, place_of(bill->pass, bill->member, bill->instruction));
-  g_array_append_val(bill->charges, added);
+  added.edge = costing->edge;
+  added.place = table_place(costing->pass, place_of(costing->pass, costing->member, costing->instruction));
+  g_array_append_val(costing->charges, added);
 }
 
-void charge(Bill *bill, Metric metric, int64_t amount, LLVMValueRef times) {
-  add_charge(bill, (Charge){.metric = metric, .amount = amount, .times = times});
+void charge(Costing *costing, Metric metric, int64_t amount, LLVMValueRef times) {
+  add_charge(costing, (Charge){.metric = metric, .amount = amount, .times = times});
 }
 
-void charge_named(Bill *bill, Metric metric, const char *label, LLVMValueRef times) {
-  add_charge(bill, (Charge){.metric = metric,
+void charge_named(Costing *costing, Metric metric, const char *label, LLVMValueRef times) {
+  add_charge(costing, (Charge){.metric = metric,
                             .amount = 1,
-                            .label = table_string(bill->pass, label),
+                            .label = table_string(costing->pass, label),
                             .times = times});
 }
 
-LLVMValueRef multiply_times(const Bill *bill, LLVMValueRef left, LLVMValueRef right) {
+LLVMValueRef multiply_times(const Costing *costing, LLVMValueRef left, LLVMValueRef right) {
   if (!left || !right) return left ? left : right;
-  const Ir *ir = &bill->pass->ir;
-  LLVMPositionBuilderBefore(ir->builder, bill->end);
+  const Ir *ir = &costing->pass->ir;
+  LLVMPositionBuilderBefore(ir->builder, costing->end);
   left = LLVMBuildZExtOrBitCast(ir->builder, left, ir->i64, "");
   return LLVMBuildMul(ir->builder, left, LLVMBuildZExtOrBitCast(ir->builder, right, ir->i64, ""),
                       "");
@@ -40,28 +40,28 @@ LLVMValueRef multiply_times(const Bill *bill, LLVMValueRef left, LLVMValueRef ri
 
 // Accesses at offsets from one pointer share a test. It is made on an address that is really
 // used, since the base itself may lie outside the object.
-static LLVMValueRef space_test(Bill *bill, LLVMValueRef address, Space space, bool always_used) {
+static LLVMValueRef space_test(Costing *costing, LLVMValueRef address, Space space, bool always_used) {
   LLVMValueRef key = always_used ? pointer_base(address) : address;
-  LLVMValueRef *tests = g_hash_table_lookup(bill->space_tests, key);
+  LLVMValueRef *tests = g_hash_table_lookup(costing->space_tests, key);
   if (!tests)
-    g_hash_table_insert(bill->space_tests, key,
+    g_hash_table_insert(costing->space_tests, key,
                         (void *)(tests = g_new0(LLVMValueRef, SPACE_GENERIC)));
-  LLVMPositionBuilderBefore(bill->pass->ir.builder, bill->end);
-  if (!tests[space]) tests[space] = build_space_test(&bill->pass->ir, address, space);
+  LLVMPositionBuilderBefore(costing->pass->ir.builder, costing->end);
+  if (!tests[space]) tests[space] = build_space_test(&costing->pass->ir, address, space);
   return tests[space];
 }
 
-void charge_access(Bill *bill, AccessKind kind, LLVMValueRef address, int64_t bytes,
+void charge_access(Costing *costing, AccessKind kind, LLVMValueRef address, int64_t bytes,
                    LLVMValueRef times) {
-  if (bill->pass->options.source_level) return;
-  unsigned spaces = spaces_of_access(bill->pass, bill->unit, address, kind);
+  if (costing->pass->options.source_level) return;
+  unsigned spaces = spaces_of_access(costing->pass, costing->unit, address, kind);
   Space usual = g_bit_nth_lsf(spaces, -1);
   if (usual == SPACE_PARAMETER) return;
-  charge(bill, byte_metric(usual, kind), bytes, times);
+  charge(costing, byte_metric(usual, kind), bytes, times);
   for (Space space = usual + 1; space <= SPACE_PARAMETER; space++) {
     if (!(spaces & space_bit(space))) continue;
-    LLVMValueRef there = multiply_times(bill, times, space_test(bill, address, space, !times));
-    if (space != SPACE_PARAMETER) charge(bill, byte_metric(space, kind), bytes, there);
-    charge(bill, byte_metric(usual, kind), -bytes, there);
+    LLVMValueRef there = multiply_times(costing, times, space_test(costing, address, space, !times));
+    if (space != SPACE_PARAMETER) charge(costing, byte_metric(space, kind), bytes, there);
+    charge(costing, byte_metric(usual, kind), -bytes, there);
   }
 }

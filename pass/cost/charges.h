@@ -21,19 +21,14 @@ typedef struct {
   LLVMValueRef end;         // The segment's last instruction; new values go before it.
   LLVMValueRef instruction; // The one being costed.
   GHashTable *space_tests;  // Within the segment: a pointer's base to its tests.
-} Bill;
+} Costing;
 
-void charge(Bill *bill, Metric metric, int64_t amount, LLVMValueRef times);
-void charge_named(Bill *bill, Metric metric, const char *label, LLVMValueRef times);
+void charge(Costing *costing, Metric metric, int64_t amount, LLVMValueRef times);
+void charge_named(Costing *costing, Metric metric, const char *label, LLVMValueRef times);
 // Books bytes under the space that `address` reaches, testing it at run time if need be.
-void charge_access(Bill *bill, AccessKind kind, LLVMValueRef address, int64_t bytes,
+void charge_access(Costing *costing, AccessKind kind, LLVMValueRef address, int64_t bytes,
                    LLVMValueRef times);
 // Either may be NULL for 1.
-LLVMValueRef multiply_times(const Bill *bill, LLVMValueRef left, LLVMValueRef right);
-
-// ir_cost.c and ptx_cost.c. Costing PTX may replace bill->instruction with one that counts more.
-void cost_entry(Bill *bill); // What a function does before its first instruction.
-void cost_instruction(Bill *bill);
-void cost_ptx(Bill *bill);
+LLVMValueRef multiply_times(const Costing *costing, LLVMValueRef left, LLVMValueRef right);
 
 #endif

@@ -1,5 +1,6 @@
 // What LLVM's own instructions and intrinsics cost. Anything not listed is an unknown operation.
-#include "cost/charges.h"
+#include "cost/ir_cost.h"
+#include "cost/ptx_cost.h"
 #include "units/calls.h"
 #include "units/maths.h"
 #include "units/parameters.h"
@@ -36,61 +37,61 @@ static const struct {
 };
 // clang-format on
 
-static int64_t size_of(const Bill *bill, LLVMTypeRef type) {
-  return (int64_t)LLVMStoreSizeOfType(bill->pass->ir.layout, type);
+static int64_t size_of(const Costing *costing, LLVMTypeRef type) {
+  return (int64_t)LLVMStoreSizeOfType(costing->pass->ir.layout, type);
 }
 
-static void charge_unknown(Bill *bill) {
-  LLVMValueRef callee = ir_callee(bill->instruction);
-  char *text = LLVMPrintValueToString(bill->instruction);
+static void charge_unknown(Costing *costing) {
+  LLVMValueRef callee = ir_callee(costing->instruction);
+  char *text = LLVMPrintValueToString(costing->instruction);
   const char *operation = strstr(text, "= ") ? strstr(text, "= ") + 2 : text;
   g_autofree char *label = callee ? g_strdup(ir_name(callee))
                                   : g_strstrip(g_strndup(operation, strcspn(operation, "%,")));
   LLVMDisposeMessage(text);
-  charge_named(bill, METRIC_UNKNOWN_OPS, label, NULL);
+  charge_named(costing, METRIC_UNKNOWN_OPS, label, NULL);
 }
 
-static void charge_flops(Bill *bill, LLVMTypeRef type, FlopOperation operation, unsigned count) {
+static void charge_flops(Costing *costing, LLVMTypeRef type, FlopOperation operation, unsigned count) {
   Precision precision;
   switch (LLVMGetTypeKind(ir_lane_type(type))) {
   case LLVMDoubleTypeKind: precision = PRECISION_FP64; break;
   case LLVMFloatTypeKind: precision = PRECISION_FP32; break;
   case LLVMHalfTypeKind: precision = PRECISION_FP16; break;
   case LLVMBFloatTypeKind: precision = PRECISION_BF16; break;
-  default: charge_unknown(bill); return;
+  default: charge_unknown(costing); return;
   }
-  charge(bill, flop_metric(precision, operation), (int64_t)count * flops_per_lane(operation), NULL);
+  charge(costing, flop_metric(precision, operation), (int64_t)count * flops_per_lane(operation), NULL);
 }
 
 // Logic on conditions is not arithmetic.
-static void charge_integer(Bill *bill, LLVMTypeRef type, unsigned count) {
-  if (ir_lane_type(type) != bill->pass->ir.i1) charge(bill, METRIC_INT_OPS, count, NULL);
+static void charge_integer(Costing *costing, LLVMTypeRef type, unsigned count) {
+  if (ir_lane_type(type) != costing->pass->ir.i1) charge(costing, METRIC_INT_OPS, count, NULL);
 }
 
 // The vectoriser's horizontal operations: n lanes take n - 1 steps, and one more from a start
 // value.
-static void cost_reduction(Bill *bill, const char *operation) {
-  LLVMValueRef call = bill->instruction;
+static void cost_reduction(Costing *costing, const char *operation) {
+  LLVMValueRef call = costing->instruction;
   unsigned lanes = ir_lane_count(LLVMTypeOf(LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1)));
   bool adds = g_str_has_prefix(operation, "fadd.");
   if (adds || g_str_has_prefix(operation, "fmul.")) {
     LLVMValueRef start = LLVMGetOperand(call, 0);
     LLVMBool inexact;
     bool neutral = LLVMIsAConstantFP(start) && LLVMConstRealGetDouble(start, &inexact) == !adds;
-    charge_flops(bill, LLVMTypeOf(call), adds ? FLOP_ADD : FLOP_MUL, lanes - neutral);
+    charge_flops(costing, LLVMTypeOf(call), adds ? FLOP_ADD : FLOP_MUL, lanes - neutral);
   } else if (operation[0] != 'f') {
-    charge_integer(bill, LLVMTypeOf(call), lanes - 1);
+    charge_integer(costing, LLVMTypeOf(call), lanes - 1);
   }
 }
 
-static void cost_intrinsic(Bill *bill) {
-  LLVMValueRef call = bill->instruction;
+static void cost_intrinsic(Costing *costing) {
+  LLVMValueRef call = costing->instruction;
   const char *name = ir_name(ir_callee(call));
   if (!g_str_has_prefix(name, "llvm.") || g_str_has_prefix(name, "llvm.experimental.noalias."))
     return;
   name += strlen("llvm.");
   if (g_str_has_prefix(name, "vector.reduce.")) {
-    cost_reduction(bill, name + strlen("vector.reduce."));
+    cost_reduction(costing, name + strlen("vector.reduce."));
     return;
   }
   size_t length = strcspn(name, "."), row = 0;
@@ -98,57 +99,57 @@ static void cost_intrinsic(Bill *bill) {
          (strncmp(intrinsics[row].name, name, length) != 0 || intrinsics[row].name[length]))
     row++;
   if (row == G_N_ELEMENTS(intrinsics)) {
-    charge_unknown(bill);
+    charge_unknown(costing);
     return;
   }
   if (intrinsics[row].class == FREE) return;
   LLVMValueRef first = LLVMGetOperand(call, 0);
   LLVMTypeRef type = LLVMTypeOf(first);
   switch (intrinsics[row].class) {
-  case FLOP: charge_flops(bill, type, intrinsics[row].operation, ir_lane_count(type)); break;
-  case INTEGER: charge_integer(bill, type, ir_lane_count(type)); break;
-  case CONVERT: charge(bill, METRIC_CONVERSIONS, ir_lane_count(type), NULL); break;
+  case FLOP: charge_flops(costing, type, intrinsics[row].operation, ir_lane_count(type)); break;
+  case INTEGER: charge_integer(costing, type, ir_lane_count(type)); break;
+  case CONVERT: charge(costing, METRIC_CONVERSIONS, ir_lane_count(type), NULL); break;
   case COPY:
-    charge_access(bill, ACCESS_LOAD, LLVMGetOperand(call, 1), 1, LLVMGetOperand(call, 2));
+    charge_access(costing, ACCESS_LOAD, LLVMGetOperand(call, 1), 1, LLVMGetOperand(call, 2));
     G_GNUC_FALLTHROUGH;
-  default: charge_access(bill, ACCESS_STORE, first, 1, LLVMGetOperand(call, 2));
+  default: charge_access(costing, ACCESS_STORE, first, 1, LLVMGetOperand(call, 2));
   }
 }
 
 // The backend reads each structure that is passed by value, and puts variable arguments in local
 // memory.
-static void cost_arguments(Bill *bill) {
-  LLVMValueRef call = bill->instruction;
+static void cost_arguments(Costing *costing) {
+  LLVMValueRef call = costing->instruction;
   unsigned fixed = LLVMCountParamTypes(LLVMGetCalledFunctionType(call));
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMValueRef argument = LLVMGetOperand(call, i);
     LLVMTypeRef structure = by_value_argument_type(call, i);
-    if (structure) charge_access(bill, ACCESS_LOAD, argument, size_of(bill, structure), NULL);
+    if (structure) charge_access(costing, ACCESS_LOAD, argument, size_of(costing, structure), NULL);
     if (i >= fixed)
-      charge(bill, METRIC_LOCAL_STORE, size_of(bill, structure ? structure : LLVMTypeOf(argument)),
+      charge(costing, METRIC_LOCAL_STORE, size_of(costing, structure ? structure : LLVMTypeOf(argument)),
              NULL);
   }
 }
 
-static void cost_maths(Bill *bill) {
-  MathsFunction maths = find_maths_function(ir_callee(bill->instruction));
+static void cost_maths(Costing *costing) {
+  MathsFunction maths = find_maths_function(ir_callee(costing->instruction));
   if (maths.name)
-    charge_named(bill, METRIC_MATH_CALLS, maths.name, NULL);
+    charge_named(costing, METRIC_MATH_CALLS, maths.name, NULL);
   else
-    charge(bill, maths.metric, maths.flops, NULL);
+    charge(costing, maths.metric, maths.flops, NULL);
 }
 
-static void cost_call(Bill *bill) {
-  LLVMValueRef call = bill->instruction;
-  // Each guest takes one back as it starts, so what remains went to code without counters.
-  if (calls_guest(bill->pass, bill->unit, call)) charge(bill, METRIC_OPEN_CALLS, 1, NULL);
-  switch (call_kind(bill->pass, call)) {
-  case CALL_PTX: cost_ptx(bill); break;
-  case CALL_INTRINSIC: cost_intrinsic(bill); break;
-  case CALL_SYSTEM: charge_named(bill, METRIC_SYSTEM_CALLS, ir_name(ir_callee(call)), NULL); break;
-  case CALL_MATH: cost_maths(bill); break;
+static void cost_call(Costing *costing) {
+  LLVMValueRef call = costing->instruction;
+  // Each indirect callee takes one back as it starts, so what remains went to code without counters.
+  if (calls_indirect_callee(costing->pass, costing->unit, call)) charge(costing, METRIC_OPEN_CALLS, 1, NULL);
+  switch (call_kind(costing->pass, call)) {
+  case CALL_PTX: cost_ptx(costing); break;
+  case CALL_INTRINSIC: cost_intrinsic(costing); break;
+  case CALL_SYSTEM: charge_named(costing, METRIC_SYSTEM_CALLS, ir_name(ir_callee(call)), NULL); break;
+  case CALL_MATH: cost_maths(costing); break;
   case CALL_DIRECT:
-  case CALL_OPEN: cost_arguments(bill); break;
+  case CALL_OPEN: cost_arguments(costing); break;
   default: break;
   }
 }
@@ -158,45 +159,45 @@ static bool is_one(LLVMValueRef value) {
   return LLVMIsAConstantFP(value) && ABS(LLVMConstRealGetDouble(value, &inexact)) == 1;
 }
 
-static void cost_memory(Bill *bill, AccessKind kind, unsigned address_operand, LLVMValueRef value) {
-  charge_access(bill, kind, LLVMGetOperand(bill->instruction, address_operand),
-                size_of(bill, LLVMTypeOf(value)), NULL);
+static void cost_memory(Costing *costing, AccessKind kind, unsigned address_operand, LLVMValueRef value) {
+  charge_access(costing, kind, LLVMGetOperand(costing->instruction, address_operand),
+                size_of(costing, LLVMTypeOf(value)), NULL);
 }
 
 // Registers cannot be indexed at run time, so a vector that fills several goes through local memory.
-static void cost_vector_element(Bill *bill, bool inserts) {
+static void cost_vector_element(Costing *costing, bool inserts) {
   enum { REGISTER_BYTES = 4 };
-  LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(bill->instruction, 0));
-  int64_t whole = size_of(bill, type);
-  int64_t element = size_of(bill, ir_lane_type(type));
-  if (LLVMIsAConstant(LLVMGetOperand(bill->instruction, inserts ? 2 : 1)) ||
+  LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(costing->instruction, 0));
+  int64_t whole = size_of(costing, type);
+  int64_t element = size_of(costing, ir_lane_type(type));
+  if (LLVMIsAConstant(LLVMGetOperand(costing->instruction, inserts ? 2 : 1)) ||
       whole <= REGISTER_BYTES)
     return;
-  charge(bill, METRIC_LOCAL_STORE, inserts ? whole + element : whole, NULL);
-  charge(bill, METRIC_LOCAL_LOAD, inserts ? whole : element, NULL);
+  charge(costing, METRIC_LOCAL_STORE, inserts ? whole + element : whole, NULL);
+  charge(costing, METRIC_LOCAL_LOAD, inserts ? whole : element, NULL);
 }
 
-void cost_entry(Bill *bill) {
-  LLVMValueRef function = bill->member->function;
+void cost_entry(Costing *costing) {
+  LLVMValueRef function = costing->member->function;
   for (unsigned i = 0; !ir_is_kernel(function) && i < LLVMCountParams(function); i++) {
     LLVMValueRef parameter = LLVMGetParam(function, i);
-    if (is_copied_by_callee(bill->pass, parameter))
-      charge(bill, METRIC_LOCAL_STORE, size_of(bill, by_value_parameter_type(parameter)), NULL);
+    if (is_copied_by_callee(costing->pass, parameter))
+      charge(costing, METRIC_LOCAL_STORE, size_of(costing, by_value_parameter_type(parameter)), NULL);
   }
 }
 
-void cost_instruction(Bill *bill) {
-  LLVMValueRef instruction = bill->instruction;
+void cost_instruction(Costing *costing) {
+  LLVMValueRef instruction = costing->instruction;
   LLVMTypeRef type = LLVMTypeOf(instruction);
   unsigned lanes = ir_lane_count(type);
   switch (ir_opcode(instruction)) {
   case LLVMFAdd:
-  case LLVMFSub: charge_flops(bill, type, FLOP_ADD, lanes); break;
-  case LLVMFMul: charge_flops(bill, type, FLOP_MUL, lanes); break;
+  case LLVMFSub: charge_flops(costing, type, FLOP_ADD, lanes); break;
+  case LLVMFMul: charge_flops(costing, type, FLOP_MUL, lanes); break;
   case LLVMFDiv:
-    charge_flops(bill, type, is_one(LLVMGetOperand(instruction, 0)) ? FLOP_RCP : FLOP_DIV, lanes);
+    charge_flops(costing, type, is_one(LLVMGetOperand(instruction, 0)) ? FLOP_RCP : FLOP_DIV, lanes);
     break;
-  case LLVMFRem: charge_flops(bill, type, FLOP_REM, lanes); break;
+  case LLVMFRem: charge_flops(costing, type, FLOP_REM, lanes); break;
   case LLVMAdd:
   case LLVMSub:
   case LLVMMul:
@@ -209,30 +210,30 @@ void cost_instruction(Bill *bill) {
   case LLVMAShr:
   case LLVMAnd:
   case LLVMOr:
-  case LLVMXor: charge_integer(bill, type, lanes); break;
+  case LLVMXor: charge_integer(costing, type, lanes); break;
   case LLVMFPToUI:
   case LLVMFPToSI:
   case LLVMUIToFP:
   case LLVMSIToFP:
   case LLVMFPTrunc:
-  case LLVMFPExt: charge(bill, METRIC_CONVERSIONS, lanes, NULL); break;
+  case LLVMFPExt: charge(costing, METRIC_CONVERSIONS, lanes, NULL); break;
   case LLVMBr:
   case LLVMSwitch:
-    charge(bill, METRIC_BRANCHES, LLVMGetNumSuccessors(instruction) > 1, NULL);
+    charge(costing, METRIC_BRANCHES, LLVMGetNumSuccessors(instruction) > 1, NULL);
     break;
-  case LLVMLoad: cost_memory(bill, ACCESS_LOAD, 0, instruction); break;
-  case LLVMStore: cost_memory(bill, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0)); break;
+  case LLVMLoad: cost_memory(costing, ACCESS_LOAD, 0, instruction); break;
+  case LLVMStore: cost_memory(costing, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0)); break;
   case LLVMAtomicRMW:
     if (LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd ||
         LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFSub)
-      charge_flops(bill, type, FLOP_ATOMIC, lanes);
+      charge_flops(costing, type, FLOP_ATOMIC, lanes);
     G_GNUC_FALLTHROUGH;
   case LLVMAtomicCmpXchg:
-    cost_memory(bill, ACCESS_ATOMIC, 0, LLVMGetOperand(instruction, 1));
+    cost_memory(costing, ACCESS_ATOMIC, 0, LLVMGetOperand(instruction, 1));
     break;
-  case LLVMCall: cost_call(bill); break;
-  case LLVMExtractElement: cost_vector_element(bill, false); break;
-  case LLVMInsertElement: cost_vector_element(bill, true); break;
+  case LLVMCall: cost_call(costing); break;
+  case LLVMExtractElement: cost_vector_element(costing, false); break;
+  case LLVMInsertElement: cost_vector_element(costing, true); break;
   case LLVMRet:
   case LLVMUnreachable:
   case LLVMFNeg:
@@ -248,6 +249,6 @@ void cost_instruction(Bill *bill) {
   case LLVMExtractValue:
   case LLVMInsertValue: break;
   default:
-    if (!LLVMIsACastInst(instruction)) charge_unknown(bill);
+    if (!LLVMIsACastInst(instruction)) charge_unknown(costing);
   }
 }

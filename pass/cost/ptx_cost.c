@@ -1,5 +1,5 @@
 // Charges inline asm and NVVM intrinsics from the PTX cost table.
-#include "cost/charges.h"
+#include "cost/ptx_cost.h"
 #include "cost/ptx_items.h"
 
 // Whether it moves data through the caches or shared memory, where --detail would want to see it.
@@ -9,33 +9,33 @@ static bool is_memory_traffic(const PtxCharge *cost) {
          cost->metric == METRIC_SURFACE_STORE;
 }
 
-static void charge_item(Bill *bill, const PtxItem *item) {
+static void charge_item(Costing *costing, const PtxItem *item) {
   const PtxCharge *cost = &item->charge;
-  if (bill->pass->options.detail && is_memory_traffic(cost) && !item->is_traceable)
-    charge(bill, METRIC_UNTRACED_ACCESSES, 1, cost->scale_by ? NULL : item->times);
+  if (costing->pass->options.detail && is_memory_traffic(cost) && !item->is_traceable)
+    charge(costing, METRIC_UNTRACED_ACCESSES, 1, cost->scale_by ? NULL : item->times);
   if (!item->is_knowable || (!cost->is_access && cost->metric == METRIC_UNKNOWN_OPS)) {
     g_autofree char *mnemonic = ptx_mnemonic(item->statement);
-    charge_named(bill, METRIC_UNKNOWN_OPS, mnemonic, item->times);
+    charge_named(costing, METRIC_UNKNOWN_OPS, mnemonic, item->times);
   } else if (cost->is_access && cost->space == SPACE_GENERIC) {
-    charge_access(bill, cost->access, item->address, (int64_t)cost->amount, item->times);
+    charge_access(costing, cost->access, item->address, (int64_t)cost->amount, item->times);
   } else {
-    charge(bill, cost->is_access ? byte_metric(cost->space, cost->access) : cost->metric,
+    charge(costing, cost->is_access ? byte_metric(cost->space, cost->access) : cost->metric,
            (int64_t)cost->amount, item->times);
   }
 }
 
-void cost_ptx(Bill *bill) {
-  Pass *pass = bill->pass;
-  g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, bill->instruction);
+void cost_ptx(Costing *costing) {
+  Pass *pass = costing->pass;
+  g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, costing->instruction);
   if (!call->program) {
     g_autofree char *label = g_strconcat("unreadable inline PTX, ", call->error, NULL);
-    charge_named(bill, METRIC_UNKNOWN_OPS, label, NULL);
+    charge_named(costing, METRIC_UNKNOWN_OPS, label, NULL);
     return;
   }
   // The call may be freed, and its address could come back as another value.
   g_hash_table_remove(pass->pointer_spaces, call->call);
   g_autoptr(GArray) items =
       list_ptx_items(&pass->ir, call, pass->options.source_level ? FOR_SOURCE_LEVEL : FOR_COUNTING);
-  bill->instruction = call->call;
-  FOR_EACH (PtxItem, item, items) charge_item(bill, item);
+  costing->instruction = call->call;
+  FOR_EACH (PtxItem, item, items) charge_item(costing, item);
 }

@@ -3,12 +3,7 @@
 #include "device/detail_counters.h"
 #include "device/device.h"
 
-enum {
-  SECTOR_BYTES = 32,
-  BANK_BYTES = 4,
-  SHARED_BANKS = 32,
-  PASS_BYTES = SHARED_BANKS * BANK_BYTES
-};
+enum { PASS_BYTES = SHARED_BANKS * BANK_BYTES, SECTORS_A_KILOBYTE = 1024 / SECTOR_BYTES };
 
 static uint32_t lane(void) { return __nvvm_read_ptx_sreg_laneid(); }
 static bool is_first(uint32_t lanes) { return (lanes & ((1u << lane()) - 1)) == 0; }
@@ -54,7 +49,7 @@ typedef enum { SEEN_BEFORE, FIRST_TOUCH, NO_ROOM } Touch;
 // Each kernel has a word for each kilobyte that it reads or writes: the launch that last did so,
 // above a bit for each sector. A new launch starts the word afresh, so nothing is ever cleared.
 static Touch touch_sector(uint64_t *state, uint64_t sector, bool writes) {
-  uint64_t kilobyte = sector / 32, bit = 1ull << sector % 32;
+  uint64_t kilobyte = sector / SECTORS_A_KILOBYTE, bit = 1ull << sector % SECTORS_A_KILOBYTE;
   uint64_t key = ((kilobyte / FOOTPRINT_SLOT_KILOBYTES * 2 + writes) ^
                   (uint64_t)state * 0xff51afd7ed558ccdull) |
                  1ull << 63;
@@ -95,7 +90,7 @@ static void shared_request(uint32_t lanes, uint64_t counters, uint64_t address, 
 
   uint32_t phases = 0, conflicts = 0;
   for (uint32_t level = 0, deeper; (deeper = level ? vote(lanes, depth > level) : lanes); level++)
-    for (uint32_t first = 0; first < 32; first += phase_lanes)
+    for (uint32_t first = 0; first < WARP_SIZE; first += phase_lanes)
       if (deeper >> first & (uint32_t)((1ull << phase_lanes) - 1))
         *(level ? &conflicts : &phases) += 1;
   // A broadcast serves two phases at once.
@@ -124,7 +119,7 @@ void flopmeter_block_end(uint32_t lanes, uint64_t counters, uint64_t target) {
   bool diverges = peers(lanes, target) != lanes;
   if (!is_first(lanes)) return;
   add(counters, BLOCK_WARPS, 1);
-  add(counters, BLOCK_IDLE_LANES, 32 - count(lanes));
+  add(counters, BLOCK_IDLE_LANES, WARP_SIZE - count(lanes));
   add(counters, BLOCK_DIVERGENT, diverges);
 }
 

@@ -3,7 +3,9 @@
 #ifndef FLOPMETER_PASS_DEVICE_DEVICE_H
 #define FLOPMETER_PASS_DEVICE_DEVICE_H
 
-#include "abi/layout.h"
+#include "abi/counters.h"
+#include "abi/cpu_device.h"
+#include "abi/hardware.h"
 #include <stdbool.h>
 
 #define SHARED __attribute__((address_space(3), loader_uninitialized))

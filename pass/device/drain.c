@@ -3,7 +3,7 @@
 #include "device/device.h"
 
 static SHARED uint64_t partial_sums[MAX_DRAIN_THREADS];
-static SHARED uint8_t has_note[NOTE_SLOTS];
+static SHARED uint8_t has_record[LAUNCH_RECORD_SLOTS];
 
 static uint32_t thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
 static uint32_t threads(void) {
@@ -39,30 +39,30 @@ __attribute__((always_inline)) static void drain_counters(uint64_t *shards, uint
   }
 }
 
-// A note whose check does not hold is empty, or still being written for a later drain to take.
-static void drain_notes(uint64_t *state, Shape shape, uint64_t *log) {
-  uint32_t words = note_words(shape);
-  uint64_t *note = state + STATE_NOTES + (uint64_t)thread() * words;
-  if (thread() < NOTE_SLOTS) {
-    uint64_t check = load(&note[NOTE_CHECK]), sum = NOTE_SEED;
-    for (uint32_t i = 1; check && i < words; i++) sum += ((volatile uint64_t *)note)[i];
-    has_note[thread()] =
-        check && check == sum && compare_and_swap(&note[NOTE_CHECK], check, 0) == check;
+// A launch record whose check does not hold is empty, or still being written for a later drain to take.
+static void drain_launch_records(uint64_t *state, CounterLayout layout, uint64_t *log) {
+  uint32_t words = launch_record_words(layout);
+  uint64_t *record = state + STATE_LAUNCH_RECORDS + (uint64_t)thread() * words;
+  if (thread() < LAUNCH_RECORD_SLOTS) {
+    uint64_t check = load(&record[LAUNCH_CHECK]), sum = LAUNCH_CHECK_SEED;
+    for (uint32_t i = 1; check && i < words; i++) sum += ((volatile uint64_t *)record)[i];
+    has_record[thread()] =
+        check && check == sum && compare_and_swap(&record[LAUNCH_CHECK], check, 0) == check;
   }
   sync_block();
-  if (thread() > NOTE_SLOTS) return;
+  if (thread() > LAUNCH_RECORD_SLOTS) return;
   uint32_t before = 0;
-  for (uint32_t i = 0; i < thread(); i++) before += has_note[i];
-  if (thread() == NOTE_SLOTS)
-    log[LOG_NOTES] = before;
-  else if (has_note[thread()])
+  for (uint32_t i = 0; i < thread(); i++) before += has_record[i];
+  if (thread() == LAUNCH_RECORD_SLOTS)
+    log[LOG_LAUNCH_RECORDS] = before;
+  else if (has_record[thread()])
     for (uint32_t i = 1; i < words; i++)
-      log[log_notes_offset(shape) + before * words + i] = ((volatile uint64_t *)note)[i];
+      log[log_records_offset(layout) + before * words + i] = ((volatile uint64_t *)record)[i];
 }
 
-static uint64_t drain_guests(uint64_t *state, uint64_t *log, uint64_t capacity) {
+static uint64_t drain_callees(uint64_t *state, uint64_t *log, uint64_t capacity) {
   uint64_t used = 0, *directory = state - DIRECTORY_SLOTS;
-  // Entries go through shared memory, so that all threads agree on them while guests add more.
+  // Entries go through shared memory, so that all threads agree on them while indirect callees add more.
   static SHARED uint64_t entries[MAX_DRAIN_THREADS];
   for (uint32_t first = 0; first < DIRECTORY_SLOTS; first += threads()) {
     entries[thread()] = load(&directory[first + thread()]);
@@ -73,11 +73,11 @@ static uint64_t drain_guests(uint64_t *state, uint64_t *log, uint64_t capacity) 
       if (line == ARENA_LINE_PENDING || line == ARENA_LINE_MASK) continue;
       uint64_t *chunk = (uint64_t *)load(&state[STATE_ARENA]) + line * LINE_WORDS,
                counters = load(chunk);
-      if (used + LOG_GUEST_HEADER_WORDS + counters > capacity) continue;
+      if (used + LOG_CALLEE_HEADER_WORDS + counters > capacity) continue;
       if (thread() == 0) log[used] = entries[i] >> ARENA_LINE_BITS, log[used + 1] = counters;
-      drain_counters(chunk + LINE_WORDS, GUEST_SHARDS, counters,
-                     log + used + LOG_GUEST_HEADER_WORDS);
-      used += LOG_GUEST_HEADER_WORDS + counters;
+      drain_counters(chunk + LINE_WORDS, CALLEE_SHARDS, counters,
+                     log + used + LOG_CALLEE_HEADER_WORDS);
+      used += LOG_CALLEE_HEADER_WORDS + counters;
     }
     sync_block();
   }
@@ -88,23 +88,23 @@ void flopmeter_drain(DrainJob job) {
   uint64_t *state = (uint64_t *)flopmeter_this_module.states + job.state_offset,
            *log = (uint64_t *)job.log;
   if (!log) {
-    state[STATE_BANKS + job.bank] = job.bank_offset;
+    state[STATE_REPLICAS + job.replica] = job.replica_offset;
     return;
   }
   if (thread() == threads() - 1) {
     log[LOG_LAUNCHES] = take(&state[STATE_LAUNCHES]);
     fetch_add(&state[STATE_DRAINS], 1);
   }
-  drain_notes(state, job.shape, log);
-  drain_counters(state + shards_offset(job.shape), job.shape.shards, job.shape.counters,
+  drain_launch_records(state, job.layout, log);
+  drain_counters(state + shards_offset(job.layout), job.layout.shards, job.layout.counters,
                  log + LOG_COUNTERS);
-  uint64_t guest_words =
-      job.shape.hosts_guests
-          ? drain_guests(state, log + log_guests_offset(job.shape), job.guest_capacity)
+  uint64_t callee_words =
+      job.layout.has_indirect_calls
+          ? drain_callees(state, log + log_callees_offset(job.layout), job.callee_capacity)
           : 0;
   sync_block();
   if (thread() != 0) return;
-  log[LOG_GUEST_WORDS] = guest_words;
+  log[LOG_CALLEE_WORDS] = callee_words;
   fence_system();
   *(volatile uint64_t *)&log[LOG_DONE] = 1;
 }

@@ -2,5 +2,5 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "device/detail.c"
 #include "device/drain.c"
-#include "device/guests.c"
+#include "device/indirect_callees.c"
 // NOLINTEND(bugprone-suspicious-include)

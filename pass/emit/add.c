@@ -1,4 +1,5 @@
 // In the PTX here, $0 is the counter's address and $1 the amount.
+#include "abi/cpu_device.h"
 #include "emit/add.h"
 #include <string.h>
 
@@ -27,18 +28,18 @@ static const char add_warp_groups[] = ADD_MARKER
     "popc.b32 lanes, lanes; cvt.u64.u32 sum, lanes; mul.lo.u64 sum, sum, $1;\n"
     "setp.ne.and.u64 first, sum, 0, first; @first " RED " [$0], sum; }";
 
-// $1 is the kernel's table of banks. An even size of shared memory, as nearly all are, loads nothing.
-static const char bank_offset[] =
+// $1 is the kernel's table of replicas. An even size of shared memory, as nearly all are, loads nothing.
+static const char replica_offset[] =
     OWN_MARKER "{ .reg .b32 size, bit; .reg .b64 entry; .reg .pred odd;\n"
                "mov.u32 size, %dynamic_smem_size; and.b32 bit, size, 1; setp.ne.u32 odd, bit, 0;\n"
                "and.b32 size, size, 62; mad.wide.u32 entry, size, 4, $1;\n"
                "mov.u64 $0, 0; @odd ld.global.u64 $0, [entry]; }";
-G_STATIC_ASSERT(BANK_PERIOD_BYTES == 64);
+G_STATIC_ASSERT(REPLICA_PERIOD_BYTES == 64);
 
-LLVMValueRef build_in_bank(const Pass *pass, const Unit *unit, LLVMValueRef place) {
+LLVMValueRef build_in_replica(const Pass *pass, const Unit *unit, LLVMValueRef place) {
   const Ir *ir = &pass->ir;
-  LLVMValueRef table = LLVMConstGEP2(ir->i64, unit->state, VALUES(ir_i64(ir, STATE_BANKS)));
-  LLVMValueRef offset = ir_build_pure_asm(ir, bank_offset, "=l,l", ir->i64, VALUES(table));
+  LLVMValueRef table = LLVMConstGEP2(ir->i64, unit->state, VALUES(ir_i64(ir, STATE_REPLICAS)));
+  LLVMValueRef offset = ir_build_pure_asm(ir, replica_offset, "=l,l", ir->i64, VALUES(table));
   return LLVMBuildAdd(ir->builder, LLVMConstPtrToInt(place, ir->i64), offset, "");
 }
 
@@ -50,7 +51,7 @@ LLVMValueRef build_counter_address(Pass *pass, const Unit *unit, unsigned counte
   LLVMValueRef offset =
       LLVMBuildMul(builder, shard, LLVMConstPtrToInt(unit->shard_bytes, ir->i64), "");
   LLVMValueRef shards =
-      unit->is_guest ? unit->guest_shards : build_in_bank(pass, unit, unit->shards);
+      unit->is_indirect_callee ? unit->callee_shards : build_in_replica(pass, unit, unit->shards);
   return LLVMBuildAdd(builder, LLVMBuildAdd(builder, shards, offset, ""),
                       ir_i64(ir, counter * sizeof(uint64_t)), "counter");
 }
@@ -63,7 +64,7 @@ void build_add(Pass *pass, const Unit *unit, unsigned counter, LLVMValueRef amou
   if (LLVMIsAConstantInt(amount))
     text = add_constant;
   else if (style == ADD_WARP_SUM)
-    text = pass->architecture >= 80 ? add_warp_sum : add_warp_groups;
+    text = pass->architecture >= FIRST_WITH_WARP_REDUCTION ? add_warp_sum : add_warp_groups;
   if (LLVMIsNull(amount)) return;
   LLVMValueRef address = build_counter_address(pass, unit, counter);
   ir_build_side_effect(ir, text, text == add_constant ? "l,n" : "l,l", VALUES(address, amount));

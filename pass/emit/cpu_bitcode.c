@@ -1,5 +1,7 @@
 // For the CPU device, swaps the module for one that holds it as bitcode. That passes through
 // ptxas, nvlink and fatbinary as plain data, so every way of building works unchanged.
+#include "emit/cpu_bitcode.h"
+#include "abi/cpu_device.h"
 #include "emit/module.h"
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>

@@ -1,5 +1,7 @@
 // --detail: calls a probe from pass/device/detail.c at each memory request and at the end of each
 // block. The ordinary counters are in place by now, so they describe the same IR as without it.
+#include "abi/cpu_device.h"
+#include "compiler/target.h"
 #include "emit/detail.h"
 #include "cost/ptx_items.h"
 #include "device/detail_counters.h"
@@ -11,7 +13,6 @@
 #include "units/spaces.h"
 #include "units/table.h"
 
-enum { WIDEST_REQUEST = 16, SECTOR_BYTES = 32, WARP = 32 };
 
 typedef struct {
   Pass *pass;
@@ -30,8 +31,8 @@ typedef struct {
 } Access;
 
 static unsigned add_counters(Probing *probing, unsigned count) {
-  unsigned first = probing->unit->shape.counters;
-  probing->unit->shape.counters += count;
+  unsigned first = probing->unit->layout.counters;
+  probing->unit->layout.counters += count;
   return first;
 }
 
@@ -57,17 +58,18 @@ static void probe_global(Probing *probing, const Access *access, LLVMValueRef ad
   const Ir *ir = &probing->pass->ir;
   for (AccessKind way = ACCESS_LOAD; way <= ACCESS_STORE; way++) {
     if (access->kind != way && access->kind != ACCESS_ATOMIC) continue;
+    bool writes = way == ACCESS_STORE;
     unsigned first = add_counters(probing, GLOBAL_COUNTERS);
     LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first),
                  lanes = active_lanes(ir);
     ir_call(ir, "flopmeter_global_access", ir->nothing,
-            VALUES(lanes, counters, address, bytes, ir_i32(ir, access->width), ir_i32(ir, way),
-                   host_state(probing->pass, probing->unit)));
+            VALUES(lanes, counters, address, bytes, ir_i32(ir, access->width), ir_i32(ir, writes),
+                   build_kernel_state(probing->pass, probing->unit)));
     book(probing, first + GLOBAL_NEW_SECTORS, METRIC_FOOTPRINT, SECTOR_BYTES);
     book(probing, first + GLOBAL_UNTRACED, METRIC_UNTRACED_ACCESSES, 1);
     if (access->kind == ACCESS_ATOMIC) continue;
-    book(probing, first + GLOBAL_SECTORS, METRIC_LOAD_SECTORS + way, 1);
-    book(probing, first + GLOBAL_IDEAL_SECTORS, METRIC_IDEAL_LOAD_SECTORS + way, 1);
+    book(probing, first + GLOBAL_SECTORS, writes ? METRIC_STORE_SECTORS : METRIC_LOAD_SECTORS, 1);
+    book(probing, first + GLOBAL_IDEAL_SECTORS, writes ? METRIC_IDEAL_STORE_SECTORS : METRIC_IDEAL_LOAD_SECTORS, 1);
   }
 }
 
@@ -104,7 +106,7 @@ static void probe_access(Probing *probing, Access access) {
 }
 
 static unsigned argument_alignment(LLVMValueRef call, unsigned index) {
-  return MIN(ir_argument_alignment(call, index), WIDEST_REQUEST);
+  return MIN(ir_argument_alignment(call, index), WIDEST_ACCESS_BYTES);
 }
 
 // The backend splits what is wider than its alignment.
@@ -115,7 +117,7 @@ static void probe_typed(Probing *probing, AccessKind kind, unsigned address_oper
   unsigned alignment = LLVMIsACallInst(probing->instruction)
                            ? argument_alignment(probing->instruction, address_operand)
                            : LLVMGetAlignment(probing->instruction);
-  unsigned width = MIN(MIN(alignment, WIDEST_REQUEST), 1u << (g_bit_storage(bytes) - 1));
+  unsigned width = MIN(MIN(alignment, WIDEST_ACCESS_BYTES), 1u << (g_bit_storage(bytes) - 1));
   probe_access(probing,
                (Access){kind, SPACE_GENERIC, LLVMGetOperand(probing->instruction, address_operand),
                         ir_i64(ir, bytes), NULL, width});
@@ -161,7 +163,7 @@ static void probe_tile(Probing *probing, Access access, const PtxTile *tile, LLV
   LLVMValueRef stride_bytes =
       LLVMBuildUDiv(builder, LLVMBuildMul(builder, stride, ir_i64(ir, tile->element_bits), ""),
                     ir_i64(ir, 8), "");
-  for (unsigned first = 0; first < tile->lines * pieces; first += WARP) {
+  for (unsigned first = 0; first < tile->lines * pieces; first += WARP_SIZE) {
     LLVMValueRef index =
         LLVMBuildAdd(builder, ir_special_register(ir, "laneid"), ir_i64(ir, first), "");
     LLVMValueRef group = LLVMBuildUDiv(builder, index, band_lines, "");
@@ -186,7 +188,7 @@ static unsigned request_width(const PtxCall *call, const PtxItem *item) {
   if (charge->layout == LAYOUT_ROWS) bytes = MATRIX_ROW_BYTES;
   if (charge->layout == LAYOUT_TILE)
     bytes = charge->tile.line_elements * charge->tile.element_bits / 8;
-  return CLAMP(bytes, 1, WIDEST_REQUEST);
+  return CLAMP(bytes, 1, WIDEST_ACCESS_BYTES);
 }
 
 static void probe_ptx_item(Probing *probing, const PtxCall *call, const PtxItem *item) {
@@ -201,7 +203,7 @@ static void probe_ptx_item(Probing *probing, const PtxCall *call, const PtxItem 
   if (item->times)
     access.bytes = LLVMBuildMul(ir->builder, access.bytes, as_integer(ir, item->times), "");
   if (charge->layout == LAYOUT_ROWS)
-    access.bytes = for_first_lanes(ir, access.bytes, charge->amount * WARP / MATRIX_ROW_BYTES);
+    access.bytes = for_first_lanes(ir, access.bytes, charge->amount * WARP_SIZE / MATRIX_ROW_BYTES);
   if (charge->layout != LAYOUT_TILE) {
     probe_access(probing, access);
     return;
@@ -251,7 +253,7 @@ static void probe_block_end(Probing *probing, unsigned size) {
                target = branch_target(ir, probing->instruction);
   ir_call(ir, "flopmeter_block_end", ir->nothing, VALUES(active_lanes(ir), counters, target));
   book(probing, first + BLOCK_WARPS, METRIC_WARP_OPERATIONS, size);
-  book(probing, first + BLOCK_WARPS, METRIC_LANE_OPERATIONS, (int64_t)size * WARP);
+  book(probing, first + BLOCK_WARPS, METRIC_LANE_OPERATIONS, (int64_t)size * WARP_SIZE);
   book(probing, first + BLOCK_IDLE_LANES, METRIC_LANE_OPERATIONS, -(int64_t)size);
   if (LLVMGetNumSuccessors(probing->instruction) < 2) return;
   book(probing, first + BLOCK_WARPS, METRIC_WARP_BRANCHES, 1);
@@ -348,7 +350,7 @@ static void probe_member(Probing *probing, GHashTable *sizes) {
 
 // A request is an access as the backend will merge it, so its merging is done here first.
 void add_detail_probes(Pass *pass, GHashTable *block_sizes) {
-  LLVMTargetMachineRef machine = target_machine(pass);
+  LLVMTargetMachineRef machine = target_machine(pass->ir.module, &pass->settings);
   g_autofree char *problem = ir_run_passes(pass->ir.module,
                                            "function(infer-address-spaces,separate-const-offset-"
                                            "from-gep,early-cse,load-store-vectorizer)",

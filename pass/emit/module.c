@@ -1,5 +1,7 @@
 // The module's own device code and data: the helpers and the drain kernel from pass/device/, the
 // counters, and the cost table behind the header that the runtime looks up.
+#include "compiler/target.h"
+#include "emit/structures.h"
 #include "emit/module.h"
 #include "support/embed.h"
 #include "units/table.h"
@@ -21,7 +23,7 @@ static LLVMValueRef add_words(const Pass *pass, const char *name, uint64_t words
   LLVMValueRef global = LLVMAddGlobalInAddressSpace(pass->ir.module, type, name, ADDRESS_GLOBAL);
   LLVMSetInitializer(global, LLVMConstNull(type));
   LLVMSetAlignment(global, LINE_WORDS * sizeof(uint64_t));
-  LLVMSetLinkage(global, shared_between_objects && pass->invocation.open_world
+  LLVMSetLinkage(global, shared_between_objects && pass->settings.open_world
                              ? LLVMWeakAnyLinkage
                              : LLVMInternalLinkage);
   LLVMSetExternallyInitialized(global, true);
@@ -43,16 +45,16 @@ LLVMValueRef add_bytes(const Ir *ir, const char *name, const void *bytes, size_t
   return global;
 }
 
-LLVMValueRef add_stand_in(const Ir *ir) {
-  return LLVMAddGlobalInAddressSpace(ir->module, ir->i64, "flopmeter.stand_in", ADDRESS_GLOBAL);
+LLVMValueRef add_placeholder(const Ir *ir) {
+  return LLVMAddGlobalInAddressSpace(ir->module, ir->i64, "flopmeter.placeholder", ADDRESS_GLOBAL);
 }
 
-static void resolve(LLVMValueRef stand_in, LLVMValueRef value) {
-  if (!stand_in) return;
+static void resolve(LLVMValueRef placeholder, LLVMValueRef value) {
+  if (!placeholder) return;
   bool is_number = LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind;
-  LLVMReplaceAllUsesWith(stand_in,
-                         is_number ? LLVMConstIntToPtr(value, LLVMTypeOf(stand_in)) : value);
-  LLVMDeleteGlobal(stand_in);
+  LLVMReplaceAllUsesWith(placeholder,
+                         is_number ? LLVMConstIntToPtr(value, LLVMTypeOf(placeholder)) : value);
+  LLVMDeleteGlobal(placeholder);
 }
 
 void link_device_code(Pass *pass) {
@@ -77,13 +79,13 @@ void link_device_code(Pass *pass) {
   LLVMSetValueName2(drain, name, strlen(name));
   LLVMSetLinkage(drain, LLVMExternalLinkage);
   LLVMSetFunctionCallConv(drain, LLVMPTXKernelCallConv);
-  if (pass->architecture >= 90) { // It is launched early, as a dependent of the kernel it drains.
+  if (pass->architecture >= FIRST_WITH_DEPENDENT_LAUNCH) { // It is launched early, as a dependent of the kernel it drains.
     LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(drain)));
     LLVMValueRef wait = ir_build_side_effect(ir, "griddepcontrol.wait;", "~{memory}", NULL, 0);
     LLVMRemoveCallSiteEnumAttribute(wait, LLVMAttributeFunctionIndex, ir_attribute_kind("memory"));
   }
-  pass->running = generic(pass, add_stand_in(ir));
-  pass->arena = generic(pass, add_stand_in(ir));
+  pass->running = generic(pass, add_placeholder(ir));
+  pass->arena = generic(pass, add_placeholder(ir));
 }
 
 static LLVMValueRef word_at(const Pass *pass, LLVMValueRef words, uint64_t index) {
@@ -94,10 +96,10 @@ static uint64_t lay_out_kernels(Pass *pass, uint32_t shards) {
   uint64_t words = 0;
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
-    unit->shape.shards = unit->is_guest ? GUEST_SHARDS : shards;
-    if (unit->is_guest) continue;
-    unit->state_offset = words + directory_words(unit->shape);
-    words = unit->state_offset + state_words(unit->shape);
+    unit->layout.shards = unit->is_indirect_callee ? CALLEE_SHARDS : shards;
+    if (unit->is_indirect_callee) continue;
+    unit->state_offset = words + directory_words(unit->layout);
+    words = unit->state_offset + state_words(unit->layout);
   }
   return words;
 }
@@ -110,35 +112,33 @@ static LLVMValueRef add_states(Pass *pass) {
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
     resolve(unit->state, word_at(pass, states, unit->state_offset));
-    resolve(unit->shards, word_at(pass, states, unit->state_offset + shards_offset(unit->shape)));
-    resolve(unit->shard_mask, ir_i64(ir, unit->shape.shards - 1));
-    resolve(unit->shard_bytes, ir_i64(ir, round_to_line(unit->shape.counters) * sizeof(uint64_t)));
-    resolve(unit->counter_count, ir_i64(ir, unit->shape.counters));
+    resolve(unit->shards, word_at(pass, states, unit->state_offset + shards_offset(unit->layout)));
+    resolve(unit->shard_mask, ir_i64(ir, unit->layout.shards - 1));
+    resolve(unit->shard_bytes, ir_i64(ir, round_to_line(unit->layout.counters) * sizeof(uint64_t)));
+    resolve(unit->counter_count, ir_i64(ir, unit->layout.counters));
   }
   return states;
 }
 
-// The arena has a line for its own use, then a chunk for each bank and guest that meet. In a
+// The arena has a line for its own use, then a chunk for each replica and indirect callee that meet. In a
 // closed world they can all be counted.
-static void add_guest_memory(Pass *pass) {
-  uint64_t hosts = 0, all_guests = 0, largest_guest = 0;
+static void add_callee_memory(Pass *pass) {
+  uint64_t callers = 0, all_callees = 0, largest_callee = 0;
   for (unsigned i = 0; i < pass->units->len; i++) {
     const Unit *unit = pass->units->pdata[i];
-    uint64_t words = unit->is_guest ? chunk_words(unit->shape.counters) : 0;
-    hosts += !unit->is_guest && unit->shape.hosts_guests;
-    all_guests += words;
-    largest_guest = MAX(largest_guest, words);
+    uint64_t words = unit->is_indirect_callee ? chunk_words(unit->layout.counters) : 0;
+    callers += !unit->is_indirect_callee && unit->layout.has_indirect_calls;
+    all_callees += words;
+    largest_callee = MAX(largest_callee, words);
   }
-  uint64_t words = pass->invocation.open_world
+  uint64_t words = pass->settings.open_world
                        ? ARENA_WORDS
-                       : MIN(ARENA_WORDS, LINE_WORDS + (1 + BANKS) * hosts * all_guests);
-  LLVMValueRef parts[] = {
-      generic(pass, add_words(pass, "flopmeter_arena", words, true)), ir_i64(&pass->ir, words),
-      generic(pass, add_words(pass, "flopmeter_discard", largest_guest, false))};
-  LLVMValueRef arena =
-      LLVMConstStructInContext(pass->ir.context, parts, G_N_ELEMENTS(parts), false);
+                       : MIN(ARENA_WORDS, LINE_WORDS + (1 + REPLICAS) * callers * all_callees);
+  FIELD_VALUES(CALLEE_MEMORY_FIELDS) memory = {.arena_words = ir_i64(&pass->ir, words)};
+  memory.arena = generic(pass, add_words(pass, "flopmeter_arena", words, true));
+  memory.discard = generic(pass, add_words(pass, "flopmeter_discard", largest_callee, false));
   resolve(LLVMGetOperand(pass->arena, 0),
-          ir_constant_global(&pass->ir, "flopmeter_guest_memory", arena, ADDRESS_GLOBAL));
+          ir_constant_global(&pass->ir, "flopmeter_callee_memory", CONSTANT_OF_FIELDS(&pass->ir, memory), ADDRESS_GLOBAL));
   resolve(LLVMGetOperand(pass->running, 0),
           add_words(pass, "flopmeter_running", RUNNING_WORDS, true));
 }
@@ -146,19 +146,14 @@ static void add_guest_memory(Pass *pass) {
 void finish_module(Pass *pass) {
   const Ir *ir = &pass->ir;
   LLVMValueRef states = add_states(pass);
-  add_guest_memory(pass);
-  g_autoptr(GByteArray) table = table_encode(pass);
-  LLVMValueRef fields[] = {ir_i64(ir, ABI_VERSION),
-                           generic(pass, add_bytes(ir, "flopmeter_table", table->data, table->len)),
-                           ir_i64(ir, table->len),
-                           generic(pass, states),
-                           ir_i64(ir, 0),
-                           ir_i64(ir, 0)};
-  G_STATIC_ASSERT(G_N_ELEMENTS(fields) == sizeof(ModuleHeader) / sizeof(uint64_t));
+  add_callee_memory(pass);
+  Buffer table = table_encode(pass);
+  FIELD_VALUES(MODULE_HEADER_FIELDS) fields = {.abi_version = ir_i64(ir, ABI_VERSION),
+     .table = generic(pass, add_bytes(ir, "flopmeter_table", table.data, table.size)),
+     .table_bytes = ir_i64(ir, table.size), .states = generic(pass, states), .footprint = ir_i64(ir, 0), .footprint_mask = ir_i64(ir, 0)};
+  buffer_clear(&table);
   g_autofree char *name = pass_symbol(pass, "header");
-  LLVMValueRef header = ir_constant_global(
-      ir, name, LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false),
-      ADDRESS_GLOBAL);
+  LLVMValueRef header = ir_constant_global(ir, name, CONSTANT_OF_FIELDS(ir, fields), ADDRESS_GLOBAL);
   LLVMSetLinkage(header, LLVMExternalLinkage);
   LLVMSetGlobalConstant(header, false);
   LLVMSetExternallyInitialized(header, true);

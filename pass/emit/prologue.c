@@ -1,5 +1,5 @@
-// A kernel starts by letting its first thread note the launch. That thread never waits for memory.
-// A guest starts by finding its counters.
+// A kernel starts by letting its first thread record the launch. That thread never waits for memory.
+// An indirect callee starts by finding its counters.
 #include "emit/prologue.h"
 #include "emit/add.h"
 #include "emit/module.h"
@@ -8,14 +8,14 @@
 LLVMBasicBlockRef body_of(const Unit *unit, const Member *member) {
   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(member->function);
   return member->function == unit->root
-             ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(entry), unit->is_guest ? 0 : 1)
+             ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(entry), unit->is_indirect_callee ? 0 : 1)
              : entry;
 }
 
-LLVMValueRef host_state(const Pass *pass, const Unit *unit) {
-  if (unit->is_guest) return unit->guest_host;
+LLVMValueRef build_kernel_state(const Pass *pass, const Unit *unit) {
+  if (unit->is_indirect_callee) return unit->caller_state;
   const Ir *ir = &pass->ir;
-  LLVMValueRef state = LLVMBuildIntToPtr(ir->builder, build_in_bank(pass, unit, unit->state),
+  LLVMValueRef state = LLVMBuildIntToPtr(ir->builder, build_in_replica(pass, unit, unit->state),
                                          LLVMTypeOf(unit->state), "");
   return LLVMBuildAddrSpaceCast(ir->builder, state, ir->pointer, "");
 }
@@ -55,27 +55,27 @@ static void store_word(const Ir *ir, LLVMValueRef base, unsigned index, LLVMValu
   ir_build_side_effect(ir, "st.global.u64 [$0], $1;", "l,l", VALUES(address, word));
 }
 
-static void note_launch(Pass *pass, Unit *unit) {
+static void record_launch(Pass *pass, Unit *unit) {
   const Ir *ir = &pass->ir;
   LLVMBuilderRef builder = ir->builder;
   const GArray *arguments = unit->arguments;
-  unit->shape.arguments = arguments->len;
-  LLVMValueRef words[NOTE_ARGUMENTS + MAX_ARGUMENTS] = {[NOTE_CHECK] = ir_i64(ir, NOTE_SEED)};
-  words[NOTE_GRID_ID] = ir_special_register(ir, "gridid");
-  words[NOTE_GRID] = pack_dimensions(ir, "nctaid");
-  words[NOTE_BLOCK] = pack_dimensions(ir, "ntid");
+  unit->layout.arguments = arguments->len;
+  LLVMValueRef words[LAUNCH_ARGUMENTS + MAX_ARGUMENTS] = {[LAUNCH_CHECK] = ir_i64(ir, LAUNCH_CHECK_SEED)};
+  words[LAUNCH_GRID_ID] = ir_special_register(ir, "gridid");
+  words[LAUNCH_GRID] = pack_dimensions(ir, "nctaid");
+  words[LAUNCH_BLOCK] = pack_dimensions(ir, "ntid");
   for (unsigned i = 0; i < arguments->len; i++)
-    words[NOTE_ARGUMENTS + i] = argument_word(ir, AT(RecordedArgument, arguments, i));
+    words[LAUNCH_ARGUMENTS + i] = argument_word(ir, AT(RecordedArgument, arguments, i));
 
-  LLVMValueRef state = build_in_bank(pass, unit, unit->state);
-  LLVMValueRef slot = LLVMBuildURem(builder, words[NOTE_GRID_ID], ir_i64(ir, NOTE_SLOTS), "");
-  LLVMValueRef note = LLVMBuildAdd(
+  LLVMValueRef state = build_in_replica(pass, unit, unit->state);
+  LLVMValueRef slot = LLVMBuildURem(builder, words[LAUNCH_GRID_ID], ir_i64(ir, LAUNCH_RECORD_SLOTS), "");
+  LLVMValueRef record = LLVMBuildAdd(
       builder, state,
-      LLVMBuildMul(builder, slot, ir_i64(ir, note_words(unit->shape) * sizeof(uint64_t)), ""),
-      "note");
-  for (unsigned i = note_words(unit->shape); i-- > 0;) {
-    store_word(ir, note, STATE_NOTES + i, words[i]);
-    if (i != NOTE_CHECK) words[NOTE_CHECK] = LLVMBuildAdd(builder, words[NOTE_CHECK], words[i], "");
+      LLVMBuildMul(builder, slot, ir_i64(ir, launch_record_words(unit->layout) * sizeof(uint64_t)), ""),
+      "record");
+  for (unsigned i = launch_record_words(unit->layout); i-- > 0;) {
+    store_word(ir, record, STATE_LAUNCH_RECORDS + i, words[i]);
+    if (i != LAUNCH_CHECK) words[LAUNCH_CHECK] = LLVMBuildAdd(builder, words[LAUNCH_CHECK], words[i], "");
   }
   ir_build_side_effect(ir, "red.relaxed.gpu.global.add.u64 [$0+$1], 1;", "l,n",
                        VALUES(state, ir_i64(ir, STATE_LAUNCHES * sizeof(uint64_t))));
@@ -86,8 +86,8 @@ static void note_launch(Pass *pass, Unit *unit) {
 
 static void start_kernel(Pass *pass, Unit *unit, LLVMBasicBlockRef body) {
   const Ir *ir = &pass->ir;
-  unit->state = add_stand_in(ir);
-  unit->shards = add_stand_in(ir);
+  unit->state = add_placeholder(ir);
+  unit->shards = add_placeholder(ir);
   LLVMBasicBlockRef first =
       LLVMInsertBasicBlockInContext(ir->context, body, "flopmeter.first_thread");
   LLVMValueRef block = combine_dimensions(ir, "ctaid", LLVMOr);
@@ -98,24 +98,24 @@ static void start_kernel(Pass *pass, Unit *unit, LLVMBasicBlockRef body) {
       LLVMBuildIsNull(ir->builder, LLVMBuildTrunc(ir->builder, position, ir->i32, ""), ""), first,
       body);
   LLVMPositionBuilderAtEnd(ir->builder, first);
-  note_launch(pass, unit);
+  record_launch(pass, unit);
   unit->first_thread = LLVMBuildBr(ir->builder, body);
 }
 
-static void start_guest(Pass *pass, Unit *unit, LLVMBasicBlockRef body) {
+static void start_indirect_callee(Pass *pass, Unit *unit, LLVMBasicBlockRef body) {
   const Ir *ir = &pass->ir;
-  unit->counter_count = add_stand_in(ir);
-  unit->guest_host = ir_call(ir, "flopmeter_find_host", ir->pointer, VALUES(pass->running));
-  unit->guest_shards = ir_call(ir, "flopmeter_find_counters", ir->i64,
-                               VALUES(unit->guest_host, pass->arena, ir_i64(ir, unit->id),
+  unit->counter_count = add_placeholder(ir);
+  unit->caller_state = ir_call(ir, "flopmeter_find_kernel", ir->pointer, VALUES(pass->running));
+  unit->callee_shards = ir_call(ir, "flopmeter_find_counters", ir->i64,
+                               VALUES(unit->caller_state, pass->arena, ir_i64(ir, unit->id),
                                       LLVMConstPtrToInt(unit->counter_count, ir->i64)));
   LLVMBuildBr(ir->builder, body);
 }
 
 void emit_prologue(Pass *pass, Unit *unit) {
   const Ir *ir = &pass->ir;
-  unit->shard_mask = add_stand_in(ir);
-  unit->shard_bytes = add_stand_in(ir);
+  unit->shard_mask = add_placeholder(ir);
+  unit->shard_bytes = add_placeholder(ir);
   LLVMBasicBlockRef body = LLVMGetEntryBasicBlock(unit->root);
   LLVMPositionBuilderAtEnd(ir->builder,
                            LLVMInsertBasicBlockInContext(ir->context, body, "flopmeter.entry"));
@@ -127,8 +127,8 @@ void emit_prologue(Pass *pass, Unit *unit) {
     LLVMInstructionRemoveFromParent(instruction);
     LLVMInsertIntoBuilder(ir->builder, instruction);
   }
-  if (unit->is_guest)
-    start_guest(pass, unit, body);
+  if (unit->is_indirect_callee)
+    start_indirect_callee(pass, unit, body);
   else
     start_kernel(pass, unit, body);
 }

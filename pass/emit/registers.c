@@ -1,15 +1,16 @@
 // Counters take registers, and more registers mean fewer threads at once: a launch could fail, or a
 // grid sized from an occupancy query could change. So each kernel is held to the occupancy of its
 // plain build, whose register count only ptxas knows.
-#include "pass.h"
+#include "emit/registers.h"
+#include "compiler/target.h"
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
 
 static bool write_ptx(Pass *pass, LLVMModuleRef module, const char *path) {
-  LLVMTargetMachineRef machine = target_machine(pass);
+  LLVMTargetMachineRef machine = target_machine(pass->ir.module, &pass->settings);
   if (pass->options.source_level) {
-    g_autofree char *pipeline = g_strdup_printf("default<O%c>", pass->invocation.optimisation);
+    g_autofree char *pipeline = g_strdup_printf("default<O%c>", pass->settings.optimisation);
     g_free(ir_run_passes(module, pipeline, machine));
   }
   char *error = NULL;
@@ -23,8 +24,11 @@ static bool write_ptx(Pass *pass, LLVMModuleRef module, const char *path) {
 static char *assemble(Pass *pass, const char *path) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   g_autofree char *gpu = target_attribute(pass->ir.module, "target-cpu");
-  g_ptr_array_extend(command, pass->invocation.ptxas, NULL, NULL);
-  if (pass->invocation.open_world) g_ptr_array_add(command, "-c");
+  g_autofree char *level = g_strdup_printf("-O%c", pass->settings.optimisation);
+  g_ptr_array_add(command, pass->settings.ptxas);
+  g_ptr_array_add(command, level);
+  g_ptr_array_extend(command, pass->settings.ptxas_flags, NULL, NULL);
+  if (pass->settings.open_world) g_ptr_array_add(command, "-c");
   const char *rest[] = {"-v", "--gpu-name", gpu, "-o", "/dev/null", path, NULL};
   for (size_t i = 0; i < G_N_ELEMENTS(rest); i++) g_ptr_array_add(command, (char *)rest[i]);
   char *printed = NULL;
@@ -61,17 +65,18 @@ static GHashTable *measure_registers(Pass *pass, LLVMModuleRef module) {
   return registers;
 }
 
-// The most registers at the same occupancy. Each quarter of a multiprocessor has 512 for each lane,
-// handed out in eights.
+static unsigned most_warps_per_scheduler(unsigned architecture) {
+  if (architecture == 75) return 8;
+  bool is_for_data_centres = architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10;
+  return is_for_data_centres ? 16 : 12;
+}
+
+// The most registers at the same occupancy.
 static unsigned register_limit(const Pass *pass, unsigned used) {
-  enum { QUARTER = 512, GRANULE = 8, MOST = 255 };
-  unsigned architecture = pass->architecture;
-  unsigned most_warps = architecture == 75 ? 8
-                        : architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10
-                            ? 16
-                            : 12;
-  unsigned warps = MIN(most_warps, QUARTER / ((MAX(used, 1) + GRANULE - 1) / GRANULE * GRANULE));
-  return MIN(MOST, QUARTER / warps / GRANULE * GRANULE);
+  enum { PER_LANE = MULTIPROCESSOR_REGISTERS / SCHEDULERS / WARP_SIZE };
+  unsigned allocated = (MAX(used, 1) + REGISTER_GRANULE - 1) / REGISTER_GRANULE * REGISTER_GRANULE;
+  unsigned warps = MIN(most_warps_per_scheduler(pass->architecture), PER_LANE / allocated);
+  return MIN(MAX_THREAD_REGISTERS, PER_LANE / warps / REGISTER_GRANULE * REGISTER_GRANULE);
 }
 
 static unsigned registers_of(GHashTable *registers, const Unit *unit) {
@@ -80,12 +85,12 @@ static unsigned registers_of(GHashTable *registers, const Unit *unit) {
 
 // nvlink refuses a kernel whose limit is below what a separately compiled callee uses.
 static bool links_to_callees(const Pass *pass, const Unit *unit) {
-  return pass->invocation.open_world &&
-         (unit->members->len > 1 || unit->shape.hosts_guests || pass->options.detail);
+  return pass->settings.open_world &&
+         (unit->members->len > 1 || unit->layout.has_indirect_calls || pass->options.detail);
 }
 
 GHashTable *measure_plain_registers(Pass *pass) {
-  bool assembles = !pass->options.cpu && pass->invocation.ptxas->len > 0;
+  bool assembles = !pass->options.cpu && pass->settings.ptxas;
   return assembles ? measure_registers(pass, LLVMCloneModule(pass->ir.module)) : NULL;
 }
 
@@ -105,7 +110,7 @@ void keep_occupancy(Pass *pass, GHashTable *plain) {
     if (!used || links_to_callees(pass, unit)) continue;
     // A trial would not be faithful where the optimiser has yet to run, or other code has a say.
     bool can_try =
-        !pass->options.source_level && !pass->options.detail && !unit->shape.hosts_guests;
+        !pass->options.source_level && !pass->options.detail && !unit->layout.has_indirect_calls;
     if (limit - used >= ROOMY || !can_try) {
       llvm_limit_registers(unit->root, limit);
     } else {

@@ -56,7 +56,6 @@ Cfg cfg_build(Pass *pass, const Unit *unit, LLVMBasicBlockRef entry) {
           (Arc){.kind = ARC_ENTRY, .block = entry});
   for (unsigned i = 0; i < blocks->len; i++) add_block(pass, unit, &builder, blocks->pdata[i]);
   graph_analyse(&builder.cfg.graph);
-  estimate_frequencies(&builder.cfg);
   return builder.cfg;
 }
 

@@ -41,7 +41,4 @@ unsigned cfg_nest(const Cfg *cfg, unsigned edge);
 // The condition of a two-way branch, or NULL. *when is its value when the edge is taken.
 LLVMValueRef cfg_condition(const Cfg *cfg, unsigned edge, bool *when);
 
-// frequency.c
-void estimate_frequencies(Cfg *cfg);
-
 #endif

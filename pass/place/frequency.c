@@ -1,5 +1,5 @@
-// Guesses how often each edge runs, so that counters land on the rare ones. A wrong guess costs
-// time, never exactness.
+// A wrong guess costs time, never exactness.
+#include "place/frequency.h"
 #include "place/factor.h"
 
 #define LOOP_TRIPS 16.0

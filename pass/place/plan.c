@@ -15,13 +15,13 @@ typedef struct {
   bool known;
   unsigned anchor;
   const Factor *factor;
-} Reach;
+} Derivation;
 
 struct Planner {
   const Cfg *cfg;
   bool is_kernel;
   unsigned *classes;
-  Reach *reaches;     // For the first edge of each class.
+  Derivation *derivations;     // For the first edge of each class.
   bool *short_nests;  // For each vertex: it heads a loop that fits 32 bits.
   GPtrArray *factors; // Owns them.
 };
@@ -40,50 +40,50 @@ static const Factor *product(Planner *planner, const Factor *left, const Factor 
   return make_factor(planner, (Factor){.kind = FACTOR_PRODUCT, .left = left, .right = right});
 }
 
-static Reach *reach_of(const Planner *planner, unsigned edge) {
-  return &planner->reaches[planner->classes[edge]];
+static Derivation *derivation_of(const Planner *planner, unsigned edge) {
+  return &planner->derivations[planner->classes[edge]];
 }
 
-static Reach scaled(Planner *planner, unsigned edge, Factor by) {
-  Reach reach = *reach_of(planner, edge);
-  reach.factor = product(planner, reach.factor, make_factor(planner, by));
-  return reach;
+static Derivation scaled(Planner *planner, unsigned edge, Factor by) {
+  Derivation derivation = *derivation_of(planner, edge);
+  derivation.factor = product(planner, derivation.factor, make_factor(planner, by));
+  return derivation;
 }
 
-static Reach reach_loop(Planner *planner, GHashTable *starts, unsigned loop) {
+static Derivation derive_loop(Planner *planner, GHashTable *starts, unsigned loop) {
   Factor trips = {.kind = FACTOR_TRIPS, .induction = find_induction(planner->cfg, starts, loop)};
   planner->short_nests[loop] = trips.induction.fits_32_bits;
-  if (!trips.induction.has_trip_count) return (Reach){0};
+  if (!trips.induction.has_trip_count) return (Derivation){0};
   unsigned entry = planner->cfg->graph.vertices[loop].entry;
   trips.pinned = !is_uniform(trips.induction.start) || !is_uniform(trips.induction.bound);
-  Reach hoisted = trips.pinned ? (Reach){0} : scaled(planner, entry, trips);
+  Derivation hoisted = trips.pinned ? (Derivation){0} : scaled(planner, entry, trips);
   if (hoisted.known && hoisted.factor->size <= MAX_FACTOR_SIZE) return hoisted;
-  return (Reach){true, entry, make_factor(planner, trips)};
+  return (Derivation){true, entry, make_factor(planner, trips)};
 }
 
-static Reach reach_join(Planner *planner, const Vertex *vertex) {
-  Reach sum = *reach_of(planner, vertex->in[0]);
+static Derivation derive_join(Planner *planner, const Vertex *vertex) {
+  Derivation sum = *derivation_of(planner, vertex->in[0]);
   for (unsigned i = 1; i < vertex->in_count; i++) {
-    const Reach *other = reach_of(planner, vertex->in[i]);
+    const Derivation *other = derivation_of(planner, vertex->in[i]);
     if (!sum.known || !other->known || other->anchor != sum.anchor || i > MAX_FACTOR_SIZE)
-      return (Reach){0};
+      return (Derivation){0};
     sum.factor = make_factor(
         planner, (Factor){.kind = FACTOR_SUM, .left = sum.factor, .right = other->factor});
   }
   return sum;
 }
 
-static Reach derive_reach(Planner *planner, GHashTable *starts, unsigned edge) {
+static Derivation derive(Planner *planner, GHashTable *starts, unsigned edge) {
   const Cfg *cfg = planner->cfg;
   unsigned from = graph_edge(&cfg->graph, edge).from;
   const Vertex *source = cfg_source(cfg, edge);
-  if (from == OUTSIDE) return (Reach){0};
-  if (source->loop == from) return reach_loop(planner, starts, from);
-  if (source->out_count == 1) return reach_join(planner, source);
+  if (from == OUTSIDE) return (Derivation){0};
+  if (source->loop == from) return derive_loop(planner, starts, from);
+  if (source->out_count == 1) return derive_join(planner, source);
   Factor test = {.kind = FACTOR_CONDITION};
   test.condition = cfg_condition(cfg, edge, &test.when);
   return test.condition && is_uniform(test.condition) ? scaled(planner, source->in[0], test)
-                                                      : (Reach){0};
+                                                      : (Derivation){0};
 }
 
 Planner *planner_new(const Cfg *cfg, bool is_kernel) {
@@ -92,7 +92,7 @@ Planner *planner_new(const Cfg *cfg, bool is_kernel) {
   *planner = (Planner){cfg,
                        is_kernel,
                        flow_classes(graph),
-                       g_new0(Reach, graph->edges->len),
+                       g_new0(Derivation, graph->edges->len),
                        g_new0(bool, graph->vertex_count),
                        g_ptr_array_new_with_free_func(g_free)};
   g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
@@ -105,10 +105,10 @@ Planner *planner_new(const Cfg *cfg, bool is_kernel) {
     const Vertex *vertex = &graph->vertices[*at];
     for (unsigned i = 0; i < vertex->out_count; i++) {
       unsigned edge = vertex->out[i];
-      if (reach_of(planner, edge)->known || cfg_arc(cfg, edge)->kind == ARC_LEAVE) continue;
-      Reach reach = derive_reach(planner, starts, edge);
-      bool usable = reach.known && (!reach.factor || reach.factor->size <= MAX_FACTOR_SIZE);
-      *reach_of(planner, edge) = usable ? reach : (Reach){true, edge, NULL};
+      if (derivation_of(planner, edge)->known || cfg_arc(cfg, edge)->kind == ARC_LEAVE) continue;
+      Derivation derivation = derive(planner, starts, edge);
+      bool usable = derivation.known && (!derivation.factor || derivation.factor->size <= MAX_FACTOR_SIZE);
+      *derivation_of(planner, edge) = usable ? derivation : (Derivation){true, edge, NULL};
     }
   }
   return planner;
@@ -117,7 +117,7 @@ Planner *planner_new(const Cfg *cfg, bool is_kernel) {
 void planner_free(Planner *planner) {
   g_ptr_array_unref(planner->factors);
   g_free(planner->short_nests);
-  g_free(planner->reaches);
+  g_free(planner->derivations);
   g_free(planner->classes);
   g_free(planner);
 }
@@ -141,53 +141,53 @@ typedef struct {
   Site sites[MAX_GUARDS + 1];
   unsigned count;
   double price;
-} Way;
+} Placement;
 
-static Way with_site(const Planner *planner, Way way, Site site) {
-  way.sites[way.count++] = site;
-  way.price += site_price(planner, &site);
-  return way;
+static Placement with_site(const Planner *planner, Placement placement, Site site) {
+  placement.sites[placement.count++] = site;
+  placement.price += site_price(planner, &site);
+  return placement;
 }
 
 // Behind a bounds check, it is cheaper to count as if all threads passed, and let the few that do
 // not take their share back.
-static Way cheapest_at_anchor(Planner *planner, unsigned anchor, const Factor *factor,
+static Placement cheapest_at_anchor(Planner *planner, unsigned anchor, const Factor *factor,
                               unsigned guards) {
   const Cfg *cfg = planner->cfg;
-  Way direct = with_site(planner, (Way){0}, (Site){.edge = anchor, .factor = factor});
+  Placement direct = with_site(planner, (Placement){0}, (Site){.edge = anchor, .factor = factor});
   bool when;
   if (!planner->is_kernel || !factor || factor->pinned || guards == MAX_GUARDS ||
       !cfg_condition(cfg, anchor, &when) || cfg_source(cfg, anchor)->loop != NO_LOOP)
     return direct;
   unsigned bail = cfg_source(cfg, anchor)->out[when];
-  const Reach *before = reach_of(planner, cfg_source(cfg, anchor)->in[0]);
+  const Derivation *before = derivation_of(planner, cfg_source(cfg, anchor)->in[0]);
   if (cfg_arc(cfg, bail)->probability > RARE) return direct;
-  Way all = cheapest_at_anchor(planner, before->anchor, product(planner, before->factor, factor),
+  Placement all = cheapest_at_anchor(planner, before->anchor, product(planner, before->factor, factor),
                                guards + 1);
   all = with_site(planner, all, (Site){.edge = bail, .factor = factor, .negative = true});
   return all.price < direct.price ? all : direct;
 }
 
-static Way cheapest(Planner *planner, unsigned edge) {
+static Placement cheapest(Planner *planner, unsigned edge) {
   const Cfg *cfg = planner->cfg;
-  if (cfg_arc(cfg, edge)->kind == ARC_LEAVE) return (Way){.price = INFINITY};
+  if (cfg_arc(cfg, edge)->kind == ARC_LEAVE) return (Placement){.price = INFINITY};
   unsigned nest = cfg_nest(cfg, edge);
   bool once_an_iteration =
       nest != NO_LOOP &&
       planner->classes[edge] == planner->classes[cfg->graph.vertices[nest].out[0]];
-  Way direct = with_site(
-      planner, (Way){0},
+  Placement direct = with_site(
+      planner, (Placement){0},
       (Site){.edge = edge, .fits_32_bits = once_an_iteration && planner->short_nests[nest]});
-  const Reach *reach = reach_of(planner, edge);
-  if (!reach->factor) return direct;
-  Way hoisted = cheapest_at_anchor(planner, reach->anchor, reach->factor, 0);
+  const Derivation *derivation = derivation_of(planner, edge);
+  if (!derivation->factor) return direct;
+  Placement hoisted = cheapest_at_anchor(planner, derivation->anchor, derivation->factor, 0);
   return hoisted.price < direct.price ? hoisted : direct;
 }
 
 double plan_price(Planner *planner, unsigned edge) { return cheapest(planner, edge).price; }
 
 void plan_sites(Planner *planner, unsigned edge, unsigned counter, GArray *sites) {
-  Way way = cheapest(planner, edge);
-  for (unsigned i = 0; i < way.count; i++) way.sites[i].counter = counter;
-  g_array_append_vals(sites, way.sites, way.count);
+  Placement placement = cheapest(planner, edge);
+  for (unsigned i = 0; i < placement.count; i++) placement.sites[i].counter = counter;
+  g_array_append_vals(sites, placement.sites, placement.count);
 }

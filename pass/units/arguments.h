@@ -2,7 +2,7 @@
 #ifndef FLOPMETER_PASS_UNITS_ARGUMENTS_H
 #define FLOPMETER_PASS_UNITS_ARGUMENTS_H
 
-#include "abi/layout.h"
+#include "profile/table.h"
 #include "ir/ir.h"
 
 typedef struct {

@@ -19,7 +19,7 @@ CallKind call_kind(const Pass *pass, LLVMValueRef instruction) {
     return ptx_is_system_call(ir_name(callee)) ? CALL_SYSTEM : CALL_OPEN;
   LLVMLinkage linkage = LLVMGetLinkage(callee);
   bool replaceable = linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage;
-  return replaceable && pass->invocation.open_world ? CALL_OPEN : CALL_DIRECT;
+  return replaceable && pass->settings.open_world ? CALL_OPEN : CALL_DIRECT;
 }
 
 static bool ptx_may_exit(Pass *pass, LLVMValueRef instruction) {
@@ -39,7 +39,7 @@ bool call_may_exit(Pass *pass, const Unit *unit, LLVMValueRef instruction) {
   case CALL_PTX: return ptx_may_exit(pass, instruction);
   case CALL_OPEN: return true;
   case CALL_DIRECT:
-    return unit->is_guest ||
+    return unit->is_indirect_callee ||
            ((Member *)g_hash_table_lookup(pass->members, ir_callee(instruction)))->may_exit;
   default: return false;
   }

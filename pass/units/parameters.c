@@ -61,7 +61,7 @@ static Use heaviest_use(LLVMValueRef parameter) {
 
 bool is_copied_by_callee(const Pass *pass, LLVMValueRef parameter) {
   if (!by_value_parameter_type(parameter)) return false;
-  if (pass->invocation.optimisation == '0') return LLVMGetFirstUse(parameter) != NULL;
+  if (pass->settings.optimisation == '0') return LLVMGetFirstUse(parameter) != NULL;
   return heaviest_use(parameter) > USE_FIXED_LOAD;
 }
 
@@ -115,6 +115,6 @@ void copy_kernel_parameters(Pass *pass) {
     }
   }
   // The backend then keeps a copy in registers if it can.
-  if (has_copied && pass->invocation.optimisation != '0')
+  if (has_copied && pass->settings.optimisation != '0')
     g_free(ir_run_passes(ir->module, "function(sroa)", NULL));
 }

@@ -23,7 +23,7 @@ static SourceFile source_file(Pass *pass, LLVMMetadataRef scope) {
   g_autofree char *name = g_strndup(length ? text : "", length);
   g_autofree char *path = g_canonicalize_filename(name, base);
   SourceFile found = {.path = table_string(pass, path)};
-  GPtrArray *folders = pass->invocation.system_folders;
+  GPtrArray *folders = pass->settings.system_folders;
   for (unsigned i = 0; i < folders->len; i++)
     found.is_library |= g_str_has_prefix(path, folders->pdata[i]);
   g_hash_table_insert(pass->source_files, file,

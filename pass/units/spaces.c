@@ -26,7 +26,7 @@ static bool gives_out_parameter(LLVMValueRef function) {
 
 unsigned spaces_of_module(const Pass *pass) {
   unsigned spaces = space_bit(SPACE_GLOBAL);
-  if (pass->invocation.open_world)
+  if (pass->settings.open_world)
     return spaces | space_bit(SPACE_CONSTANT) | space_bit(SPACE_PARAMETER);
   FOR_EACH_FUNCTION (function, pass->ir.module)
     if (gives_out_parameter(function)) spaces |= space_bit(SPACE_PARAMETER);
@@ -57,9 +57,9 @@ static unsigned spaces_mentioned(LLVMValueRef value) {
 // unit must make them itself.
 unsigned spaces_of_unit(const Unit *unit, unsigned module_spaces) {
   unsigned both = space_bit(SPACE_SHARED) | space_bit(SPACE_LOCAL), spaces = 0;
-  if (!unit->is_guest && !gives_out_parameter(unit->root))
+  if (!unit->is_indirect_callee && !gives_out_parameter(unit->root))
     module_spaces &= ~space_bit(SPACE_PARAMETER);
-  if (unit->is_guest || unit->shape.hosts_guests) return module_spaces | both;
+  if (unit->is_indirect_callee || unit->layout.has_indirect_calls) return module_spaces | both;
   for (unsigned i = 0; i < unit->members->len; i++)
     FOR_EACH_BLOCK (block, ((Member *)unit->members->pdata[i])->function)
       FOR_EACH_INSTRUCTION (instruction, block)
@@ -86,7 +86,7 @@ static unsigned trace_parameter(const Pass *pass, const Unit *unit, LLVMValueRef
   if (ir_is_kernel(function)) return space_bit(by_value ? SPACE_PARAMETER : SPACE_GLOBAL);
   if (by_value)
     return space_bit(is_copied_by_callee(pass, parameter) ? SPACE_LOCAL : SPACE_PARAMETER);
-  if (unit->is_guest) return UNKNOWN;
+  if (unit->is_indirect_callee) return UNKNOWN;
   unsigned index = ir_parameter_index(parameter);
   FOR_EACH_USE (use, function) g_ptr_array_add(pending, LLVMGetOperand(LLVMGetUser(use), index));
   return 0;

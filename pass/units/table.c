@@ -1,4 +1,4 @@
-// The writer of cost tables; runtime/table.c is their reader.
+// Strings and places are stored once each, and equal costs are merged.
 #include "units/table.h"
 #include "compiler/names.h"
 #include "profile/encoding.h"
@@ -53,22 +53,13 @@ unsigned table_place(Pass *pass, Place place) {
   return pass->places->len - 1;
 }
 
-Count table_counter(Unit *unit) { return (Count){.index = unit->shape.counters++}; }
+Count table_counter(Unit *unit) { return (Count){.index = unit->layout.counters++}; }
 
 Count table_sum(Unit *unit, const GArray *terms) {
   if (terms->len == 1 && !AT(Term, terms, 0)->negative) return AT(Term, terms, 0)->count;
   g_array_append_val(unit->sum_lengths, terms->len);
   g_array_append_vals(unit->terms, terms->data, terms->len);
   return (Count){.index = unit->sum_lengths->len - 1, .is_sum = true};
-}
-
-static void put(GByteArray *out, uint64_t value) {
-  uint8_t bytes[MAX_VARINT_BYTES];
-  g_byte_array_append(out, bytes, encode_varint(bytes, value));
-}
-
-static uint64_t count_number(const Unit *unit, Count count) {
-  return count.index + (count.is_sum ? unit->shape.counters : 0);
 }
 
 static int compare_costs(const void *left, const void *right) {
@@ -108,72 +99,51 @@ static bool is_file_local_symbol(const char *symbol) {
   return *at == 'L' || strstr(symbol, "_GLOBAL__N_");
 }
 
-static void put_unit(Pass *pass, GByteArray *out, Unit *unit) {
-  const char *symbol = ir_name(unit->root);
-  bool shared = LLVMGetComdat(unit->root) && !is_file_local_symbol(symbol);
-  put(out, (unit->is_guest ? UNIT_GUEST : 0) | (shared ? UNIT_SHARED_DEFINITION : 0) |
-               (unit->reads_shared_size ? UNIT_READS_SHARED_SIZE : 0));
-  put(out, table_string(pass, symbol));
-  put(out, table_demangled(pass, symbol));
-  put(out, unit->id);
-  put(out, unit->state_offset);
-  put(out, unit->shape.counters);
-  put(out, unit->shape.shards);
-  put(out, unit->shape.hosts_guests);
-
-  put(out, unit->arguments->len);
-  FOR_EACH (RecordedArgument, argument, unit->arguments) {
-    put(out, ir_parameter_index(argument->parameter));
-    put(out, argument->kind);
-    put(out, table_string(pass, ir_name(argument->parameter)));
-  }
-
-  put(out, unit->sum_lengths->len);
-  unsigned next_term = 0;
-  FOR_EACH (unsigned, length, unit->sum_lengths) {
-    put(out, *length);
-    for (unsigned i = 0; i < *length; i++) {
-      const Term *term = AT(Term, unit->terms, next_term++);
-      put(out, count_number(unit, term->count) << 1 | term->negative);
-    }
-  }
-
-  merge_costs(unit->costs);
-  put(out, unit->costs->len);
-  FOR_EACH (Cost, cost, unit->costs) {
-    put(out, count_number(unit, cost->count));
-    put(out, cost->metric);
-    put(out, zigzag(cost->amount));
-    put(out, cost->place);
-    put(out, cost->label);
-  }
+static unsigned unit_flags(const Unit *unit) {
+  unsigned flags = 0;
+  if (unit->is_indirect_callee) flags |= UNIT_INDIRECT_CALLEE;
+  if (LLVMGetComdat(unit->root) && !is_file_local_symbol(ir_name(unit->root))) flags |= UNIT_SHARED_DEFINITION;
+  if (unit->reads_shared_size) flags |= UNIT_READS_SHARED_SIZE;
+  return flags;
 }
 
-GByteArray *table_encode(Pass *pass) {
-  g_autoptr(GByteArray) body = g_byte_array_new();
+static UnitDraft draft_unit(Pass *pass, Unit *unit) {
+  merge_costs(unit->costs);
+  UnitDraft draft = {.flags = unit_flags(unit), .id = unit->id, .state_offset = unit->state_offset, .layout = unit->layout,
+    .sum_lengths = (const unsigned *)unit->sum_lengths->data, .sum_count = unit->sum_lengths->len, .terms = (const Term *)unit->terms->data,
+    .costs = (const Cost *)unit->costs->data, .cost_count = unit->costs->len};
+  draft.symbol = table_string(pass, ir_name(unit->root));
+  draft.name = table_demangled(pass, ir_name(unit->root));
+  g_assert(unit->layout.arguments == unit->arguments->len);
+  for (unsigned i = 0; i < unit->arguments->len; i++) {
+    const RecordedArgument *argument = AT(RecordedArgument, unit->arguments, i);
+    draft.arguments[i] = (ArgumentDraft){ir_parameter_index(argument->parameter), argument->kind, table_string(pass, ir_name(argument->parameter))};
+  }
+  return draft;
+}
+
+static unsigned build_flags(const Pass *pass) {
+  return (pass->options.detail ? BUILD_DETAIL : 0) | (pass->options.source_level ? BUILD_SOURCE_LEVEL : 0) | (pass->settings.open_world ? BUILD_OPEN_WORLD : 0);
+}
+
+Buffer table_encode(Pass *pass) {
   size_t length;
   const char *file = LLVMGetSourceFileName(pass->ir.module, &length);
   g_autofree char *source = g_canonicalize_filename(file, NULL);
-  put(body, (pass->options.detail ? BUILD_DETAIL : 0) |
-                (pass->options.source_level ? BUILD_SOURCE_LEVEL : 0) |
-                (pass->invocation.open_world ? BUILD_OPEN_WORLD : 0));
-  put(body, pass->architecture);
-  put(body, table_string(pass, source));
-  put(body, table_string(pass, "clang " LLVM_VERSION_STRING));
-  put(body, table_string(pass, pass->invocation.flags));
-  put(body, pass->places->len);
-  FOR_EACH (Place, place, pass->places) {
-    put(body, place->file);
-    put(body, place->line);
-    put(body, place->function);
-    put(body, place->library_function);
-  }
-  put(body, pass->units->len);
-  for (unsigned i = 0; i < pass->units->len; i++) put_unit(pass, body, pass->units->pdata[i]);
+  TableDraft draft = {.build = build_flags(pass), .architecture = pass->architecture, .places = (const Place *)pass->places->data, .place_count = pass->places->len};
+  draft.source = table_string(pass, source);
+  draft.compiler = table_string(pass, "clang " LLVM_VERSION_STRING);
+  draft.flags = table_string(pass, pass->settings.flags);
+  g_autofree UnitDraft *units = g_new(UnitDraft, pass->units->len);
+  for (unsigned i = 0; i < pass->units->len; i++) units[i] = draft_unit(pass, pass->units->pdata[i]);
+  draft.units = units;
+  draft.unit_count = pass->units->len;
+  // Only now, since all of the above added strings.
+  draft.strings = (const char *const *)pass->strings->pdata;
+  draft.string_count = pass->strings->len;
 
-  GByteArray *table = g_byte_array_new();
-  put(table, pass->strings->len);
-  for (unsigned i = 0; i < pass->strings->len; i++)
-    g_byte_array_append(table, pass->strings->pdata[i], strlen(pass->strings->pdata[i]) + 1);
-  return g_byte_array_append(table, body->data, body->len);
+  Buffer encoded = {0};
+  table_write(&encoded, &draft);
+  if (encoded.failed) pass_fail(pass, "out of memory for the cost table");
+  return encoded;
 }

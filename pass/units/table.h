@@ -15,7 +15,7 @@ unsigned table_place(Pass *pass, Place place);
 Count table_counter(Unit *unit);
 Count table_sum(Unit *unit, const GArray *terms);
 
-// In the encoding of docs/profile-format.md.
-GByteArray *table_encode(Pass *pass);
+// Free with buffer_clear.
+Buffer table_encode(Pass *pass);
 
 #endif

@@ -1,5 +1,5 @@
-// Divides the module into units. Each kernel gets private copies of all that it calls directly, so
-// that a callee's counters are the kernel's own. What remains reachable otherwise becomes a guest.
+// Each kernel gets private copies of all that it calls directly, so
+// that a callee's counters are the kernel's own. What remains reachable otherwise becomes an indirect callee.
 #include "units/units.h"
 #include "profile/encoding.h"
 #include "units/arguments.h"
@@ -23,18 +23,18 @@ static Member *member_new(Pass *pass, LLVMValueRef function, const char *symbol)
   return member;
 }
 
-static Unit *unit_new(Pass *pass, LLVMValueRef root, bool is_guest) {
+static Unit *unit_new(Pass *pass, LLVMValueRef root, bool is_indirect_callee) {
   g_autofree char *module = pass_symbol(pass, "unit");
   const char *symbol = ir_name(root);
   uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, module, strlen(module)), symbol, strlen(symbol));
   Unit *unit = g_new(Unit, 1);
   *unit =
       (Unit){.root = root,
-             .is_guest = is_guest,
+             .is_indirect_callee = is_indirect_callee,
              .id = hash >> ARENA_LINE_BITS | 1,
              .members = g_ptr_array_new_with_free_func((GDestroyNotify)member_free),
-             .arguments = is_guest ? NEW_ARRAY(RecordedArgument) : find_recorded_arguments(root),
-             .shape.counters = ENTRY_COUNTER + 1,
+             .arguments = is_indirect_callee ? NEW_ARRAY(RecordedArgument) : find_recorded_arguments(root),
+             .layout.counters = ENTRY_COUNTER + 1,
              .sum_lengths = NEW_ARRAY(unsigned),
              .terms = NEW_ARRAY(Term),
              .costs = NEW_ARRAY(Cost)};
@@ -51,9 +51,9 @@ void unit_free(Unit *unit) {
   g_free(unit);
 }
 
-bool calls_guest(const Pass *pass, const Unit *unit, LLVMValueRef instruction) {
+bool calls_indirect_callee(const Pass *pass, const Unit *unit, LLVMValueRef instruction) {
   CallKind kind = call_kind(pass, instruction);
-  return kind == CALL_OPEN || (kind == CALL_DIRECT && unit->is_guest);
+  return kind == CALL_OPEN || (kind == CALL_DIRECT && unit->is_indirect_callee);
 }
 
 static GPtrArray *direct_calls(const Pass *pass, LLVMValueRef function) {
@@ -127,22 +127,22 @@ static void gather_members(Pass *pass, Unit *unit) {
   }
 }
 
-static void gather_guests(Pass *pass) {
-  g_autoptr(GPtrArray) guests = g_ptr_array_new();
+static void gather_indirect_callees(Pass *pass) {
+  g_autoptr(GPtrArray) indirect_callees = g_ptr_array_new();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   FOR_EACH_FUNCTION (function, pass->ir.module) {
     if (LLVMIsDeclaration(function) || g_hash_table_contains(pass->members, function)) continue;
-    bool visible = pass->invocation.open_world && !ir_is_file_local(function);
+    bool visible = pass->settings.open_world && !ir_is_file_local(function);
     if ((visible || ir_is_address_taken(function)) && g_hash_table_add(seen, function))
-      g_ptr_array_add(guests, function);
+      g_ptr_array_add(indirect_callees, function);
   }
-  for (unsigned i = 0; i < guests->len; i++) {
-    LLVMValueRef guest = guests->pdata[i];
-    g_ptr_array_add(unit_new(pass, guest, true)->members, member_new(pass, guest, ir_name(guest)));
-    g_autoptr(GPtrArray) calls = direct_calls(pass, guest);
+  for (unsigned i = 0; i < indirect_callees->len; i++) {
+    LLVMValueRef indirect_callee = indirect_callees->pdata[i];
+    g_ptr_array_add(unit_new(pass, indirect_callee, true)->members, member_new(pass, indirect_callee, ir_name(indirect_callee)));
+    g_autoptr(GPtrArray) calls = direct_calls(pass, indirect_callee);
     for (unsigned j = 0; j < calls->len; j++)
       if (g_hash_table_add(seen, ir_callee(calls->pdata[j])))
-        g_ptr_array_add(guests, ir_callee(calls->pdata[j]));
+        g_ptr_array_add(indirect_callees, ir_callee(calls->pdata[j]));
   }
 }
 
@@ -169,7 +169,7 @@ static void correct_attributes(Pass *pass, Unit *unit, LLVMValueRef function) {
     FOR_EACH_INSTRUCTION (instruction, block) {
       CallKind kind = call_kind(pass, instruction);
       if (kind != CALL_DIRECT && kind != CALL_OPEN) continue;
-      unit->shape.hosts_guests |= calls_guest(pass, unit, instruction);
+      unit->layout.has_indirect_calls |= calls_indirect_callee(pass, unit, instruction);
       for (size_t i = 0; i < G_N_ELEMENTS(untrue); i++) {
         LLVMRemoveCallSiteEnumAttribute(instruction, LLVMAttributeFunctionIndex,
                                         ir_attribute_kind(untrue[i]));
@@ -212,8 +212,8 @@ void form_units(Pass *pass) {
   unsigned kernels = pass->units->len;
   for (unsigned i = 0; i < kernels; i++) gather_members(pass, pass->units->pdata[i]);
 
-  remove_dead_code(pass); // Originals that only kernels called must not be taken for guests.
-  gather_guests(pass);
+  remove_dead_code(pass); // Originals that only kernels called must not be taken for indirect callees.
+  gather_indirect_callees(pass);
 
   unsigned module_spaces = spaces_of_module(pass);
   for (unsigned i = 0; i < pass->units->len; i++) {

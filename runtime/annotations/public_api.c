@@ -1,57 +1,16 @@
-// The functions of flopmeter.h. Regions form one tree for the process, and each thread has its own
-// position in it.
-#include "core/state.h"
-#include "core/timing.h"
+// The functions of flopmeter.h.
+#include "core/regions.h"
+#include "core/settle.h"
+#include "core/totals.h"
 #include "flopmeter.h"
+#include "gpu/timing.h"
 #include "profile/gaps.h"
 #include <limits.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local Region *innermost;
 static _Thread_local unsigned unnamed_depth; // Regions that could not be made, but will be ended.
-
-const Region *current_region(void) { return innermost ? innermost : &runtime.root; }
-
-// A region's number is above its parent's.
-const Region *common_region(const Region *a, const Region *b) {
-  while (a != b) {
-    if (a->number > b->number)
-      a = a->parent;
-    else
-      b = b->parent;
-  }
-  return a;
-}
-
-// A name may hold a slash, so a path alone does not tell where its region ends.
-static int compare_paths(const void *left, const void *right) {
-  const Region *a = left, *b = right;
-  return a->parent != b->parent ? (a->parent->number < b->parent->number ? -1 : 1)
-                                : strcmp(a->path, b->path);
-}
-
-static Region *find_or_add_region(Region *parent, const char *name) {
-  static void *by_path;
-  Region *region = calloc(1, sizeof *region);
-  if (!region || asprintf(&region->path, parent->parent ? "%s/%s" : "%s%s", parent->path, name) < 0)
-    return free(region), NULL;
-  region->parent = parent;
-  Region *const *found = (Region *const *)tsearch(region, &by_path, compare_paths);
-  if (!found || *found != region) {
-    free(region->path);
-    free(region);
-    return found ? *found : NULL;
-  }
-  region->number = ++runtime.region_count;
-  Buffer payload = {0};
-  put_text(&payload, region->path);
-  profile_record(RECORD_REGION, &payload);
-  buffer_clear(&payload);
-  return region;
-}
 
 // Without a drain after each launch, a sweep is the only way to tell regions apart.
 static void sweep_before_leaving(void) {
@@ -59,33 +18,30 @@ static void sweep_before_leaving(void) {
 }
 
 EXPORT void flopmeter_region_begin(const char *name) {
-  enum { MAX_PATH_BYTES = 4096 };
   if (runtime.disabled) return;
-  Region *parent = innermost ? innermost : &runtime.root, *region = NULL;
-  if (!name || !*name) name = "(unnamed)";
   lock_runtime();
   sweep_before_leaving();
-  if (unnamed_depth == 0 && strlen(parent->path) + strlen(name) < MAX_PATH_BYTES)
-    region = find_or_add_region(parent, name);
+  bool has_entered = unnamed_depth == 0 && enter_region(name && *name ? name : "(unnamed)");
   pthread_mutex_unlock(&runtime.lock);
-  if (!region && unnamed_depth++ == 0)
+  if (has_entered) return;
+  if (unnamed_depth == 0)
     warn("a region's path exceeds %d bytes, so it is part of the region around it; is a "
-         "flopmeter_region_end missing?",
-         MAX_PATH_BYTES);
-  if (region) innermost = region;
+         "flopmeter_region_end missing?", MAX_REGION_PATH_BYTES);
+  unnamed_depth++;
 }
 
 EXPORT void flopmeter_region_end(void) {
   if (runtime.disabled) return;
-  if (unnamed_depth > 0)
+  if (unnamed_depth > 0) {
     unnamed_depth--;
-  else if (innermost && innermost->parent) {
+  } else if (current_region() == &runtime.root) {
+    warn("flopmeter_region_end was called with no region open on this thread");
+  } else {
     lock_runtime();
     sweep_before_leaving();
+    leave_region();
     pthread_mutex_unlock(&runtime.lock);
-    innermost = innermost->parent;
-  } else
-    warn("flopmeter_region_end was called with no region open on this thread");
+  }
 }
 
 static void set_paused(bool paused) {
@@ -108,16 +64,16 @@ typedef struct {
   bool matched, unmeasured;
 } Query;
 
-static void add_if_wanted(void *context, const Ledger *ledger) {
+static void add_if_wanted(void *context, const RegionTotals *totals) {
   Query *query = context;
-  const TableUnit *unit = ledger->tally->unit;
+  const TableUnit *unit = totals->tally->unit;
   if (query->kernel && !kernel_is_named(unit->name, query->kernel)) return;
-  if (ledger->is_mixed && region_may_lack(query->region, ledger->region->path))
+  if (totals->is_mixed && region_may_lack(query->region, totals->region->path))
     query->gaps |= GAP_MIXED_REGIONS;
-  if (!region_is_within(ledger->region->path, query->region)) return;
+  if (!region_is_within(totals->region->path, query->region)) return;
   query->matched = true;
   query->unmeasured |= !column_is_measured(query->column, unit->table->build);
-  totals_add_tally(&query->totals, ledger->tally);
+  totals_add_tally(&query->totals, totals->tally);
 }
 
 // A mangled symbol holds a kernel's bare name after its length.
@@ -131,7 +87,7 @@ static bool may_be_named(const char *symbol, const char *wanted) {
   return length == 0 || strstr(symbol, mangled) || !strcmp(symbol, wanted);
 }
 
-static void note_if_wanted(void *context, const char *symbol, uint64_t nanoseconds) {
+static void add_gap_if_wanted(void *context, const char *symbol, uint64_t nanoseconds) {
   (void)nanoseconds;
   Query *query = context;
   if (!query->kernel || may_be_named(symbol, query->kernel)) query->gaps |= GAP_UNCOUNTED_KERNELS;
@@ -147,8 +103,8 @@ EXPORT flopmeter_status flopmeter_total(const char *column, const char *kernel, 
   if (runtime.disabled) return FLOPMETER_INCOMPLETE;
   lock_runtime();
   settle(0);
-  for_each_ledger(add_if_wanted, &query);
-  for_each_uncounted(note_if_wanted, &query);
+  for_each_region_totals(add_if_wanted, &query);
+  for_each_uncounted(add_gap_if_wanted, &query);
   pthread_mutex_unlock(&runtime.lock);
   if (profile_noted(NOTE_INCOMPLETE, 0)) query.gaps |= GAP_LOST_LAUNCHES;
 

@@ -1,38 +1,18 @@
-// Starting, forking and ending. Nothing starts until the program uses a device, and the counters
-// must be read before cudart's own exit handlers run.
-#include "core/state.h"
+// Loading, forking and ending. The counters must be read before cudart's own exit handlers run;
+// docs/architecture.md lists the steps of a shutdown.
+#include "core/drains.h"
+#include "core/lifecycle.h"
+#include "core/settle.h"
+#include "core/summary.h"
 #include "profile/job.h"
 #include <stdlib.h>
 #include <unistd.h>
-
-Runtime runtime = {
-    .lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER, .root.path = ""};
 
 static bool is_forked;
 
 // glibc's hook for C++ thread_local objects. On the main thread it runs before any atexit handler.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
-
-void lose_memory(void) { profile_note(NOTE_INCOMPLETE, "flopmeter ran out of memory"); }
-
-static void *create_profile(void *unused) {
-  profile_create();
-  return unused;
-}
-
-void lock_runtime(void) {
-  look_for_driver();
-  pthread_mutex_lock(&runtime.lock);
-}
-
-void runtime_start(void) {
-  if (runtime.started) return;
-  runtime.started = true;
-  runtime.totals_only = number_setting("FLOPMETER_TOTALS_ONLY", 0);
-  run_aside(create_profile, NULL);
-  start_writer();
-}
 
 static void begin_exit(void *is_first) {
   if (runtime.disabled) return;

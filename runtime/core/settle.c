@@ -1,15 +1,18 @@
 // Waits for the devices to finish and then sweeps every kernel's counters, so that launches made
 // without hooks or without drains are counted too.
-#include "core/state.h"
-#include "core/timing.h"
+#include "core/devices.h"
+#include "core/drains.h"
+#include "core/regions.h"
+#include "core/settle.h"
+#include "gpu/timing.h"
 #include <stdlib.h>
 
 // On the heap, and freed by whichever of its two threads is last, since the wait may be given up.
 typedef struct {
-  const HostModule *host;
+  const Cudart *cudart;
   int ordinal;
-  cudaStream_t stream; // NULL for the whole device.
-  cudaError_t status;
+  GpuStream *stream; // NULL for the whole device.
+  GpuStatus status;
   atomic_int holders;
 } Wait;
 
@@ -19,11 +22,10 @@ static void release(Wait *wait) {
 
 static void *synchronise(void *argument) {
   Wait *wait = argument;
-  const HostModule *host = wait->host;
-  ThreadState before = enter_device(host, wait->ordinal);
-  wait->status = wait->stream ? CUDART(host, cudaStreamSynchronize)(wait->stream)
-                              : CUDART(host, cudaDeviceSynchronize)();
-  leave_device(before);
+  const Cudart *cudart = wait->cudart;
+  GpuVisit visit = gpu_enter(cudart, wait->ordinal);
+  wait->status = gpu_wait(cudart, wait->stream);
+  gpu_leave(visit);
   release(wait);
   return NULL;
 }
@@ -34,15 +36,15 @@ static uint64_t device_progress(void) {
 }
 
 // Returns NULL, or why the work did not finish.
-static const char *wait_for(const HostModule *host, int ordinal, cudaStream_t stream,
+static const char *wait_for(const Cudart *cudart, int ordinal, GpuStream *stream,
                             unsigned long seconds) {
   Wait *wait = malloc(sizeof *wait);
   if (!wait) return "out of memory";
-  *wait = (Wait){host, ordinal, stream, cudaSuccess, 2};
+  *wait = (Wait){cudart, ordinal, stream, GPU_OK, 2};
   const char *problem = "the device was still busy after FLOPMETER_WAIT_SECONDS";
   if (seconds == 0) run_aside(synchronise, wait);
   if (seconds == 0 || run_aside_for(seconds, device_progress, synchronise, wait))
-    problem = wait->status == cudaSuccess ? NULL : CUDART(host, cudaGetErrorString)(wait->status);
+    problem = wait->status == GPU_OK ? NULL : gpu_error_text(cudart, wait->status);
   release(wait);
   return problem;
 }
@@ -80,39 +82,38 @@ static void *queue_drains(void *argument) {
   Device *device = sweep->device;
   for (; !is_finished(sweep); sweep->next++) {
     Kernel *kernel = BUFFER_ITEMS(Kernel *, device->kernels)[sweep->next];
-    const HostModule *host = kernel->image->module->host;
-    if (!host || !kernel->image->is_loaded) continue;
-    Pending *drain = expect_launch(kernel, 0, sweep->region, EXPECT_LEFTOVERS, NULL);
+    if (!kernel->image->module->host || !kernel->image->is_loaded) continue;
+    Drain *drain = expect_launch(kernel, 0, sweep->region, EXPECT_LEFTOVERS, NULL);
     if (!drain) return NULL;
     kernel->held_open = false;
-    ThreadState before = enter_device(host, device->ordinal);
+    GpuVisit visit = gpu_enter(cudart_of(kernel->image), device->ordinal);
     submit_drains(drain, device->stream, true);
-    leave_device(before);
+    gpu_leave(visit);
   }
   device->has_undrained = false;
   return NULL;
 }
 
-static const char *sweep_device(const HostModule *host, Device *device, unsigned long seconds) {
+static const char *sweep_device(const Cudart *cudart, Device *device, unsigned long seconds) {
   Sweep sweep = {device, 0, runtime.totals_only ? current_region() : &runtime.root};
   do {
     collect_finished();
     run_aside(queue_drains, &sweep);
     if (!is_finished(&sweep) && !has_pending_drains(device)) return "out of memory";
-    const char *problem = wait_for(host, device->ordinal, device->stream, seconds);
+    const char *problem = wait_for(cudart, device->ordinal, device->stream, seconds);
     if (problem) return problem;
   } while (!is_finished(&sweep));
   collect_finished();
   return device->has_undrained ? "the kernel that reads counters could not be launched" : NULL;
 }
 
-static void settle_device(const HostModule *host, int ordinal, unsigned long seconds) {
+static void settle_device(const Cudart *cudart, int ordinal, unsigned long seconds) {
   // Before attaching, which could wait without limit for a running kernel.
-  const char *problem = runtime.captures ? NULL : wait_for(host, ordinal, NULL, seconds);
-  Device *device = problem ? runtime.devices[ordinal] : attach_device(host, ordinal);
+  const char *problem = runtime.captures ? NULL : wait_for(cudart, ordinal, NULL, seconds);
+  Device *device = problem ? runtime.devices[ordinal] : attach_device(cudart, ordinal);
   if (!device) return;
   if (!problem && runtime.captures) problem = wait_for_drains(device, seconds);
-  if (!problem) problem = sweep_device(host, device, seconds);
+  if (!problem) problem = sweep_device(cudart, device, seconds);
   if (!problem) return;
   collect_finished();
   abandon_drains(device, problem);
@@ -130,14 +131,14 @@ void settle(unsigned long seconds) {
          pthread_cond_timedwait(&runtime.idle, &runtime.lock, &deadline) == 0) {
   }
 
-  const HostModule *host = any_host();
-  bool exists = host != NULL;
+  const Cudart *cudart = any_cudart();
+  bool exists = cudart != NULL;
   for (int ordinal = 0; exists && ordinal < MAX_DEVICES; ordinal++) {
     Device *device = runtime.devices[ordinal];
     if (!device_is_in_use(ordinal, &exists)) {
       if (device && device->is_attached) detach_device(device);
     } else if (!device || !device->is_broken) {
-      settle_device(host, ordinal, seconds);
+      settle_device(cudart, ordinal, seconds);
     }
   }
   timing_flush();

@@ -1,6 +1,7 @@
-// The short table that a program prints as it exits. 'flopmeter report' gives the rest.
-#include "core/state.h"
-#include "core/timing.h"
+// The busiest kernels, and then every gap in the counts.
+#include "core/summary.h"
+#include "core/totals.h"
+#include "gpu/timing.h"
 #include "profile/gaps.h"
 #include "profile/job.h"
 #include "profile/text.h"
@@ -27,50 +28,6 @@ typedef struct {
   uint64_t all_time, uncounted_time;
 } Summary;
 
-void for_each_ledger(void (*visit)(void *context, const Ledger *ledger), void *context) {
-  for (const Module *module = runtime.modules; module; module = module->next)
-    for (int ordinal = 0; ordinal < MAX_DEVICES; ordinal++) {
-      const Image *image = module->images[ordinal];
-      for (unsigned i = 0; image && image->table && i < image->table->unit_count; i++)
-        for (const Ledger *ledger = image->kernels[i].ledgers; ledger; ledger = ledger->next)
-          visit(context, ledger);
-    }
-}
-
-typedef struct {
-  const char *symbol;
-  uint64_t launches;
-} LaunchCount;
-
-static void count_launches(void *context, const Ledger *ledger) {
-  LaunchCount *count = context;
-  if (!strcmp(ledger->tally->unit->symbol, count->symbol))
-    count->launches += ledger->tally->launches;
-}
-
-typedef struct {
-  void (*visit)(void *context, const char *symbol, uint64_t nanoseconds);
-  void *context;
-} UncountedVisit;
-
-// Of a kernel that was counted only some of the time, the rest is taken to have been as slow.
-static void visit_if_uncounted(void *context, const KernelTime *time) {
-  const UncountedVisit *wanted = context;
-  LaunchCount counted = {time->symbol, 0};
-  for_each_ledger(count_launches, &counted);
-  if (time->launches > counted.launches)
-    wanted->visit(wanted->context, time->symbol,
-                  time->nanoseconds / time->launches * (time->launches - counted.launches));
-}
-
-// CUPTI sees the launches that have no hooks, and hooks see those whose records CUPTI dropped.
-void for_each_uncounted(void (*visit)(void *context, const char *symbol, uint64_t nanoseconds),
-                        void *context) {
-  for_each_kernel_time(visit_if_uncounted, &(UncountedVisit){visit, context});
-  for (size_t i = 0; profile_noted(NOTE_NOT_COUNTED, i); i++)
-    visit(context, profile_noted(NOTE_NOT_COUNTED, i), 0);
-}
-
 static int64_t value_of(const Column *column, Totals *totals) {
   return column_value(column, totals, &totals->overflowed);
 }
@@ -92,18 +49,18 @@ static void name_unknown(void *summary, const TableCost *cost, int64_t total) {
   if (cost->metric == METRIC_UNKNOWN_OPS && total) add_name(summary, cost->label);
 }
 
-static void add_ledger(void *context, const Ledger *ledger) {
+static void add_region_totals(void *context, const RegionTotals *totals) {
   Summary *summary = context;
-  const TableUnit *unit = ledger->tally->unit;
+  const TableUnit *unit = totals->tally->unit;
   size_t row = 0, count = BUFFER_COUNT(Row, summary->rows);
   while (row < count && !same_kernel(BUFFER_ITEMS(Row, summary->rows)[row].unit, unit)) row++;
   if (row == count) put_bytes(&summary->rows, &(Row){.unit = unit}, sizeof(Row));
   if (!summary->rows.failed)
-    totals_add_tally(&BUFFER_ITEMS(Row, summary->rows)[row].totals, ledger->tally);
-  totals_add_tally(&summary->totals, ledger->tally);
-  if (ledger->is_mixed) summary->gaps |= GAP_MIXED_REGIONS;
+    totals_add_tally(&BUFFER_ITEMS(Row, summary->rows)[row].totals, totals->tally);
+  totals_add_tally(&summary->totals, totals->tally);
+  if (totals->is_mixed) summary->gaps |= GAP_MIXED_REGIONS;
   summary->build |= unit->table->build;
-  tally_visit(ledger->tally, name_unknown, summary);
+  tally_visit(totals->tally, name_unknown, summary);
 }
 
 static int busier_first(const void *left, const void *right) {
@@ -214,7 +171,7 @@ void print_summary(const char *profile) {
   size_t size = 0;
   Summary summary = {.out = open_memstream(&text, &size)};
   if (!summary.out) return;
-  for_each_ledger(add_ledger, &summary);
+  for_each_region_totals(add_region_totals, &summary);
   JobPlace job = job_place();
   bool in_full = number_setting("FLOPMETER_SUMMARY", job.rank == 0);
   const Device *device = NULL;

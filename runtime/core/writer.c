@@ -3,7 +3,8 @@
 // It writes at short intervals, and also when the program has waited for a device: what a program
 // has seen finish is then in the file. A program that waits very often is held up for only some of
 // those writes.
-#include "core/state.h"
+#include "core/drains.h"
+#include "core/writer.h"
 #include "profile/identity.h"
 
 enum {
@@ -42,7 +43,16 @@ static void *write_in_background(void *unused) {
   return unused;
 }
 
-void start_writer(void) {
+static void *create_profile(void *unused) {
+  profile_create();
+  return unused;
+}
+
+void runtime_start(void) {
+  if (runtime.started) return;
+  runtime.started = true;
+  runtime.totals_only = number_setting("FLOPMETER_TOTALS_ONLY", 0);
+  run_aside(create_profile, NULL);
   pthread_t thread;
   writer.takes_requests = start_thread(write_in_background, NULL, &thread);
   if (writer.takes_requests) pthread_detach(thread);

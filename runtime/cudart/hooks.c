@@ -1,9 +1,12 @@
 // What instrumented host code calls: as each object loads and unloads, and around cudart calls.
-#include "cudart/hooks.h"
-#include "core/state.h"
-#include "core/timing.h"
+#include "core/settle.h"
+#include "core/writer.h"
+#include "cudart/graphs.h"
+#include "cudart/launches.h"
+#include "gpu/timing.h"
 #include "system/output.h"
 #include <dlfcn.h>
+#include <driver_types.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -60,9 +63,9 @@ static void before_other_call(const HostModule *host, HookCall *call, HookKind k
   if (kind == HOOK_ALLOCATE || builds_graph(kind)) timing_start();
   if (kind == HOOK_ALLOCATE) return;
   lock_runtime();
-  if (builds_graph(kind)) call->launch = before_graph_build(host, (cudaGraph_t)call->detail, true);
+  if (builds_graph(kind)) call->launch = before_graph_build(host->cudart, (GpuGraph *)call->detail, true);
   if (kind == HOOK_RESET) settle(runtime.wait_seconds);
-  if (kind == HOOK_GRAPH_DESTROY) forget_graph((cudaGraphExec_t)call->subject);
+  if (kind == HOOK_GRAPH_DESTROY) forget_graph(call->subject);
   if (kind == HOOK_CAPTURE_BEGIN) runtime.captures++;
   pthread_mutex_unlock(&runtime.lock);
 }
@@ -72,7 +75,7 @@ EXPORT void flopmeter_before(const HostModule *host, HookCall *call) {
   int saved_errno = errno;
   HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
   if (is_launch(kind))
-    before_launch(host, call);
+    before_launch(host->cudart, call);
   else if (kind != HOOK_WAIT)
     before_other_call(host, call, kind);
   errno = saved_errno;
@@ -80,39 +83,39 @@ EXPORT void flopmeter_before(const HostModule *host, HookCall *call) {
 
 // Returns whether to try again, with the graph as the program made it.
 static bool finish_graph_build(const HostModule *host, HookCall *call, HookKind kind,
-                               cudaError_t status) {
-  cudaGraphExec_t executable = NULL;
-  if (status == cudaSuccess)
+                               GpuStatus status) {
+  Executable executable = NULL;
+  if (status == GPU_OK)
     executable = kind == HOOK_GRAPH_BUILD ? *(const cudaGraphExec_t *)call->subject
-                                          : (cudaGraphExec_t)call->subject;
+                                          : call->subject;
   if (!after_graph_build(call->launch, executable)) return false;
-  call->launch = before_graph_build(host, (cudaGraph_t)call->detail, false);
+  call->launch = before_graph_build(host->cudart, (GpuGraph *)call->detail, false);
   return true;
 }
 
-static void note_graph_change(const HookCall *call, HookKind kind) {
-  cudaGraphExec_t executable = (cudaGraphExec_t)call->subject;
+static void remember_graph_change(const HookCall *call, HookKind kind) {
+  Executable executable = call->subject;
   const struct cudaKernelNodeParams *kernel = call->detail;
   const struct cudaGraphNodeParams *node = call->detail;
   if (kind == HOOK_GRAPH_SET_KERNEL)
-    note_graph_kernel(executable, kernel->func, kernel->sharedMemBytes);
+    remember_graph_kernel(executable, kernel->func, kernel->sharedMemBytes);
   else if (kind == HOOK_GRAPH_SET_CHILD)
-    note_graph_child(executable, (cudaGraph_t)call->detail);
+    remember_graph_child(executable, (GpuGraph *)call->detail);
   else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeKernel)
-    note_graph_kernel(executable, node->kernel.func, node->kernel.sharedMemBytes);
+    remember_graph_kernel(executable, node->kernel.func, node->kernel.sharedMemBytes);
   else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeGraph)
-    note_graph_child(executable, node->graph.graph);
+    remember_graph_child(executable, (GpuGraph *)node->graph.graph);
   else if (kind == HOOK_GRAPH_ADD_NODE && node->type == cudaGraphNodeTypeConditional)
-    note_conditional_node(*(const cudaGraphNode_t *)call->subject, &node->conditional);
+    remember_conditional_node(*(GpuGraphNode *const *)call->subject, (GpuGraph *const *)node->conditional.phGraph_out, node->conditional.size);
 }
 
 static bool after_other_call(const HostModule *host, HookCall *call, HookKind kind,
-                             cudaError_t status) {
+                             GpuStatus status) {
   pthread_mutex_lock(&runtime.lock);
   bool again = call->launch && finish_graph_build(host, call, kind, status);
-  if (status == cudaSuccess) note_graph_change(call, kind);
+  if (status == GPU_OK) remember_graph_change(call, kind);
   bool ends_capture =
-      kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != cudaSuccess);
+      kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != GPU_OK);
   if (ends_capture && runtime.captures > 0) runtime.captures--;
   if (kind == HOOK_WAIT) save_finished_launches();
   pthread_mutex_unlock(&runtime.lock);
@@ -125,7 +128,7 @@ EXPORT int flopmeter_after(const HostModule *host, HookCall *call, int status) {
   HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
   bool again = false;
   if (is_launch(kind))
-    again = call->launch && after_launch(host, call, status);
+    again = call->launch && after_launch(host->cudart, call, status);
   else if (kind != HOOK_ALLOCATE && (call->launch || !runtime.disabled))
     again = after_other_call(host, call, kind, status);
   errno = saved_errno;

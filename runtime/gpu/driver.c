@@ -1,6 +1,6 @@
 // Whether a device is in use is asked of the driver, since cudart would make a context to answer.
-#include "gpu/driver.h"
-#include "system/process.h"
+#include "abi/cpu_device.h"
+#include "gpu/gpu.h"
 #include <dlfcn.h>
 #include <stdatomic.h>
 
@@ -30,27 +30,4 @@ bool device_is_in_use(int ordinal, bool *exists) {
   int is_active = 0;
   *exists = get_state && get_state(ordinal, &flags, &is_active) == 0;
   return *exists && is_active;
-}
-
-ThreadState enter_device(const HostModule *host, int ordinal) {
-  ThreadState before = {host, CUDART(host, cudaPeekAtLastError)(), cudaStreamCaptureModeRelaxed,
-                        -1};
-  CUDART(host, cudaThreadExchangeStreamCaptureMode)(&before.capture_mode);
-  if (!on_helper_thread()) CUDART(host, cudaGetDevice)(&before.ordinal);
-  if (before.ordinal == ordinal)
-    before.ordinal = -1;
-  else
-    CUDART(host, cudaSetDevice)(ordinal);
-  return before;
-}
-
-void leave_device(ThreadState before) {
-  const HostModule *host = before.host;
-  if (before.ordinal >= 0) CUDART(host, cudaSetDevice)(before.ordinal);
-  CUDART(host, cudaThreadExchangeStreamCaptureMode)(&before.capture_mode);
-  hide_error(host, before.error);
-}
-
-void hide_error(const HostModule *host, cudaError_t before) {
-  if (before == cudaSuccess) CUDART(host, cudaGetLastError)();
 }

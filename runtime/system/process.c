@@ -16,7 +16,7 @@
 static uint64_t loaded_at;
 static _Thread_local bool is_helper;
 
-__attribute__((constructor)) static void note_start(void) { loaded_at = present_time(); }
+__attribute__((constructor)) static void remember_start(void) { loaded_at = present_time(); }
 
 // Bypasses stdio, whose lock the program may hold.
 void warn(const char *format, ...) {

@@ -1,7 +1,7 @@
 // Records wait in a queue, so that no thread of the program's can be stuck on the disk.
 #include "system/profile.h"
 #include "profile/columns.h"
-#include "profile/encoding.h"
+#include "profile/records.h"
 #include "profile/identity.h"
 #include "profile/job.h"
 #include "system/output.h"
@@ -25,20 +25,9 @@ static struct {
 static pthread_mutex_t output_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_closed;
 
-static void frame_record(Buffer *out, RecordType type, Buffer *payload) {
-  size_t start = out->size;
-  put_number(out, type);
-  put_number(out, payload->size);
-  put_bytes(out, payload->data, payload->size);
-  out->failed |= payload->failed;
-  uint64_t check = out->failed ? 0 : hash_bytes(HASH_SEED, out->data + start, out->size - start);
-  put_bytes(out, &check, RECORD_CHECK_BYTES);
-  payload->size = 0;
-}
-
 void profile_record(RecordType type, Buffer *payload) {
   pthread_mutex_lock(&queue.lock);
-  frame_record(&queue.records, type, payload);
+  put_record(&queue.records, type, payload);
   pthread_mutex_unlock(&queue.lock);
 }
 
@@ -57,9 +46,8 @@ void profile_note(NoteKind kind, const char *format, ...) {
     is_new = strcmp(BUFFER_ITEMS(char *, *notes)[i], text) != 0;
   if (is_new) {
     put_bytes(notes, (void *)&text, sizeof text);
-    put_number(&payload, kind);
-    put_text(&payload, text);
-    frame_record(&queue.records, RECORD_NOTE, &payload);
+    put_note(&payload, (NoteRecord){kind, text});
+    put_record(&queue.records, RECORD_NOTE, &payload);
   } else if (length >= 0) {
     free(text);
   }
@@ -97,7 +85,7 @@ void profile_create(void) {
   Buffer start = {0};
   put_bytes(&start, PROFILE_MAGIC, strlen(PROFILE_MAGIC));
   put_number(&start, PROFILE_VERSION);
-  frame_record(&start, RECORD_PROCESS, &payload);
+  put_record(&start, RECORD_PROCESS, &payload);
   output_append(&start);
   pthread_mutex_unlock(&output_lock);
   buffer_clear(&start);

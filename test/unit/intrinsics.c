@@ -41,7 +41,7 @@ TEST(all_have_a_cost) {
     if (g_regex_match_simple("^(wmma\\..*\\.)?mma\\.", name, 0, 0))
       is_right &= g_regex_match_simple("\\.([su][48]|b1)\\b", name, 0, 0)
                       ? metric == METRIC_INT_OPS
-                      : metric >= METRIC_TENSOR_FP64 && metric <= METRIC_TENSOR_FP4;
+                      : metric != METRIC_COUNT && metric_has(metric, IS_TENSOR);
     if (!is_right) print_error("llvm.nvvm.%s has no proper cost\n", name), wrong++;
   }
   assert_in_range(seen, 1000, 100000);

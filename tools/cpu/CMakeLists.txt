@@ -2,12 +2,13 @@ find_library(FLOPMETER_BOOST_CONTEXT NAMES libboost_context.a REQUIRED)
 
 # The engine translates and runs kernels. It does not see CUDA's headers.
 add_library(flopmeter-cpu-engine STATIC
-  engine/jit/compile.c engine/jit/lower_ptx.c engine/jit/operations.c engine/jit/program.c
-  engine/jit/retarget.c
-  engine/run/block.c engine/run/grid.c engine/run/matrix.c engine/run/system.c engine/run/texture.c
-  engine/run/warp.c engine/run/worker.c)
+  engine/jit/builders.c engine/jit/compile.c engine/jit/lower_ptx.c engine/jit/operations.c
+  engine/jit/program.c engine/jit/retarget.c
+  engine/run/block.c engine/run/constants.c engine/run/grid.c engine/run/matrix.c
+  engine/run/multiprocessors.c engine/run/system.c engine/run/texture.c engine/run/warp.c
+  engine/run/worker.c)
 target_include_directories(flopmeter-cpu-engine PUBLIC .)
-target_link_libraries(flopmeter-cpu-engine PUBLIC flopmeter-graph flopmeter-ir flopmeter-cuda ${FLOPMETER_LIBLLVM}
+target_link_libraries(flopmeter-cpu-engine PUBLIC flopmeter-graph flopmeter-ir ${FLOPMETER_LIBLLVM}
                       ${FLOPMETER_BOOST_CONTEXT} ${FLOPMETER_LIBIBERTY} Threads::Threads m)
 flopmeter_embed_bitcode(flopmeter-cpu-engine engine/jit/compile.c INLINE_BITCODE engine/inline/library.c
                         -fno-math-errno -ffp-contract=off -fno-unroll-loops -fno-vectorize -fno-slp-vectorize

@@ -6,9 +6,9 @@ add_library(flopmeter-commands STATIC
   check.c cli.c compile.c diff.c doctor.c report.c run.c static.c
   build/build.c build/dialect.c build/flags.c build/macros.c build/toolchain.c
   check/compare.c check/estimates.c check/expect.c
-  report/fields.c report/findings.c report/html.c report/notes.c report/paper.c report/peaks.c
-  report/roofline.c report/sheet.c report/source.c report/terminal.c report/text.c report/verdict.c
-  report/weights.c
+  report/data.c report/fields.c report/findings.c report/formats.c report/html.c report/notes.c
+  report/paper.c report/peaks.c report/roofline.c report/sheet.c report/source.c report/terminal.c
+  report/text.c report/verdict.c report/weights.c
   results/groups.c results/jobs.c results/profile.c results/reader.c results/rows.c results/times.c)
 target_include_directories(flopmeter-commands PUBLIC .)
 target_link_libraries(flopmeter-commands PUBLIC flopmeter-model PkgConfig::TOOL_LIBRARIES

@@ -82,7 +82,7 @@ static bool compare_rows(Sheet *sheet, const char *label, const Row *before, con
     int64_t values[] = {before ? row_value(before, column) : 0,
                         after ? row_value(after, column) : 0};
     differs |= values[0] != values[1];
-    bool is_headline = column->kind != COLUMN_METRICS || !strcmp(column->name, "flops") ||
+    bool is_headline = !column_counts_work(column) || !strcmp(column->name, "flops") ||
                        !strcmp(column->name, "global_bytes");
     if (values[0] != values[1] && (in_full || is_headline))
       add_change(sheet, label, column->name, CELL_COUNT, rows, values);

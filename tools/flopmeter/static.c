@@ -1,4 +1,5 @@
 // flopmeter static: counts from PTX alone. Source files are first compiled to it, without counters.
+#include "abi/cpu_device.h"
 #include "build/build.h"
 #include "build/toolchain.h"
 #include "model/routine.h"

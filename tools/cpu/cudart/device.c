@@ -1,6 +1,6 @@
 // The devices, and what cudart keeps for each host thread.
 #include "cudart/device.h"
-#include "abi/layout.h"
+#include "abi/cpu_device.h"
 
 static Device devices[MAX_DEVICES];
 
@@ -33,14 +33,6 @@ Device *current_device(void) {
 cudaError_t result(cudaError_t status) {
   if (status != cudaSuccess && status != cudaErrorNotReady) caller()->last_error = status;
   return status;
-}
-
-void reset_device(Device *device) {
-  await_device(device);
-  release_all_memory(device);
-  reset_programs(device);
-  device->fault = cudaSuccess;
-  device->is_active = false;
 }
 
 EXPORT uint64_t progress(void) __asm__(CPU_PROGRESS);

@@ -36,6 +36,9 @@ typedef struct {
   Stream *legacy_stream;
 } Device;
 
+static inline Size3 size_of(dim3 size) { return (Size3){size.x, size.y, size.z}; }
+static inline dim3 dim3_of(Size3 size) { return (dim3){size.x, size.y, size.z}; }
+
 // ---- device.c ----
 
 typedef struct {
@@ -51,7 +54,6 @@ Device *device_at(int ordinal);
 Device *current_device(void); // It is active afterwards.
 // Records an API call's failure for cudaGetLastError, and returns the status.
 cudaError_t result(cudaError_t status);
-void reset_device(Device *device);
 
 // ---- registry.c: what the host program has registered ----
 
@@ -78,6 +80,17 @@ cudaError_t release_memory(void *pointer);
 // The allocation that holds an address; of type cudaMemoryTypeUnregistered if there is none.
 Allocation find_allocation(const void *pointer);
 void release_all_memory(const Device *device);
+
+// What a cudaArray_t points to. Layers and the faces of cubes count as depth.
+struct cudaArray {
+  char *data;
+  size_t size[3], pitch;
+  struct cudaChannelFormatDesc format;
+};
+
+static inline size_t texel_bytes(struct cudaChannelFormatDesc format) {
+  return (format.x + format.y + format.z + format.w) / CHAR_BIT;
+}
 
 // ---- task.c: work that can go in a stream or a graph ----
 

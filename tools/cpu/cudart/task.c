@@ -1,7 +1,6 @@
 // The kinds of work: kernels, copies, fills and host functions. A task never changes once it is
 // made, so a graph can run it many times.
 #include "cudart/device.h"
-#include "engine/run/texture.h"
 #include <string.h>
 
 static void clear_task(void *data) {
@@ -14,8 +13,11 @@ Task *new_task(Task task) { return g_atomic_rc_box_dup(sizeof task, &task); }
 void release_task(void *task) { g_atomic_rc_box_release_full(task, clear_task); }
 
 static cudaError_t run_kernel(const Task *task) {
+  static const cudaError_t errors[] = {[FAULT_NONE] = cudaSuccess, [FAULT_ADDRESS] = cudaErrorIllegalAddress, [FAULT_MISALIGNED] = cudaErrorMisalignedAddress,
+    [FAULT_INSTRUCTION] = cudaErrorIllegalInstruction, [FAULT_ASSERTION] = cudaErrorAssert, [FAULT_UNSUPPORTED] = cudaErrorNotSupported,
+    [FAULT_NO_MEMORY] = cudaErrorLaunchOutOfResources, [FAULT_OTHER] = cudaErrorLaunchFailure};
   Grid grid = task->kernel.grid;
-  return run_grid(&grid);
+  return errors[run_grid(&grid)];
 }
 
 cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads, void **arguments,
@@ -23,13 +25,13 @@ cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads
   const Function *function;
   cudaError_t status = find_kernel(stub, &function);
   if (status != cudaSuccess) return status;
-  if (volume(blocks) == 0 || volume(threads) == 0 || volume(threads) > function->max_threads ||
+  if (volume(size_of(blocks)) == 0 || volume(size_of(threads)) == 0 || volume(size_of(threads)) > function->max_threads ||
       threads.z > MAX_BLOCK_Z || blocks.x > INT32_MAX || blocks.y > MAX_GRID_YZ ||
       blocks.z > MAX_GRID_YZ)
     return cudaErrorInvalidConfiguration;
   if (shared_bytes + function->code.static_shared_bytes > MAX_SHARED_BYTES)
     return cudaErrorInvalidValue;
-  if (is_cooperative && volume(blocks) > MAX_WORKERS) return cudaErrorCooperativeLaunchTooLarge;
+  if (is_cooperative && volume(size_of(blocks)) > MAX_WORKERS) return cudaErrorCooperativeLaunchTooLarge;
 
   unsigned count = function->parameters->len;
   if (count > 0 && !arguments) return cudaErrorInvalidValue;
@@ -45,8 +47,8 @@ cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads
   Grid grid = {.code = &function->code,
                .parameters = parameters,
                .parameter_bytes = function->parameter_bytes,
-               .blocks = blocks,
-               .threads = threads,
+               .blocks = size_of(blocks),
+               .threads = size_of(threads),
                .dynamic_shared_bytes = shared_bytes,
                .id = ++current_device()->next_grid_id,
                .is_cooperative = is_cooperative};

@@ -1,5 +1,7 @@
 // flopmeter's flags come first, so that the user's override them, and its libraries last.
 #include "build/build.h"
+#include "abi/cpu_device.h"
+#include "abi/hardware.h"
 #include "build/dialect.h"
 #include "build/toolchain.h"
 #include <stdio.h>
@@ -26,8 +28,7 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
   const char *plugin = required_own_file("lib/flopmeter-pass.so");
   add_argument(command, "-fpass-plugin=%s", plugin);
   add_argument(command, "-fplugin=%s", plugin); // Loads it early enough for its option to exist.
-  add_argument(command, "-Xclang=-mllvm");
-  add_argument(command, "-Xclang=-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "",
+  add_llvm_option(command, "-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "",
                options->detail ? "detail," : "", as_written ? "source," : "",
                options->plugin_options ? options->plugin_options : "");
   if (device == DEVICE_CPU) {
@@ -40,6 +41,21 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
   add_argument(command, "-DFLOPMETER=1");
 }
 
+// What the plugin must know of the build, as far as this command decides it. That includes how ptxas
+// will be run, which only the words that are already in `command` and the user's tell.
+static void add_plugin_settings(GPtrArray *command, const Flags *flags, const char *toolkit) {
+  g_autoptr(GPtrArray) words = g_ptr_array_copy(command, NULL, NULL);
+  g_ptr_array_extend(words, flags->words, NULL, NULL);
+  add_llvm_option(command, "-flopmeter=ptxas=%s/bin/ptxas", toolkit);
+  for (unsigned i = 0; i < words->len; i++) {
+    const char *word = words->pdata[i];
+    if (g_str_has_prefix(word, "--ptxas-path="))
+      add_llvm_option(command, "-flopmeter=ptxas=%s", word + strlen("--ptxas-path="));
+    else if (i > 0 && !strcmp(words->pdata[i - 1], "-Xcuda-ptxas"))
+      add_llvm_option(command, "-flopmeter=ptxas-flag=%s", word);
+  }
+}
+
 // Only the C++ type of a kernel tells whether an argument is unsigned. Clang attaches types to
 // functions for checks of indirect calls, and the list then exempts all code from those checks.
 static void add_function_types(GPtrArray *command) {
@@ -50,13 +66,12 @@ static void add_function_types(GPtrArray *command) {
 
 // The CPU device is an sm_80, and takes the code that such a GPU would, or else the nearest.
 static char *architecture_for_cpu(const GPtrArray *wanted) {
-  enum { CPU_ARCHITECTURE = 80 };
   char *best = wanted->pdata[0];
   for (unsigned i = 1; i < wanted->len; i++) {
     int number = architecture_number(wanted->pdata[i]);
     int best_number = architecture_number(best);
-    if (best_number > CPU_ARCHITECTURE ? number < best_number
-                                       : number > best_number && number <= CPU_ARCHITECTURE)
+    if (best_number > CPU_DEVICE_ARCHITECTURE ? number < best_number
+                                       : number > best_number && number <= CPU_DEVICE_ARCHITECTURE)
       best = wanted->pdata[i];
   }
   return best;
@@ -70,9 +85,9 @@ static GPtrArray *choose_architectures(DeviceKind device, GPtrArray *wanted) {
   if (wanted->len > 0)
     g_ptr_array_add(chosen, architecture_for_cpu(wanted));
   else if (device == DEVICE_GPU)
-    add_argument(chosen, "sm_%d", MAX(native, 75));
+    add_argument(chosen, "sm_%d", MAX(native, OLDEST_ARCHITECTURE));
   else
-    add_argument(chosen, "sm_80");
+    add_argument(chosen, "sm_%d", CPU_DEVICE_ARCHITECTURE);
   return chosen;
 }
 
@@ -195,6 +210,7 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   if (!flags->has_debug_info) add_argument(command, "-gline-tables-only");
   if (flags->relocatable) add_argument(command, "--offload-new-driver");
   if (options) add_plugin(command, options, device);
+  if (options) add_plugin_settings(command, flags, toolkit);
   if (options && !flags->checks_control_flow) add_function_types(command);
 
   int status = compile_host_files(command, flags, activity);

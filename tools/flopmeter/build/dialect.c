@@ -5,11 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_llvm_option(GPtrArray *command, const char *option) {
-  add_argument(command, "-Xclang=-mllvm");
-  add_argument(command, "-Xclang=%s", option);
-}
-
 static void add_device_flag(GPtrArray *command, const char *flag) {
   add_argument(command, "-Xarch_device");
   add_argument(command, "%s", flag);

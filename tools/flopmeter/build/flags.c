@@ -1,5 +1,6 @@
 // nvcc's flags are translated through one table. Anything that it does not list goes to clang as it
 // is, and clang names what it does not know.
+#include "abi/hardware.h"
 #include "build/flags.h"
 #include "build/macros.h"
 #include <string.h>
@@ -177,7 +178,7 @@ static void add_architectures(Flags *flags, const char *flag, const char *value)
     die("%s %s names no GPU; write it as in -arch=sm_80", flag, value);
   for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
     g_autofree char *number = g_match_info_fetch(match, 1);
-    bool too_old = g_ascii_strtoull(number, NULL, 10) < 75;
+    bool too_old = g_ascii_strtoull(number, NULL, 10) < OLDEST_ARCHITECTURE;
     char *name = g_strconcat("sm_", too_old ? "75" : number, NULL);
     if (g_ptr_array_find_with_equal_func(flags->architectures, name, g_str_equal, NULL)) continue;
     if (too_old) tell("sm_%s is too old to count; building for sm_75 instead", number);

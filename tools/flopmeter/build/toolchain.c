@@ -137,6 +137,15 @@ void add_argument(GPtrArray *command, const char *format, ...) {
   va_end(arguments);
 }
 
+void add_llvm_option(GPtrArray *command, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *option = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  add_argument(command, "-Xclang=-mllvm");
+  add_argument(command, "-Xclang=%s", option);
+}
+
 static volatile sig_atomic_t running_child;
 
 static void pass_on_signal(int number) {

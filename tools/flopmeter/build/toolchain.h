@@ -34,6 +34,8 @@ typedef struct {
 Gpu find_gpu(void);
 
 G_GNUC_PRINTF(2, 3) void add_argument(GPtrArray *command, const char *format, ...);
+// An option for LLVM itself, or for the plugin. The linker does not get it.
+G_GNUC_PRINTF(2, 3) void add_llvm_option(GPtrArray *command, const char *format, ...);
 // Returns the exit status as a shell would give it. `activity`, unless NULL, is shown on a terminal
 // with the time taken so far.
 int run_program(char **words, const char *activity);

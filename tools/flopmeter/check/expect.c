@@ -38,7 +38,7 @@ static const char *const geometry_names[] = {"gridDim.x",  "gridDim.y",  "gridDi
 
 // An index into geometry_names, or past them into the arguments; -1 if the name is neither.
 static int find_launch_value(const TableUnit *unit, const char *name) {
-  for (unsigned i = 0; i < unit->shape.arguments; i++) {
+  for (unsigned i = 0; i < unit->layout.arguments; i++) {
     char numbered[16];
     snprintf(numbered, sizeof numbered, "arg%u", unit->arguments[i].position);
     if (!strcmp(name, unit->arguments[i].name) || !strcmp(name, numbered))
@@ -89,7 +89,7 @@ static char *unknown_name(const Scope *scope, const char *name) {
   for (size_t i = 0; i < column_count; i++) g_ptr_array_add(names, (char *)columns[i].name);
   for (size_t i = 0; i < G_N_ELEMENTS(geometry_names); i++)
     g_ptr_array_add(names, (char *)geometry_names[i]);
-  for (unsigned i = 0; i < scope->unit->shape.arguments; i++) {
+  for (unsigned i = 0; i < scope->unit->layout.arguments; i++) {
     const TableArgument *argument = &scope->unit->arguments[i];
     g_string_append_printf(arguments, *argument->name ? "%sarg%u or %s" : "%sarg%u%s",
                            i ? ", " : "", argument->position, argument->name);

@@ -1,4 +1,5 @@
 // The columns of a report: those that name a row, the counts, and what is worked out from them.
+#include "abi/hardware.h"
 #include "cli.h"
 #include "report/report.h"
 #include <math.h>
@@ -70,7 +71,7 @@ static void describe_block(GString *text, const TableUnit *unit G_GNUC_UNUSED,
 }
 
 static void describe_arguments(GString *text, const TableUnit *unit, const Launch *launch) {
-  for (unsigned i = 0; i < unit->shape.arguments; i++) {
+  for (unsigned i = 0; i < unit->layout.arguments; i++) {
     const TableArgument *argument = &unit->arguments[i];
     if (*argument->name)
       g_string_append_printf(text, "%s%s=", i ? " " : "", argument->name);
@@ -110,7 +111,7 @@ static Cell wasted_bytes(Subject *subject) {
                    (double)counts[METRIC_IDEAL_STORE_SECTORS];
   return isnan(count_of(subject, "footprint_bytes")) || fabs(sectors) > 0x1p53
              ? (Cell){0}
-             : whole_cell(CELL_COUNT, 32 * (int64_t)sectors);
+             : whole_cell(CELL_COUNT, SECTOR_BYTES * (int64_t)sectors);
 }
 
 #define ROW (subject->row)
@@ -170,7 +171,7 @@ typedef enum { ALWAYS, IF_OPTIMISED, IF_DETAIL, IF_WEIGHTED, IF_MERGED } Conditi
 // clang-format on
 
 #define DEFINE_GETTER(name, views, condition, value)                                               \
-  static Cell get_##name(Subject *subject) { return value; }
+  static Cell cell_for_##name(Subject *subject) { return value; }
 NAMING_FIELDS(DEFINE_GETTER)
 DERIVED_FIELDS(DEFINE_GETTER)
 
@@ -183,7 +184,7 @@ typedef struct {
   NamedCount named; // or one with a name of its own.
 } Field;
 
-#define FIELD(name, views, condition, value) {#name, views, condition, get_##name},
+#define FIELD(name, views, condition, value) {#name, views, condition, cell_for_##name},
 static const Field naming_fields[] = {NAMING_FIELDS(FIELD)},
                    derived_fields[] = {DERIVED_FIELDS(FIELD)};
 
@@ -219,7 +220,7 @@ static GArray *all_fields(const Report *report) {
   add_applicable(fields, report, naming_fields, G_N_ELEMENTS(naming_fields));
   for (const Column *column = columns; column < columns + column_count; column++)
     if (any_build_measures(report->total, column) &&
-        (column->kind == COLUMN_METRICS || WHOLE >> report->by & 1))
+        (column_counts_work(column) || WHOLE >> report->by & 1))
       PUSH(Field, fields, column->name, .column = column);
   if (report->total->named)
     FOR_EACH (NamedCount, named, report->total->named)

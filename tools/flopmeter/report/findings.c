@@ -1,9 +1,10 @@
 // Looks through a kernel's lines for waste. Findings are ranked by the time that they could cost.
+#include "abi/hardware.h"
 #include "report/sheet.h"
 #include "report/verdict.h"
 #include <string.h>
 
-enum { MOST_FINDINGS = 3, SECTOR_BYTES = 32, WARP = 32 };
+enum { MOST_FINDINGS = 3 };
 #define WASTEFUL 1.4 // Misalignment alone costs a quarter more.
 #define NOTICEABLE 0.05
 
@@ -31,8 +32,8 @@ static void find_waste(GArray *findings, const Row *kernel, const Row *line, con
   const int64_t *counts = line->totals.metrics;
   double cycles = peaks->multiprocessors * peaks->cycles, bandwidth = peaks->rates[PEAK_BANDWIDTH];
   for (int writes = 0; writes < 2; writes++) {
-    double sectors = (double)counts[METRIC_LOAD_SECTORS + writes],
-           ideal = (double)counts[METRIC_IDEAL_LOAD_SECTORS + writes];
+    double sectors = (double)counts[writes ? METRIC_STORE_SECTORS : METRIC_LOAD_SECTORS],
+           ideal = (double)counts[writes ? METRIC_IDEAL_STORE_SECTORS : METRIC_IDEAL_LOAD_SECTORS];
     if (ideal > 0 && sectors >= WASTEFUL * ideal)
       add_finding(findings, line, (sectors - ideal) * SECTOR_BYTES / bandwidth,
                   "%s %.3gx the sectors it needs; have neighbouring threads use neighbouring "
@@ -57,7 +58,7 @@ static void find_waste(GArray *findings, const Row *kernel, const Row *line, con
   double divergent = (double)counts[METRIC_DIVERGENT_BRANCHES],
          branches = (double)counts[METRIC_WARP_BRANCHES];
   double idle = (double)kernel->totals.metrics[METRIC_WARP_OPERATIONS] -
-                (double)kernel->totals.metrics[METRIC_LANE_OPERATIONS] / WARP;
+                (double)kernel->totals.metrics[METRIC_LANE_OPERATIONS] / WARP_SIZE;
   if (divergent > NOTICEABLE * branches && branches > 0)
     add_finding(
         findings, line,

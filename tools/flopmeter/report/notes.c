@@ -152,7 +152,7 @@ char *methods_note(const Report *report) {
       add_once(builds, g_strdup_printf("%s (%s) for sm_%u", table->compiler,
                                        *table->flags ? table->flags : "-O0", table->architecture));
     }
-    FOR_EACH (DeviceInfo, device, process->devices)
+    FOR_EACH (DeviceRecord, device, process->devices)
       add_once(devices, g_strdup(device->is_cpu ? "flopmeter's CPU device" : device->name));
   }
   if (builds->len == 0) return g_strdup("No counted kernel ran.");

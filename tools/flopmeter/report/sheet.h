@@ -61,13 +61,17 @@ typedef struct {
 Sheet sheet_new(const char *const *headings);
 void sheet_add_row(Sheet *sheet, const Cell *cells);
 
-void write_sheet(const Sheet *sheet, Format format);
 // As the formats for people show a cell.
 char *cell_text(Cell cell);
 // 4915290112 as "4.92 G"; NULL below a thousand.
 char *si_text(double value);
-json_t *json_text(const char *text);
 
+// formats.c
+void write_sheet(const Sheet *sheet, Format format);
+// data.c
+void write_csv(const Sheet *sheet);
+void write_json(const Sheet *sheet);
+json_t *json_text(const char *text);
 // terminal.c
 void write_table(const Sheet *sheet);
 // Wraps to the terminal's width, if there is one.

@@ -1,28 +1,29 @@
 // A roofline with several roofs: each resource gives a time that the kernel cannot beat, and the
 // longest names the limit. A measured time far above all of them means that the kernel waits.
+#include "abi/hardware.h"
 #include "report/verdict.h"
 #include "report/sheet.h"
 #include <math.h>
 
 #define NEAR_ROOF 0.4
 #define SHORT_LAUNCH_NANOSECONDS 5000.0
-enum { WARP = 32, SECTOR_BYTES = 32, SECTORS_A_CYCLE = 4, REGISTERS = 64 << 10 };
+enum { SECTORS_A_CYCLE = 4 };
 
 const char *verdict_name(VerdictKind kind) {
   return (const char *[]){"", "memory", "compute", "latency", "too little work", "unknown"}[kind];
 }
 
 static double occupancy_of(const Row *row, const Peaks *peaks) {
-  enum { REGISTER_GRANULE = 256, RESERVED_SHARED_BYTES = 1024, SCHEDULERS = 4 };
+  enum { RESERVED_SHARED_BYTES = 1024 };
   if (!peaks->measured || !row->registers || !row->block_threads) return NAN;
   const uint64_t *has = peaks->measured->properties;
-  uint64_t warps = (row->block_threads + WARP - 1) / WARP,
-           most_warps = has[DEVICE_THREADS_PER_MULTIPROCESSOR] / WARP;
+  uint64_t warps = (row->block_threads + WARP_SIZE - 1) / WARP_SIZE,
+           most_warps = has[DEVICE_THREADS_PER_MULTIPROCESSOR] / WARP_SIZE;
   uint64_t warp_registers =
-      (row->registers * WARP + REGISTER_GRANULE - 1) / REGISTER_GRANULE * REGISTER_GRANULE;
+      (row->registers + REGISTER_GRANULE - 1) / REGISTER_GRANULE * REGISTER_GRANULE * WARP_SIZE;
   uint64_t blocks =
       MIN(has[DEVICE_BLOCKS_PER_MULTIPROCESSOR],
-          MIN(most_warps, REGISTERS / SCHEDULERS / warp_registers * SCHEDULERS) / warps);
+          MIN(most_warps, MULTIPROCESSOR_REGISTERS / SCHEDULERS / warp_registers * SCHEDULERS) / warps);
   if (row->shared_bytes)
     blocks =
         MIN(blocks, has[DEVICE_SHARED_PER_MULTIPROCESSOR] /
@@ -34,7 +35,8 @@ static double occupancy_of(const Row *row, const Peaks *peaks) {
 static void bound_times(const Row *row, const Peaks *peaks, Verdict *verdict) {
   const int64_t *counts = row->totals.metrics;
   double cycles = peaks->multiprocessors * peaks->cycles, bandwidth = peaks->rates[PEAK_BANDWIDTH];
-  for (Metric metric = METRIC_FP64_ADD; metric <= METRIC_TENSOR_FP4; metric++)
+  for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+ if (metric_has(metric, IS_FLOPS))
     verdict->flops += flop_time(peaks, metric, (double)counts[metric]);
   verdict->integers = (double)counts[METRIC_INT_OPS] / peaks->rates[PEAK_FP32];
   verdict->requests = (double)row_value_of(row, "global_bytes") / bandwidth;
@@ -106,7 +108,7 @@ Verdict judge(const Row *row, const Peaks *peaks) {
   if (verdict.is_measured && MAX(compute, memory) < NEAR_ROOF * time &&
       time / launches > SHORT_LAUNCH_NANOSECONDS)
     verdict.kind = VERDICT_LATENCY;
-  if ((double)row->totals.threads / launches < WARP * peaks->multiprocessors ||
+  if ((double)row->totals.threads / launches < WARP_SIZE * peaks->multiprocessors ||
       MAX(compute, memory) == 0)
     verdict.kind = VERDICT_TOO_LITTLE_WORK;
   verdict.needs_detail =

@@ -2,17 +2,10 @@
 #ifndef FLOPMETER_COMMAND_RESULTS_PROFILE_H
 #define FLOPMETER_COMMAND_RESULTS_PROFILE_H
 
-#include "profile/format.h"
+#include "profile/records.h"
 #include "profile/gaps.h"
 #include "profile/identity.h"
 #include "support/arrays.h"
-
-typedef struct {
-  uint64_t ordinal;
-  const char *name;
-  bool is_cpu;
-  uint64_t properties[DEVICE_PROPERTY_COUNT];
-} DeviceInfo;
 
 // A kernel as the user thinks of it: one for all objects, GPUs and processes that have it.
 typedef struct {
@@ -79,14 +72,9 @@ bool kernel_matches(const Kernel *kernel, const char *name);
 char *no_such_kernel(const Profile *profile, const char *name);
 
 typedef struct {
-  uint64_t grid_id, blocks[3], threads[3];
-  int64_t arguments[MAX_ARGUMENTS];
-} Launch;
-
-typedef struct {
   const Process *process;
   const Kernel *kernel;
-  const DeviceInfo *device;
+  const DeviceRecord *device;
   const char *region;
   uint64_t sequence;
   bool is_mixed;

@@ -1,6 +1,5 @@
 // Reads a profile's records. A file that stops short or is damaged part-way still opens: all that
 // came before is kept, and the profile is marked incomplete.
-#include "profile/encoding.h"
 #include "results/times.h"
 #include <string.h>
 
@@ -36,11 +35,7 @@ static void read_process(Reader *reader, Cursor *cursor) {
 }
 
 static void read_device(Reader *reader, Cursor *cursor) {
-  DeviceInfo device = {.ordinal = get_number(cursor)};
-  device.name = get_text(cursor);
-  device.is_cpu = get_number(cursor);
-  for (size_t i = 0, count = get_length(cursor); i < count && i < DEVICE_PROPERTY_COUNT; i++)
-    device.properties[i] = get_below(cursor, INT32_MAX);
+  DeviceRecord device = get_device(cursor);
   g_array_append_val(reader->process->devices, device);
 }
 
@@ -74,28 +69,23 @@ static void read_launches(Reader *reader, Cursor *cursor) {
 }
 
 static void read_timing(Reader *reader, Cursor *cursor) {
-  Timing timing = {.device = get_number(cursor)};
-  timing.symbol = get_below(cursor, reader->symbols->len);
-  timing.grid_id = get_number(cursor);
-  timing.start = get_number(cursor);
-  timing.nanoseconds = get_number(cursor);
-  timing.registers = get_number(cursor);
-  timing.shared_bytes = get_number(cursor);
-  if (!cursor->failed) g_array_append_val(reader->timings, timing);
+  TimingRecord record = get_timing(cursor, reader->symbols->len);
+  if (cursor->failed) return;
+  PUSH(Timing, reader->timings, .start = record.start, .nanoseconds = record.nanoseconds, .symbol = record.symbol, .grid_id = record.grid_id, .shared_bytes = record.shared_bytes, .device = record.device, .registers = record.registers);
 }
 
 static void read_copy(Reader *reader, Cursor *cursor) {
-  CopyKind kind = get_below(cursor, COPY_KIND_COUNT);
-  reader->profile->copies[kind].bytes += get_number(cursor);
-  reader->profile->copies[kind].nanoseconds += get_number(cursor);
+  CopyRecord copy = get_copy(cursor);
+  reader->profile->copies[copy.kind].bytes += copy.bytes;
+  reader->profile->copies[copy.kind].nanoseconds += copy.nanoseconds;
 }
 
 static void read_note(Reader *reader, Cursor *cursor) {
   GPtrArray *lists[] = {[NOTE_INCOMPLETE] = reader->profile->problems,
                         [NOTE_NO_TIMES] = reader->profile->time_notes,
                         [NOTE_NOT_COUNTED] = reader->not_counted};
-  GPtrArray *list = lists[get_below(cursor, NOTE_KIND_COUNT)];
-  add_once(list, g_utf8_make_valid(get_text(cursor), -1));
+  NoteRecord note = get_note(cursor);
+  add_once(lists[note.kind], g_utf8_make_valid(note.text, -1));
 }
 
 static void read_end(Reader *reader, Cursor *cursor) {
@@ -126,26 +116,21 @@ static char *read_records(Reader *reader, Cursor file, const uint8_t *start) {
   GPtrArray *problems = reader->profile->problems;
   while (file.at < file.end) {
     const uint8_t *record = file.at;
-    uint64_t type = get_number(&file);
-    size_t size = get_length(&file);
-    bool is_cut = file.failed || (size_t)(file.end - file.at) - size < RECORD_CHECK_BYTES;
-    if (is_cut && !reader->ended) break;
-    Cursor payload = {file.at, file.at + size};
-    uint64_t check = hash_bytes(HASH_SEED, record, payload.end - record);
-    payload.failed =
-        is_cut || size > UINT32_MAX || memcmp(&check, payload.end, RECORD_CHECK_BYTES) != 0;
-    if (!payload.failed) read_record(reader, type, &payload);
+    uint64_t type;
+    Cursor payload;
+    FrameState frame = get_record(&file, &type, &payload);
+    if (frame == FRAME_CUT_SHORT && !reader->ended) break;
+    if (frame == FRAME_WHOLE) read_record(reader, type, &payload);
     if (reader->foreign_metric)
       return g_strdup_printf("%s counts %s, which this flopmeter does not know; use a newer one",
                              path, reader->foreign_metric);
-    if (payload.failed) {
+    if (frame != FRAME_WHOLE || payload.failed) {
       add_once(problems,
                g_strdup_printf("%s is damaged at byte %td, and the rest of it was not read", path,
                                record - start));
       reader->ended = true;
       break;
     }
-    file.at = payload.end + RECORD_CHECK_BYTES;
   }
   if (!reader->process->identity.program)
     return g_strdup_printf("%s is damaged or cut short at its very start; run the program again",
@@ -188,7 +173,7 @@ char *profile_add(Profile *profile, const char *path, GBytes *bytes) {
   Process *process = g_new(Process, 1);
   *process = (Process){.path = g_utf8_make_valid(path, -1),
                        .bytes = g_bytes_ref(bytes),
-                       .devices = NEW_ARRAY(DeviceInfo),
+                       .devices = NEW_ARRAY(DeviceRecord),
                        .tables = g_ptr_array_new(),
                        .regions = g_ptr_array_new()};
   g_ptr_array_add(process->regions, "");

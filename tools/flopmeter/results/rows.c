@@ -35,9 +35,11 @@ bool row_measures(const Row *row, const Column *column) {
 }
 
 char *unmeasured_message(const Column *column) {
-  const char *cure = metric_is_detail(column->first)      ? "with --detail"
-                     : column->first == METRIC_MATH_CALLS ? "with --level source"
-                                                          : "without --level source";
+  const char *cure = "without --level source";
+  if (column->traits & WITH_DETAIL)
+    cure = "with --detail";
+  else if (!(column->traits & AT_OPTIMISED_LEVEL))
+    cure = "with --level source";
   return g_strdup_printf("this profile does not have %s; build %s to count it", column->name, cure);
 }
 
@@ -262,7 +264,7 @@ typedef struct {
 static void add_to_part(void *context, const TableCost *cost, int64_t total) {
   Splitting *splitting = context;
   TablePlace place = *cost->place;
-  // Calls and the guests that answer them are at different places, and only their difference
+  // Calls and the indirect callees that answer them are at different places, and only their difference
   // matters.
   if (cost->metric == METRIC_OPEN_CALLS) place = (TablePlace){"", "", "", 0};
   if (cost->metric == METRIC_OPEN_CALLS && splitting->whole->totals.metrics[METRIC_OPEN_CALLS] == 0)

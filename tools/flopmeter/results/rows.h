@@ -23,7 +23,7 @@ typedef struct {
   Totals totals;
   GArray *named;
   unsigned builds; // A bit for each combination of BUILD_ flags among its kernels.
-  const DeviceInfo *device;
+  const DeviceRecord *device;
 
   uint64_t nanoseconds;
   bool lacks_times;

@@ -63,6 +63,8 @@ LLVMValueRef ir_build_pure_asm(const Ir *ir, const char *text, const char *const
 // Calls inline asm that has effects, but none on memory that the program can see.
 LLVMValueRef ir_build_side_effect(const Ir *ir, const char *text, const char *constraints,
                                   LLVMValueRef *arguments, unsigned count);
+// Adds a file-local function, and puts the builder in its first block.
+LLVMValueRef ir_begin_function(const Ir *ir, const char *name, LLVMTypeRef type);
 // Reads a 32-bit special register such as "tid.x", widened to 64 bits.
 LLVMValueRef ir_special_register(const Ir *ir, const char *name);
 LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef value,

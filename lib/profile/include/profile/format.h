@@ -3,6 +3,19 @@
 #ifndef FLOPMETER_PROFILE_FORMAT_H
 #define FLOPMETER_PROFILE_FORMAT_H
 
+// How a module was built.
+enum { BUILD_DETAIL = 1, BUILD_SOURCE_LEVEL = 2, BUILD_OPEN_WORLD = 4 };
+// What a unit is. A shared definition, such as a template's, is the same in any file.
+enum { UNIT_INDIRECT_CALLEE = 1, UNIT_SHARED_DEFINITION = 2, UNIT_READS_SHARED_SIZE = 4 };
+// An integer of unknown sign is recorded as if it had one, which is right unless that is negative.
+typedef enum {
+  ARGUMENT_SIGNED,
+  ARGUMENT_DOUBLE,
+  ARGUMENT_UNSIGNED,
+  ARGUMENT_OF_UNKNOWN_SIGN,
+  ARGUMENT_KIND_COUNT
+} ArgumentKind;
+
 // The odd bytes show if a file has been through a text conversion.
 #define PROFILE_MAGIC                                                                              \
   "\x89"                                                                                           \

@@ -2,7 +2,9 @@
 #ifndef FLOPMETER_PROFILE_TABLE_H
 #define FLOPMETER_PROFILE_TABLE_H
 
-#include "abi/layout.h"
+#include "abi/counters.h"
+#include "abi/metrics.h"
+#include "profile/format.h"
 #include "profile/bytes.h"
 
 typedef struct Table Table;
@@ -13,7 +15,7 @@ typedef struct {
 } TablePlace;
 
 typedef struct {
-  unsigned count; // Below shape.counters a counter; from there on, a sum.
+  unsigned count; // Below layout.counters a counter; from there on, a sum.
   Metric metric;
   int64_t amount;
   const TablePlace *place;
@@ -31,7 +33,7 @@ typedef struct {
   unsigned flags;
   const char *symbol, *name;
   uint64_t id, state_offset;
-  Shape shape;
+  CounterLayout layout;
   TableArgument *arguments;
   unsigned sum_count, cost_count;
   unsigned *sums; // For each sum its length, then its terms as count << 1 | negative.

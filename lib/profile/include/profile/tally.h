@@ -5,7 +5,7 @@
 
 #include "profile/table.h"
 
-// The counters of a kernel, followed by those of the guests that it ran.
+// The counters of a kernel, followed by those of the indirect callees that it ran.
 typedef struct Tally {
   const TableUnit *unit;
   struct Tally *next;
@@ -18,7 +18,7 @@ typedef struct Tally {
 Tally *tally_new(const TableUnit *unit); // NULL if memory runs out.
 void tally_free(Tally *tally);
 void tally_reset(Tally *tally);
-// `unit` is the tally's kernel or a guest. Returns false if memory runs out.
+// `unit` is the tally's kernel or an indirect callee. Returns false if memory runs out.
 bool tally_add(Tally *tally, const TableUnit *unit, const uint64_t *counters);
 bool tally_merge(Tally *into, const Tally *from);
 
@@ -44,7 +44,7 @@ void totals_add_cost(void *totals, const TableCost *cost, int64_t total);
 void totals_add_launches(Totals *totals, const Tally *tally, TallyStatus status);
 void totals_add_tally(Totals *totals, const Tally *tally);
 
-// What calls that no guest answered are named among the unknown operations.
+// What calls that no indirect callee answered are named among the unknown operations.
 #define UNCOUNTED_CALL_LABEL "call into code built without the plugin"
 
 #endif

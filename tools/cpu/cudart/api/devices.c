@@ -10,6 +10,14 @@ enum { THREADS_PER_MULTIPROCESSOR = 2048, BLOCKS_PER_MULTIPROCESSOR = 4 };
 API cudaGetDeviceCount(int *count) { return *count = device_count(), cudaSuccess; }
 API cudaGetDevice(int *ordinal) { return *ordinal = caller()->ordinal, cudaSuccess; }
 API cudaDeviceSynchronize(void) { return result(await_device(current_device())); }
+static void reset_device(Device *device) {
+  await_device(device);
+  release_all_memory(device);
+  reset_programs(device);
+  device->fault = cudaSuccess;
+  device->is_active = false;
+}
+
 API cudaDeviceReset(void) {
   return reset_device(current_device()), caller()->last_error = cudaSuccess;
 }

@@ -231,7 +231,7 @@ API cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID a
   const Grid *grid = &old->kernel.grid;
   Task *task;
   cudaError_t status =
-      kernel_task(&task, old->kernel.stub, grid->blocks, grid->threads, old->kernel.arguments,
+      kernel_task(&task, old->kernel.stub, dim3_of(grid->blocks), dim3_of(grid->threads), old->kernel.arguments,
                   grid->dynamic_shared_bytes, value->cooperative);
   if (status != cudaSuccess) return result(status);
   clear_work(&node->work);
@@ -259,7 +259,7 @@ API cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernelNodePara
   if (!has_type(node, cudaGraphNodeTypeKernel)) return result(cudaErrorInvalidValue);
   const Task *task = node->work.task;
   const Grid *grid = &task->kernel.grid;
-  *kernel = (struct cudaKernelNodeParams){(void *)task->kernel.stub, grid->blocks, grid->threads,
+  *kernel = (struct cudaKernelNodeParams){(void *)task->kernel.stub, dim3_of(grid->blocks), dim3_of(grid->threads),
                                           grid->dynamic_shared_bytes, task->kernel.arguments};
   return cudaSuccess;
 }

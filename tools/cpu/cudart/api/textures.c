@@ -55,27 +55,49 @@ API cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t array, size_
   return cudaMemcpy2D(to, pitch, byte_at(array, x, y), array->pitch, width, height, kind);
 }
 
-API cudaCreateTextureObject(cudaTextureObject_t *handle, const struct cudaResourceDesc *resource,
-                            const struct cudaTextureDesc *sampling,
-                            const struct cudaResourceViewDesc *view) {
-  Texture texture = {.sampling = *sampling};
+// Its data is NULL for a kind of resource that the CPU device lacks.
+static struct cudaArray array_in(const struct cudaResourceDesc *resource) {
   __auto_type linear = &resource->res.linear;
   __auto_type pitched = &resource->res.pitch2D;
-  if (resource->resType == cudaResourceTypeArray) texture.array = *resource->res.array.array;
-  if (resource->resType == cudaResourceTypeLinear)
-    texture.array =
-        (struct cudaArray){linear->devPtr,
-                           {linear->sizeInBytes / MAX(texel_bytes(linear->desc), 1), 1, 1},
-                           0,
-                           linear->desc};
-  if (resource->resType == cudaResourceTypePitch2D)
-    texture.array = (struct cudaArray){pitched->devPtr,
-                                       {pitched->width, pitched->height, 1},
-                                       pitched->pitchInBytes,
-                                       pitched->desc};
-  if (!texture.array.data || view || sampling->sRGB ||
-      texture.array.format.f > cudaChannelFormatKindFloat)
-    return result(cudaErrorNotSupported);
+  switch (resource->resType) {
+  case cudaResourceTypeArray: return *resource->res.array.array;
+  case cudaResourceTypeLinear:
+    return (struct cudaArray){linear->devPtr, {linear->sizeInBytes / MAX(texel_bytes(linear->desc), 1), 1, 1}, 0, linear->desc};
+  case cudaResourceTypePitch2D:
+    return (struct cudaArray){pitched->devPtr, {pitched->width, pitched->height, 1}, pitched->pitchInBytes, pitched->desc};
+  default: return (struct cudaArray){0};
+  }
+}
+
+static Texels texels_of(const struct cudaArray *array) {
+  TexelFormat format = {CHANNEL_UNSIGNED, array->format.x, texel_bytes(array->format)};
+  if (array->format.f == cudaChannelFormatKindSigned) format.kind = CHANNEL_SIGNED;
+  if (array->format.f == cudaChannelFormatKindFloat) format.kind = CHANNEL_FLOAT;
+  return (Texels){array->data, {array->size[0], array->size[1], array->size[2]}, array->pitch, format};
+}
+
+static EdgeMode edge_mode_of(enum cudaTextureAddressMode mode) {
+  switch (mode) {
+  case cudaAddressModeWrap: return EDGE_WRAP;
+  case cudaAddressModeClamp: return EDGE_CLAMP;
+  case cudaAddressModeBorder: return EDGE_BORDER;
+  default: return EDGE_MIRROR;
+  }
+}
+
+static Sampling sampling_of(const struct cudaTextureDesc *wanted) {
+  Sampling sampling = {.interpolates = wanted->filterMode == cudaFilterModeLinear, .normalises_coordinates = wanted->normalizedCoords,
+     .normalises_values = wanted->readMode == cudaReadModeNormalizedFloat};
+  for (size_t axis = 0; axis < G_N_ELEMENTS(sampling.edges); axis++) sampling.edges[axis] = edge_mode_of(wanted->addressMode[axis]);
+  for (size_t channel = 0; channel < CHANNELS; channel++) sampling.border_colour[channel] = wanted->borderColor[channel];
+  return sampling;
+}
+
+API cudaCreateTextureObject(cudaTextureObject_t *handle, const struct cudaResourceDesc *resource,
+                            const struct cudaTextureDesc *sampling, const struct cudaResourceViewDesc *view) {
+  struct cudaArray array = array_in(resource);
+  if (!array.data || view || sampling->sRGB || array.format.f > cudaChannelFormatKindFloat) return result(cudaErrorNotSupported);
+  Texture texture = {texels_of(&array), sampling_of(sampling)};
   *handle = (uintptr_t)g_memdup2(&texture, sizeof texture);
   return cudaSuccess;
 }

@@ -1,6 +1,6 @@
 // Each piece of PTX becomes a function of its own, to be inlined where the call was. In it every
 // PTX register is a 64-bit variable, and every instruction a call on an array of its operands.
-#include "abi/layout.h"
+#include "abi/cpu_device.h"
 #include "engine/jit/translate.h"
 #include "ptx/cost.h"
 #include "ptx/execute/describe.h"
@@ -15,23 +15,6 @@ typedef struct {
   LLVMValueRef *operands;
   void **places; // For each symbol, a register's variable or a label's block, once it is needed.
 } Lowering;
-
-LLVMValueRef to_word(const Ir *ir, LLVMValueRef value) {
-  LLVMTypeRef type = LLVMTypeOf(value);
-  if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
-    return LLVMBuildPtrToInt(ir->builder, value, ir->i64, "");
-  LLVMTypeRef bits = LLVMIntTypeInContext(ir->context, LLVMSizeOfTypeInBits(ir->layout, type));
-  return LLVMBuildIntCast2(ir->builder, LLVMBuildBitCast(ir->builder, value, bits, ""), ir->i64,
-                           false, "");
-}
-
-static LLVMValueRef from_word(const Ir *ir, LLVMValueRef word, LLVMTypeRef type) {
-  if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
-    return LLVMBuildIntToPtr(ir->builder, word, type, "");
-  LLVMTypeRef bits = LLVMIntTypeInContext(ir->context, LLVMSizeOfTypeInBits(ir->layout, type));
-  return LLVMBuildBitCast(ir->builder, LLVMBuildIntCast2(ir->builder, word, bits, false, ""), type,
-                          "");
-}
 
 static LLVMValueRef new_words(Lowering *lowering, uint64_t count) {
   return LLVMBuildAlloca(lowering->entry, LLVMArrayType2(lowering->ir->i64, MAX(count, 1)), "");

@@ -1,6 +1,6 @@
 // Loading a program gives each of its variables a fixed address, and compiles only their initial
 // values and the functions whose addresses are taken. Each kernel is compiled when first launched.
-#include "abi/layout.h"
+#include "abi/cpu_device.h"
 #include "engine/jit/compile.h"
 #include <libiberty/demangle.h>
 #include <llvm-c/BitReader.h>

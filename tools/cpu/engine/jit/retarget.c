@@ -3,28 +3,6 @@
 #include "graph/graph.h"
 #include <string.h>
 
-LLVMValueRef build_self(const Ir *ir) {
-  LLVMValueRef self = ir_call(ir, "cpu_self", ir->pointer, NULL, 0);
-  ir_add_attribute(ir, self, "memory", 0);
-  ir_add_attribute(ir, self, "nounwind", 0);
-  ir_add_attribute(ir, self, "willreturn", 0);
-  return self;
-}
-
-void build_refusal(const Ir *ir, const char *what) {
-  ir_call(ir, "cpu_refuse", ir->nothing, VALUES(ir_string(ir, what)));
-}
-
-void build_spin(Translation *translation) {
-  translation->needs_fibers = true;
-  ir_call(&translation->ir, "cpu_spin", translation->ir.nothing,
-          VALUES(ir_i32(&translation->ir, translation->site)));
-}
-
-void build_polled(const Ir *ir, LLVMValueRef address, LLVMValueRef value) {
-  ir_call(ir, "cpu_polled", ir->nothing, VALUES(address, value));
-}
-
 // For a load or an atomic, by which a thread may be waiting.
 static void watch_poll(Translation *translation, LLVMValueRef instruction) {
   const Ir *ir = &translation->ir;

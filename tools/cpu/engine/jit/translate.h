@@ -32,6 +32,8 @@ bool may_spin(const PtxStatement *statement, const Operation *operation);
 
 // retarget.c: makes every function of a module fit for the host.
 void retarget(Translation *translation);
+
+// builders.c
 LLVMValueRef build_self(const Ir *ir);
 void build_refusal(const Ir *ir, const char *what);
 void build_spin(Translation *translation);
@@ -39,5 +41,6 @@ void build_spin(Translation *translation);
 void build_polled(const Ir *ir, LLVMValueRef address, LLVMValueRef value);
 // Any value of up to 64 bits as an i64; of a wider one, the first 64.
 LLVMValueRef to_word(const Ir *ir, LLVMValueRef value);
+LLVMValueRef from_word(const Ir *ir, LLVMValueRef word, LLVMTypeRef type);
 
 #endif

@@ -70,9 +70,9 @@ static Thread *lane_thread(Block *block, const Warp *warp, unsigned lane) {
 }
 
 // Gives other blocks and streams a chance, since this one may be waiting for them.
-static void note_spin(Block *block) {
+static void count_spin(Block *block) {
   if (++block->spins % SPINS_BEFORE_YIELD != 0) return;
-  if (block->worker->grid->status != cudaSuccess) fault(cudaErrorLaunchFailure, "stopped");
+  if (block->worker->grid->status != FAULT_NONE) fault(FAULT_OTHER, "stopped");
   sched_yield();
   if (block->repeated_polls == 0) return;
   int64_t now = g_get_monotonic_time();
@@ -123,7 +123,7 @@ static Thread *next_thread(Block *block) {
        block->turn = block->turn + 1 == block->warp_count ? 0 : block->turn + 1) {
     Warp *warp = &block->warps[block->turn];
     if (!warp->ready && warp->converging && release_converged(block, warp)) {
-      note_spin(block);
+      count_spin(block);
       idle = 0;
     } else if (warp->ready) {
       unsigned lane = __builtin_ctz(warp->ready);
@@ -135,7 +135,7 @@ static Thread *next_thread(Block *block) {
   }
   if (block->live_warps > 0)
     fault(
-        cudaErrorLaunchFailure,
+        FAULT_OTHER,
         "a barrier or warp operation can never complete, since its threads wait at different ones");
   return &block->scheduler;
 }
@@ -260,13 +260,13 @@ void cpu_check_stack(void) {
   const char *bottom =
       block->worker->stacks + (size_t)index_of(block, block->current) * STACK_BYTES;
   if ((const char *)__builtin_frame_address(0) < bottom + RESERVED_STACK_BYTES)
-    fault(cudaErrorIllegalAddress, "stack overflow");
+    fault(FAULT_ADDRESS, "stack overflow");
 }
 
-void cpu_trap(void) { fault(cudaErrorLaunchFailure, "trap"); }
+void cpu_trap(void) { fault(FAULT_OTHER, "trap"); }
 void native_trap(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED) { cpu_trap(); }
 void cpu_refuse(const char *what) {
-  fault(cudaErrorNotSupported, "the CPU device cannot run %s", what);
+  fault(FAULT_UNSUPPORTED, "the CPU device cannot run %s", what);
 }
 
 static void start_thread(Transfer from) {
@@ -287,7 +287,7 @@ static void run_block(Block *block, const Registers *registers, unsigned count) 
     warp->alive = warp->ready = low_bits(~0u, count - i * WARP_SIZE);
     warp->meeting = warp->converging = warp->spins = 0;
   }
-  dim3 size = block->worker->grid->threads, at = {0, 0, 0};
+  Size3 size = block->worker->grid->threads, at = {0, 0, 0};
   for (unsigned i = 0; i < count; i++) {
     Thread *thread = &block->threads[i];
     thread->registers = *registers;
@@ -306,15 +306,15 @@ static void run_block(Block *block, const Registers *registers, unsigned count) 
 
 static void run_all(Block *block, Registers *registers, unsigned fibers) {
   Grid *grid = block->worker->grid;
-  dim3 size = grid->blocks;
+  Size3 size = grid->blocks;
   // Blocks that cannot wait for each other are taken several at a time.
   uint64_t total = volume(size),
            batch =
                grid->code->has_fibers ? 1 : CLAMP(total / (64ul * multiprocessor_count()), 1, 1024);
-  for (uint64_t first; grid->status == cudaSuccess &&
+  for (uint64_t first; grid->status == FAULT_NONE &&
                        (first = atomic_fetch_add(&grid->next_block, batch)) < total;) {
     for (uint64_t index = first; index < MIN(first + batch, total); index++) {
-      dim3 at = {index % size.x, index / size.x % size.y, index / size.x / size.y};
+      Size3 at = {index % size.x, index / size.x % size.y, index / size.x / size.y};
       memcpy(&registers->special[SPECIAL_CTAID_X], &at, sizeof at);
       run_block(block, registers, fibers);
     }
@@ -326,7 +326,7 @@ void run_blocks(Grid *grid, Registers registers) {
   unsigned fibers = grid->code->has_fibers ? volume(grid->threads) : 1;
   Worker *worker = claim_worker(grid, fibers);
   if (!worker) {
-    grid->status = cudaErrorLaunchOutOfResources;
+    grid->status = FAULT_NO_MEMORY;
     return;
   }
   registers.shared = (uint64_t)worker->shared;

@@ -1,30 +1,5 @@
 // Shares a grid's blocks out among threads, in order, as a GPU does.
 #include "engine/run/run.h"
-#include <sys/mman.h>
-
-enum { CONSTANT_BYTES = 256 << 20, CONSTANT_ALIGNMENT = 256 };
-
-atomic_uint running_graph_loops;
-_Atomic uint64_t finished_batches;
-
-unsigned multiprocessor_count(void) {
-  static atomic_uint count;
-  return count ? count : (count = g_get_num_processors());
-}
-
-static char *constants(void) {
-  static char *range;
-  if (g_once_init_enter(&range))
-    g_once_init_leave(&range, mmap(NULL, CONSTANT_BYTES, PROT_READ | PROT_WRITE,
-                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  return range;
-}
-
-void *allocate_constant(size_t bytes) {
-  static atomic_size_t used;
-  size_t start = atomic_fetch_add(&used, (bytes / CONSTANT_ALIGNMENT + 1) * CONSTANT_ALIGNMENT);
-  return constants() != MAP_FAILED && start + bytes <= CONSTANT_BYTES ? constants() + start : NULL;
-}
 
 static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
   Grid *grid = shared_grid;
@@ -56,20 +31,10 @@ static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
   g_mutex_unlock(&grid->lock);
 }
 
-void add_worker(Grid *grid) {
+Fault run_grid(Grid *grid) {
   static GThreadPool *pool;
-  if (g_once_init_enter(&pool))
-    g_once_init_leave(&pool, g_thread_pool_new(work, NULL, -1, FALSE, NULL));
-  g_mutex_lock(&grid->lock);
-  if (grid->next_block < volume(grid->blocks) &&
-      grid->workers < MAX(MAX_WORKERS, multiprocessor_count())) {
-    grid->workers++;
-    g_thread_pool_push(pool, grid, NULL);
-  }
-  g_mutex_unlock(&grid->lock);
-}
-
-cudaError_t run_grid(Grid *grid) {
+  if (g_once_init_enter(&pool)) g_once_init_leave(&pool, g_thread_pool_new(work, NULL, -1, FALSE, NULL));
+  grid->pool = pool;
   g_mutex_init(&grid->lock);
   g_cond_init(&grid->finished);
   grid->workers = 1;

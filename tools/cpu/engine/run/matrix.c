@@ -119,7 +119,7 @@ static void multiply(const Meeting *meeting, bool is_wmma) {
   Fragment a = fragment_of(op, ROLE_A, names_inputs ? op->types[1] : half, is_wmma),
            b = fragment_of(op, ROLE_B, names_inputs ? op->types[2] : half, is_wmma);
   if (meeting->lanes != ~0u)
-    fault(cudaErrorIllegalInstruction, "a matrix instruction needs all 32 lanes of its warp");
+    fault(FAULT_INSTRUCTION, "a matrix instruction needs all 32 lanes of its warp");
   if (op->shape.m * op->shape.k > MAX_ELEMENTS) cpu_refuse("a matrix of this shape");
   double left[MAX_ELEMENTS], right[MAX_ELEMENTS], sums[MAX_ELEMENTS / 8];
   unsigned metadata =
@@ -190,7 +190,7 @@ static void transfer_fragment(const Meeting *meeting) {
 static void load_matrices(const Meeting *meeting) {
   const Operation *op = operation_of(meeting);
   if (meeting->lanes != ~0u)
-    fault(cudaErrorIllegalInstruction, "ldmatrix needs all 32 lanes of its warp");
+    fault(FAULT_INSTRUCTION, "ldmatrix needs all 32 lanes of its warp");
   FOR_EACH_LANE (lane, meeting->lanes)
     for (unsigned matrix = 0; matrix < op->results; matrix++) {
       uint64_t pair = 0;
@@ -206,7 +206,7 @@ static void load_matrices(const Meeting *meeting) {
 
 static void transpose(const Meeting *meeting) {
   if (meeting->lanes != ~0u)
-    fault(cudaErrorIllegalInstruction, "movmatrix needs all 32 lanes of its warp");
+    fault(FAULT_INSTRUCTION, "movmatrix needs all 32 lanes of its warp");
   FOR_EACH_LANE (lane, meeting->lanes) {
     unsigned source = lane % QUAD * 2 * QUAD + lane / QUAD / 2, shift = lane / QUAD % 2 * 16;
     meeting->out[lane][0] = low_bits(inputs_of(meeting, source)[0] >> shift, 16) |

@@ -4,10 +4,16 @@
 
 #include "engine/machine.h"
 #include "support/arrays.h"
-#include <driver_types.h>
 #include <stdatomic.h>
 
 enum { MAX_WORKERS = 256 }; // Blocks that can be running at once, if they wait for each other.
+
+typedef struct {
+  uint32_t x, y, z;
+} Size3;
+
+// Why a launch stopped.
+typedef enum { FAULT_NONE, FAULT_ADDRESS, FAULT_MISALIGNED, FAULT_INSTRUCTION, FAULT_ASSERTION, FAULT_UNSUPPORTED, FAULT_NO_MEMORY, FAULT_OTHER } Fault;
 
 typedef struct {
   void (*entry)(Registers *, const void *parameters); // Runs one thread if it has fibers, else all.
@@ -20,32 +26,38 @@ typedef struct {
   const Code *code;
   const void *parameters;
   size_t parameter_bytes;
-  dim3 blocks, threads;
+  Size3 blocks, threads;
   uint32_t dynamic_shared_bytes, id;
   bool is_cooperative;
 
   // Set while it runs.
   atomic_uint_fast64_t next_block;
-  _Atomic cudaError_t status;
+  _Atomic Fault status;
+  GThreadPool *pool; // Runs one more worker on each grid that is pushed to it.
   unsigned workers, started_workers;
   GMutex lock;
   GCond finished;
   uint32_t workspace[2]; // For cooperative groups' grid barrier.
 } Grid;
 
-static inline uint64_t volume(dim3 size) { return (uint64_t)size.x * size.y * size.z; }
+static inline uint64_t volume(Size3 size) { return (uint64_t)size.x * size.y * size.z; }
 
 // grid.c
-unsigned multiprocessor_count(void);
 // A fault has been reported on stderr by the time that this returns it.
-cudaError_t run_grid(Grid *grid);
+Fault run_grid(Grid *grid);
+
+// multiprocessors.c
+unsigned multiprocessor_count(void);
 // Blocks that finish are progress, except while a graph is in a loop that might never end.
 extern atomic_uint running_graph_loops;
 extern _Atomic uint64_t finished_batches;
 // For a block that seems to be waiting for one that has not started.
 void add_worker(Grid *grid);
-// __constant__ variables all come from one range, so that isspacep can tell them. NULL when it is
-// full.
+
+// constants.c: __constant__ variables all come from one range, so that isspacep can tell them.
+enum { CONSTANT_BYTES = 256 << 20 };
+char *constants(void);
+// NULL when the range is full.
 void *allocate_constant(size_t bytes);
 
 // block.c
@@ -54,7 +66,7 @@ void *allocate_constant(size_t bytes);
 void run_blocks(Grid *grid, Registers registers);
 
 // worker.c: ends the launch with an error, from inside a kernel.
-G_GNUC_PRINTF(2, 3) G_NORETURN void fault(cudaError_t status, const char *format, ...);
+G_GNUC_PRINTF(2, 3) G_NORETURN void fault(Fault status, const char *format, ...);
 
 // ---- For operations that involve several threads ----
 

@@ -61,6 +61,6 @@ int cpu_vprintf(const char *format, const char *arguments) {
 void cpu_assert_fail(const char *assertion, const char *file, unsigned line, const char *function,
                      size_t character_size G_GNUC_UNUSED) {
   const uint32_t *thread = &cpu_self()->special[SPECIAL_TID_X];
-  fault(cudaErrorAssert, "%s:%u: %s: thread (%u,%u,%u): assertion `%s` failed", file, line,
+  fault(FAULT_ASSERTION, "%s:%u: %s: thread (%u,%u,%u): assertion `%s` failed", file, line,
         function, thread[0], thread[1], thread[2], assertion);
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHANNELS = 4, CUBE_FACES = 6, WEIGHT_STEPS = 256 };
+enum { CUBE_FACES = 6, WEIGHT_STEPS = 256 };
 static const PtxType half = {TYPE_FLOAT, 16, 1, 5, 10};
 
 static bool is_layered(const Operation *op) {
@@ -16,42 +16,42 @@ static unsigned dimensions(const Operation *op) {
   return HAS(op, 1d) || HAS(op, a1d) ? 1 : HAS(op, 3d) ? 3 : 2;
 }
 
-static char *texel_at(const struct cudaArray *array, const int64_t at[3]) {
+static char *texel_at(const Texels *array, const int64_t at[3]) {
   return array->data + (at[2] * array->size[1] + at[1]) * array->pitch +
-         at[0] * texel_bytes(array->format);
+         at[0] * array->format.bytes;
 }
 
 static bool gives_reals(const Texture *texture) {
-  return texture->array.format.f == cudaChannelFormatKindFloat ||
-         texture->sampling.readMode == cudaReadModeNormalizedFloat;
+  return texture->array.format.kind == CHANNEL_FLOAT ||
+         texture->sampling.normalises_values;
 }
 
 // Returns -1 for the border.
 static int64_t address(const Texture *texture, unsigned axis, int64_t index, bool is_fetch) {
   int64_t size = (int64_t)texture->array.size[axis];
-  enum cudaTextureAddressMode mode =
-      is_fetch ? cudaAddressModeBorder : texture->sampling.addressMode[axis];
+  EdgeMode mode =
+      is_fetch ? EDGE_BORDER : texture->sampling.edges[axis];
   if (index >= 0 && index < size) return index;
-  if (mode == cudaAddressModeBorder || size <= 0) return -1;
-  if (mode == cudaAddressModeClamp || !texture->sampling.normalizedCoords)
+  if (mode == EDGE_BORDER || size <= 0) return -1;
+  if (mode == EDGE_CLAMP || !texture->sampling.normalises_coordinates)
     return CLAMP(index, 0, size - 1);
-  int64_t period = mode == cudaAddressModeWrap ? size : 2 * size,
+  int64_t period = mode == EDGE_WRAP ? size : 2 * size,
           folded = (index % period + period) % period;
   return folded < size ? folded : period - 1 - folded;
 }
 
 static double read_channel(const Texture *texture, const char *texel, unsigned channel) {
-  struct cudaChannelFormatDesc format = texture->array.format;
-  if (!texel) return texture->sampling.borderColor[channel];
-  if (channel * format.x / 8 >= texel_bytes(format)) return channel == CHANNELS - 1;
+  TexelFormat format = texture->array.format;
+  if (!texel) return texture->sampling.border_colour[channel];
+  if (channel * format.channel_bits / CHAR_BIT >= format.bytes) return channel == CHANNELS - 1;
   uint64_t bits = 0;
-  memcpy(&bits, texel + channel * format.x / 8, format.x / 8);
-  if (format.f == cudaChannelFormatKindFloat)
-    return format.x == 16 ? ptx_decode(half, bits) : (Single){bits}.real;
-  bool is_signed = format.f == cudaChannelFormatKindSigned;
+  memcpy(&bits, texel + channel * format.channel_bits / CHAR_BIT, format.channel_bits / CHAR_BIT);
+  if (format.kind == CHANNEL_FLOAT)
+    return format.channel_bits == 16 ? ptx_decode(half, bits) : (Single){bits}.real;
+  bool is_signed = format.kind == CHANNEL_SIGNED;
   double value = (double)integer_of(
-      (PtxType){is_signed ? TYPE_SIGNED : TYPE_UNSIGNED, format.x, 1, 0, 0}, bits);
-  return gives_reals(texture) ? MAX(value / (double)low_bits(~0ull, format.x - is_signed), -1)
+      (PtxType){is_signed ? TYPE_SIGNED : TYPE_UNSIGNED, format.channel_bits, 1, 0, 0}, bits);
+  return gives_reals(texture) ? MAX(value / (double)low_bits(~0ull, format.channel_bits - is_signed), -1)
                               : value;
 }
 
@@ -87,7 +87,7 @@ static Sample locate(const Operation *op, const uint64_t *in, bool between_texel
   if (is_cube) layer = layer * CUBE_FACES + cube_face(at);
   sample.first[2] = (int64_t)MIN(layer, sample.texture->array.size[2] - 1);
   for (unsigned axis = 0; axis < sample.dimensions; axis++) {
-    double scale = !sample.is_fetch && (is_cube || sample.texture->sampling.normalizedCoords)
+    double scale = !sample.is_fetch && (is_cube || sample.texture->sampling.normalises_coordinates)
                        ? (double)sample.texture->array.size[axis]
                        : 1;
     double place = at[axis] * scale - (between_texels && !sample.is_fetch ? 0.5 : 0);
@@ -114,7 +114,7 @@ static uint64_t result_word(const Texture *texture, double value) {
 void native_tex(const Operation *op, uint64_t *out) {
   const uint64_t *in = out + op->results;
   Sample sample =
-      locate(op, in, ((const Texture *)in[0])->sampling.filterMode == cudaFilterModeLinear);
+      locate(op, in, ((const Texture *)in[0])->sampling.interpolates);
   double sums[CHANNELS] = {-0.0, -0.0, -0.0, -0.0};
   for (unsigned corner = 0; corner < 1u << sample.dimensions; corner++) {
     double weight = 1;
@@ -144,14 +144,14 @@ void native_tld4(const Operation *op, uint64_t *out) {
 
 // NULL if the access is out of range and so does nothing. A surface's x is in bytes.
 static char *surface_address(const Operation *op, const uint64_t *in, size_t bytes) {
-  const struct cudaArray *array = &((const Texture *)in[0])->array;
+  const Texels *array = &((const Texture *)in[0])->array;
   int64_t at[3] = {0, 0, is_layered(op) ? (int32_t)in[1] : 0};
-  int64_t last[3] = {(int64_t)(array->size[0] * texel_bytes(array->format) - bytes),
+  int64_t last[3] = {(int64_t)(array->size[0] * array->format.bytes - bytes),
                      (int64_t)array->size[1] - 1, (int64_t)array->size[2] - 1};
   for (unsigned axis = 0; axis < 3; axis++) {
     if (axis < dimensions(op)) at[axis] = (int32_t)in[1 + is_layered(op) + axis];
     if (at[axis] >= 0 && at[axis] <= last[axis]) continue;
-    if (HAS(op, trap)) fault(cudaErrorIllegalAddress, "a surface access is out of range");
+    if (HAS(op, trap)) fault(FAULT_ADDRESS, "a surface access is out of range");
     if (!HAS(op, clamp)) return NULL;
     at[axis] = CLAMP(at[axis], 0, last[axis]);
   }
@@ -159,7 +159,7 @@ static char *surface_address(const Operation *op, const uint64_t *in, size_t byt
 }
 
 void native_suld(const Operation *op, uint64_t *out) {
-  size_t bytes = op->types[0].bits / 8;
+  size_t bytes = op->types[0].bits / CHAR_BIT;
   const char *from = surface_address(op, out + op->results, bytes * op->results);
   for (unsigned i = 0; i < op->results; i++) {
     out[i] = 0;
@@ -168,7 +168,7 @@ void native_suld(const Operation *op, uint64_t *out) {
 }
 
 void native_sust(const Operation *op, uint64_t *out) {
-  size_t bytes = op->types[0].bits / 8;
+  size_t bytes = op->types[0].bits / CHAR_BIT;
   char *to = surface_address(op, out, bytes * op->vector);
   for (unsigned i = 0; to && i < op->vector; i++)
     memcpy(to + i * bytes, &out[op->operands - op->vector + i], bytes);

@@ -2,22 +2,37 @@
 #ifndef FLOPMETER_CPU_ENGINE_RUN_TEXTURE_H
 #define FLOPMETER_CPU_ENGINE_RUN_TEXTURE_H
 
-#include <cuda_runtime_api.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
 
-// Also what a cudaArray_t points to. Layers and the faces of cubes count as depth.
-struct cudaArray {
-  char *data;
-  size_t size[3], pitch;
-  struct cudaChannelFormatDesc format;
-};
+enum { CHANNELS = 4 };
 
 typedef struct {
-  struct cudaArray array;
-  struct cudaTextureDesc sampling;
-} Texture;
+  enum { CHANNEL_SIGNED, CHANNEL_UNSIGNED, CHANNEL_FLOAT } kind;
+  unsigned channel_bits, bytes;
+} TexelFormat;
 
-static inline size_t texel_bytes(struct cudaChannelFormatDesc format) {
-  return (format.x + format.y + format.z + format.w) / 8;
-}
+// Layers and the faces of cubes count as depth.
+typedef struct {
+  char *data;
+  size_t size[3], pitch;
+  TexelFormat format;
+} Texels;
+
+// What lies beyond an edge.
+typedef enum { EDGE_WRAP, EDGE_CLAMP, EDGE_MIRROR, EDGE_BORDER } EdgeMode;
+
+typedef struct {
+  EdgeMode edges[3];
+  float border_colour[CHANNELS];
+  bool interpolates;
+  bool normalises_coordinates, normalises_values; // To the range from 0 to 1.
+} Sampling;
+
+typedef struct {
+  Texels array;
+  Sampling sampling;
+} Texture;
 
 #endif

@@ -1,4 +1,4 @@
-// A signal raised inside a kernel becomes a CUDA error. Any other goes to the handler that was
+// A signal raised inside a kernel becomes a fault of its launch. Any other goes to the handler that was
 // there.
 #include "engine/run/worker.h"
 #include <signal.h>
@@ -12,9 +12,9 @@ static struct sigaction earlier_actions[NSIG];
 static GAsyncQueue *idle_workers;
 static _Thread_local Worker *own_worker;
 
-void fault(cudaError_t status, const char *format, ...) {
+void fault(Fault status, const char *format, ...) {
   Worker *worker = own_worker;
-  cudaError_t none = cudaSuccess;
+  Fault none = FAULT_NONE;
   if (atomic_compare_exchange_strong(&worker->grid->status, &none, status)) {
     char what[512];
     va_list arguments;
@@ -32,12 +32,12 @@ static void handle_signal(int number, siginfo_t *details, void *context) {
   const Worker *worker = own_worker;
   if (worker && details->si_code > 0) {
     if (number != SIGSEGV && number != SIGBUS)
-      fault(cudaErrorIllegalInstruction, "illegal instruction");
+      fault(FAULT_INSTRUCTION, "illegal instruction");
     if (details->si_code == SI_KERNEL)
-      fault(cudaErrorMisalignedAddress, "misaligned or illegal address");
+      fault(FAULT_MISALIGNED, "misaligned or illegal address");
     if ((uint64_t)(worker->stacks - (char *)details->si_addr) <= STACK_BYTES)
-      fault(cudaErrorIllegalAddress, "stack overflow");
-    fault(cudaErrorIllegalAddress, "illegal address %p", details->si_addr);
+      fault(FAULT_ADDRESS, "stack overflow");
+    fault(FAULT_ADDRESS, "illegal address %p", details->si_addr);
   }
   const struct sigaction *earlier = &earlier_actions[number];
   if (earlier->sa_handler == SIG_DFL || earlier->sa_handler == SIG_IGN) {

@@ -4,11 +4,12 @@
 #ifndef FLOPMETER_PTX_EXECUTE_OPERATION_H
 #define FLOPMETER_PTX_EXECUTE_OPERATION_H
 
+#include "abi/hardware.h"
 #include "ptx/scalar.h"
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024, MAX_OPERANDS = 48 };
+enum { MAX_OPERANDS = 48 };
 
 // clang-format off
 #define SPECIAL_REGISTERS(X) \

@@ -1,8 +1,7 @@
 // Kernel and copy times from CUPTI's activity records, which need no counter permission. Any thread
-// may call these, and all but
-// timing_start with the runtime's lock.
-#ifndef FLOPMETER_RUNTIME_CORE_TIMING_H
-#define FLOPMETER_RUNTIME_CORE_TIMING_H
+// may call these, but timing_start not while it holds the runtime's lock.
+#ifndef FLOPMETER_RUNTIME_GPU_TIMING_H
+#define FLOPMETER_RUNTIME_GPU_TIMING_H
 
 #include <stdbool.h>
 #include <stdint.h>

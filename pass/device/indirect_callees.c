@@ -13,14 +13,14 @@ static uint64_t tag(int way) {
   return grid_id() / (way == 0 ? RUNNING_FIRST : RUNNING_SECOND) % (1u << TAG_BITS);
 }
 
-void flopmeter_announce_host(uint64_t *running, uint64_t *state) {
+void flopmeter_announce_kernel(uint64_t *running, uint64_t *state) {
   for (int way = 0; state && way < 2; way++) {
     uint64_t entry = (uint64_t)state / LINE_BYTES << TAG_BITS | tag(way);
     if (load(running_slot(running, way)) != entry) store(running_slot(running, way), entry);
   }
 }
 
-uint64_t *flopmeter_find_host(uint64_t *running) {
+uint64_t *flopmeter_find_kernel(uint64_t *running) {
   for (int way = 0; way < 2; way++) {
     uint64_t entry = load(running_slot(running, way));
     if (entry && entry % (1u << TAG_BITS) == tag(way))
@@ -29,7 +29,7 @@ uint64_t *flopmeter_find_host(uint64_t *running) {
   return 0;
 }
 
-static uint64_t allocate_chunk(uint64_t *state, const GuestMemory *memory, uint32_t counters) {
+static uint64_t allocate_chunk(uint64_t *state, const CalleeMemory *memory, uint32_t counters) {
   uint64_t start = LINE_WORDS + fetch_add(memory->arena, chunk_words(counters));
   if (start + chunk_words(counters) > memory->arena_words) return ARENA_LINE_MASK;
   store(&memory->arena[start], counters);
@@ -38,9 +38,9 @@ static uint64_t allocate_chunk(uint64_t *state, const GuestMemory *memory, uint3
   return start / LINE_WORDS;
 }
 
-// Returns the address of the guest's shards. Threads that lose the race to allocate them wait,
+// Returns the address of the indirect callee's shards. Threads that lose the race to allocate them wait,
 // which is safe since sm_70 because every thread makes progress.
-uint64_t flopmeter_find_counters(uint64_t *state, const GuestMemory *memory, uint64_t id,
+uint64_t flopmeter_find_counters(uint64_t *state, const CalleeMemory *memory, uint64_t id,
                                  uint64_t counters) {
   uint64_t pending = id << ARENA_LINE_BITS | ARENA_LINE_PENDING;
   for (uint32_t probes = 0; state && probes < DIRECTORY_SLOTS;) {

@@ -1,4 +1,4 @@
-// Every index in a table is checked here, so that its users need not.
+// Reads what table_writer.c writes. Every index in a table is checked here, so that its users need not.
 #include "profile/table.h"
 #include "profile/encoding.h"
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static void read_sums(Reader *reader, TableUnit *unit) {
   unsigned *out = unit->sums = allocate(reader, &words, sizeof *unit->sums);
   for (; out && unit->sum_count < count && !cursor->failed; unit->sum_count++)
     for (size_t terms = *out++ = get_length(cursor); terms > 0; terms--)
-      *out++ = get_below(cursor, 2 * ((uint64_t)unit->shape.counters + unit->sum_count));
+      *out++ = get_below(cursor, 2 * ((uint64_t)unit->layout.counters + unit->sum_count));
 }
 
 static void read_unit(Reader *reader, TableUnit *unit) {
@@ -52,14 +52,14 @@ static void read_unit(Reader *reader, TableUnit *unit) {
   unit->name = get_string(reader);
   unit->id = get_number(cursor);
   unit->state_offset = get_number(cursor);
-  unit->shape.counters = get_below(cursor, MAX_COUNTERS);
-  unit->shape.shards = get_below(cursor, MAX_SHARDS + 1);
-  unit->shape.hosts_guests = get_below(cursor, 2);
-  cursor->failed |= unit->shape.counters == 0;
+  unit->layout.counters = get_below(cursor, MAX_COUNTERS);
+  unit->layout.shards = get_below(cursor, MAX_SHARDS + 1);
+  unit->layout.has_indirect_calls = get_below(cursor, 2);
+  cursor->failed |= unit->layout.counters == 0;
 
   size_t count = get_below(cursor, MAX_ARGUMENTS + 1);
   unit->arguments = allocate(reader, &count, sizeof *unit->arguments);
-  unit->shape.arguments = count;
+  unit->layout.arguments = count;
   for (TableArgument *argument = unit->arguments; count > 0; count--, argument++) {
     argument->position = get_number(cursor);
     argument->kind = get_below(cursor, ARGUMENT_KIND_COUNT);
@@ -71,7 +71,7 @@ static void read_unit(Reader *reader, TableUnit *unit) {
   unit->costs = allocate(reader, &count, sizeof *unit->costs);
   for (; unit->cost_count < count && !cursor->failed; unit->cost_count++) {
     TableCost *cost = &unit->costs[unit->cost_count];
-    cost->count = get_below(cursor, (uint64_t)unit->shape.counters + unit->sum_count);
+    cost->count = get_below(cursor, (uint64_t)unit->layout.counters + unit->sum_count);
     size_t metric = get_below(cursor, reader->metric_count);
     cost->metric = reader->metrics && !cursor->failed ? reader->metrics[metric] : (Metric)metric;
     cost->amount = unzigzag(get_number(cursor));

@@ -1,7 +1,7 @@
 // CUPTI is loaded on demand and never required. It serves one client at a time, so flopmeter stands
 // back if another tool is there first.
-#include "core/timing.h"
-#include "gpu/driver.h"
+#include "gpu/gpu.h"
+#include "gpu/timing.h"
 #include "system/profile.h"
 #include <cupti.h>
 #include <dlfcn.h>
@@ -20,8 +20,8 @@
 enum { BUFFER_BYTES = 1 << 20 };
 
 // Later versions of these records only add fields.
-typedef CUpti_ActivityKernel9 KernelRecord;
-typedef CUpti_ActivityMemcpy5 CopyRecord;
+typedef CUpti_ActivityKernel9 CuptiKernel;
+typedef CUpti_ActivityMemcpy5 CuptiCopy;
 
 #define CUPTI_POINTER(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)
 static struct {
@@ -55,7 +55,7 @@ static KernelTime *kernel_named(const char *symbol) {
   return kernel;
 }
 
-static void record_kernel(const KernelRecord *record) {
+static void record_kernel(const CuptiKernel *record) {
   const char *symbol = record->name ? record->name : "(unnamed)";
   KernelTime *kernel =
       strncmp(symbol, "flopmeter_drain", strlen("flopmeter_drain")) ? kernel_named(symbol) : NULL;
@@ -64,26 +64,24 @@ static void record_kernel(const KernelRecord *record) {
   uint64_t nanoseconds = record->end > record->start ? record->end - record->start : 0;
   kernel->launches++;
   kernel->nanoseconds += nanoseconds;
-  const uint64_t fields[] = {record->deviceId,
-                             kernel->number,
-                             (uint32_t)record->gridId,
-                             record->start,
-                             nanoseconds,
-                             record->registersPerThread,
-                             (uint64_t)record->staticSharedMemory + record->dynamicSharedMemory};
-  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-    put_number(&timing.payload, fields[i]);
+  put_timing(&timing.payload, &(TimingRecord){.device = record->deviceId, .symbol = kernel->number, .grid_id = (uint32_t)record->gridId, .start = record->start, .nanoseconds = nanoseconds,
+     .registers = record->registersPerThread, .shared_bytes = (uint64_t)record->staticSharedMemory + record->dynamicSharedMemory});
   profile_record(RECORD_TIMING, &timing.payload);
 }
 
-static void record_copy(const CopyRecord *record) {
-  bool to_device = record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ||
-                   record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
-  bool to_host = record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ||
-                 record->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
-  put_number(&timing.payload, to_device ? COPY_TO_DEVICE : to_host ? COPY_TO_HOST : COPY_OTHER);
-  put_number(&timing.payload, record->bytes);
-  put_number(&timing.payload, record->end > record->start ? record->end - record->start : 0);
+static CopyKind direction_of(const CuptiCopy *record) {
+  switch (record->copyKind) {
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA: return COPY_TO_DEVICE;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH: return COPY_TO_HOST;
+  default: return COPY_OTHER;
+  }
+}
+
+static void record_copy(const CuptiCopy *record) {
+  uint64_t nanoseconds = record->end > record->start ? record->end - record->start : 0;
+  put_copy(&timing.payload, &(CopyRecord){direction_of(record), record->bytes, nanoseconds});
   profile_record(RECORD_COPY, &timing.payload);
 }
 
@@ -101,8 +99,8 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
        !timing.paused &&
        cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
     if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-      record_kernel((const KernelRecord *)record);
-    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) record_copy((const CopyRecord *)record);
+      record_kernel((const CuptiKernel *)record);
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) record_copy((const CuptiCopy *)record);
   }
   pthread_mutex_unlock(&timing.lock);
   size_t dropped = 0;

@@ -1,0 +1,9 @@
+// Starts the profile, and keeps it up to date.
+#ifndef FLOPMETER_RUNTIME_CORE_WRITER_H
+#define FLOPMETER_RUNTIME_CORE_WRITER_H
+
+// Nothing starts until the program uses a device. Later calls do nothing.
+void runtime_start(void);
+void save_finished_launches(void); // It unlocks meanwhile.
+
+#endif
