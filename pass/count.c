@@ -1,12 +1,12 @@
 // Counts one function: cost its segments, choose the edges to count, write down how the other
 // counts follow from them, and insert the counters.
 #include "count.h"
-#include "cost/ir_cost.h"
-#include "place/frequency.h"
 #include "cost/charges.h"
+#include "cost/ir_cost.h"
 #include "emit/prologue.h"
 #include "emit/sites.h"
 #include "graph/flow.h"
+#include "place/frequency.h"
 #include "units/calls.h"
 #include "units/table.h"
 #include "units/units.h"
@@ -83,7 +83,8 @@ static void cost_segment(Counting *counting, Costing *costing, unsigned edge, un
         g_strdup_printf("%s#%u", (char *)pass->strings->pdata[counting->member->name], number);
     charge_named(costing, METRIC_BLOCK_RUNS, label, NULL);
   }
-  if (counting->unit->is_indirect_callee && number == 0) charge(costing, METRIC_OPEN_CALLS, -1, NULL);
+  if (counting->unit->is_indirect_callee && number == 0)
+    charge(costing, METRIC_OPEN_CALLS, -1, NULL);
   if (number == 0) cost_entry(costing);
   for (unsigned i = 0; i < instructions->len; i++) {
     costing->instruction = instructions->pdata[i];
@@ -95,10 +96,10 @@ static void cost_segment(Counting *counting, Costing *costing, unsigned edge, un
 static GArray *cost_segments(Counting *counting) {
   g_autoptr(GHashTable) space_tests = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   Costing costing = {.pass = counting->pass,
-               .unit = counting->unit,
-               .member = counting->member,
-               .charges = NEW_ARRAY(Charge),
-               .space_tests = space_tests};
+                     .unit = counting->unit,
+                     .member = counting->member,
+                     .charges = NEW_ARRAY(Charge),
+                     .space_tests = space_tests};
   for (unsigned edge = 0, number = 0; edge < counting->cfg.arcs->len; edge++)
     if (cfg_arc(&counting->cfg, edge)->kind == ARC_SEGMENT)
       cost_segment(counting, &costing, edge, number++);
@@ -145,7 +146,11 @@ static void visit_calls(Counting *counting) {
 }
 
 void count_member(Pass *pass, Unit *unit, Member *member) {
-  Counting counting = {.pass = pass, .unit = unit, .member = member, .cfg = cfg_build(pass, unit, body_of(unit, member)), .sites = NEW_ARRAY(Site)};
+  Counting counting = {.pass = pass,
+                       .unit = unit,
+                       .member = member,
+                       .cfg = cfg_build(pass, unit, body_of(unit, member)),
+                       .sites = NEW_ARRAY(Site)};
   estimate_frequencies(&counting.cfg);
   counting.counts = g_new0(Count, counting.cfg.arcs->len);
   if (member->function == unit->root)

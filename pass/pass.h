@@ -34,7 +34,7 @@ typedef struct {
   // Placeholders for constants that are known only once all counters are.
   LLVMValueRef state, shards, shard_mask, shard_bytes, counter_count;
   LLVMValueRef callee_shards, caller_state; // Of an indirect callee: what its prologue found.
-  LLVMValueRef first_thread, thread_count; // Of a kernel: where one thread works for the launch.
+  LLVMValueRef first_thread, thread_count;  // Of a kernel: where one thread works for the launch.
 } Unit;
 
 typedef struct {

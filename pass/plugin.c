@@ -24,7 +24,8 @@ static void refuse_unsupported(Pass *pass) {
                     "not run, so the counts would be wrong; build without it");
   if (LLVMPointerSize(pass->ir.layout) != sizeof(uint64_t))
     pass_fail(pass, "only 64-bit device code can be counted");
-  if (pass->options.cpu && LLVMPointerSizeForAS(pass->ir.layout, ADDRESS_SHARED) != sizeof(uint64_t))
+  if (pass->options.cpu &&
+      LLVMPointerSizeForAS(pass->ir.layout, ADDRESS_SHARED) != sizeof(uint64_t))
     pass_fail(pass, "the CPU device cannot run code built with -fcuda-short-ptr");
   if (pass->architecture < OLDEST_ARCHITECTURE)
     pass_fail(pass, "sm_%u is too old; build with --cuda-gpu-arch=sm_75 or later",
@@ -76,8 +77,9 @@ static void instrument_units(Pass *pass) {
 
 static void instrument_device(Pass *pass) {
   g_autofree char *cpu = target_attribute(pass->ir.module, "target-cpu");
-  pass->architecture =
-      g_str_has_prefix(cpu, "sm_") ? (unsigned)g_ascii_strtoull(cpu + strlen("sm_"), NULL, 10) : OLDEST_ARCHITECTURE;
+  pass->architecture = g_str_has_prefix(cpu, "sm_")
+                           ? (unsigned)g_ascii_strtoull(cpu + strlen("sm_"), NULL, 10)
+                           : OLDEST_ARCHITECTURE;
   refuse_unsupported(pass);
   if (pass->failed || (!pass->settings.open_world && !has_kernel(pass->ir.module))) return;
 

@@ -42,16 +42,21 @@ static Peaks peaks_of(const char *name, uint64_t architecture, double multiproce
 }
 
 Peaks peaks_of_card(const Card *card) {
-  return peaks_of(card->name, card->architecture, card->multiprocessors, card->megahertz / 1e3, card->gigabytes_a_second);
+  return peaks_of(card->name, card->architecture, card->multiprocessors, card->megahertz / 1e3,
+                  card->gigabytes_a_second);
 }
 
 bool find_peaks_of_device(const DeviceRecord *device, Peaks *peaks) {
   const uint64_t *has = device->properties;
-  if (device->is_cpu || !has[DEVICE_MULTIPROCESSORS] || !has[DEVICE_CLOCK_KHZ] || !has[DEVICE_MEMORY_CLOCK_KHZ] || !has[DEVICE_BUS_BITS])
+  if (device->is_cpu || !has[DEVICE_MULTIPROCESSORS] || !has[DEVICE_CLOCK_KHZ] ||
+      !has[DEVICE_MEMORY_CLOCK_KHZ] || !has[DEVICE_BUS_BITS])
     return false;
   // Memory moves data on both edges of its clock.
-  double bandwidth = 2 * (double)has[DEVICE_MEMORY_CLOCK_KHZ] / 1e6 * (double)has[DEVICE_BUS_BITS] / CHAR_BIT;
-  *peaks = peaks_of(device->name, has[DEVICE_MAJOR] * 10 + has[DEVICE_MINOR], (double)has[DEVICE_MULTIPROCESSORS], (double)has[DEVICE_CLOCK_KHZ] / 1e6, bandwidth);
+  double bandwidth =
+      2 * (double)has[DEVICE_MEMORY_CLOCK_KHZ] / 1e6 * (double)has[DEVICE_BUS_BITS] / CHAR_BIT;
+  *peaks =
+      peaks_of(device->name, has[DEVICE_MAJOR] * 10 + has[DEVICE_MINOR],
+               (double)has[DEVICE_MULTIPROCESSORS], (double)has[DEVICE_CLOCK_KHZ] / 1e6, bandwidth);
   peaks->measured = device;
   return true;
 }

@@ -5,20 +5,21 @@
 #define METRIC_NAME(ID, name, traits) name,
 const char *const metric_names[METRIC_COUNT] = {METRICS(METRIC_NAME)};
 
-#define SUM_COLUMN(name, trait, level) {name, COLUMN_SUM, .sum_of = (trait), .traits = (trait) | (level)}
+#define SUM_COLUMN(name, trait, level)                                                             \
+  {name, COLUMN_SUM, .sum_of = (trait), .traits = (trait) | (level)}
 #define METRIC_COLUMN(ID, name, own) {name, COLUMN_METRIC, .metric = METRIC_##ID, .traits = (own)},
 const Column columns[] = {{"launches", COLUMN_LAUNCHES, .traits = AT_BOTH_LEVELS},
-    {"threads", COLUMN_THREADS, .traits = AT_BOTH_LEVELS},
-    SUM_COLUMN("flops", IS_FLOPS, AT_BOTH_LEVELS),
-    SUM_COLUMN("flops_fp64", IS_FP64, AT_BOTH_LEVELS),
-    SUM_COLUMN("flops_fp32", IS_FP32, AT_BOTH_LEVELS),
-    SUM_COLUMN("flops_fp16", IS_FP16, AT_BOTH_LEVELS),
-    SUM_COLUMN("flops_bf16", IS_BF16, AT_BOTH_LEVELS),
-    SUM_COLUMN("flops_tensor", IS_TENSOR, AT_BOTH_LEVELS),
-    SUM_COLUMN("global_bytes", IS_GLOBAL_BYTES, AT_OPTIMISED_LEVEL),
-    SUM_COLUMN("shared_bytes", IS_SHARED_BYTES, AT_OPTIMISED_LEVEL),
-    SUM_COLUMN("local_bytes", IS_LOCAL_BYTES, AT_OPTIMISED_LEVEL),
-    REPORTED_METRICS(METRIC_COLUMN)};
+                          {"threads", COLUMN_THREADS, .traits = AT_BOTH_LEVELS},
+                          SUM_COLUMN("flops", IS_FLOPS, AT_BOTH_LEVELS),
+                          SUM_COLUMN("flops_fp64", IS_FP64, AT_BOTH_LEVELS),
+                          SUM_COLUMN("flops_fp32", IS_FP32, AT_BOTH_LEVELS),
+                          SUM_COLUMN("flops_fp16", IS_FP16, AT_BOTH_LEVELS),
+                          SUM_COLUMN("flops_bf16", IS_BF16, AT_BOTH_LEVELS),
+                          SUM_COLUMN("flops_tensor", IS_TENSOR, AT_BOTH_LEVELS),
+                          SUM_COLUMN("global_bytes", IS_GLOBAL_BYTES, AT_OPTIMISED_LEVEL),
+                          SUM_COLUMN("shared_bytes", IS_SHARED_BYTES, AT_OPTIMISED_LEVEL),
+                          SUM_COLUMN("local_bytes", IS_LOCAL_BYTES, AT_OPTIMISED_LEVEL),
+                          REPORTED_METRICS(METRIC_COLUMN)};
 const size_t column_count = sizeof columns / sizeof *columns;
 
 const Column *find_column(const char *name) {
@@ -34,7 +35,8 @@ bool column_is_measured(const Column *column, unsigned build) {
 }
 
 bool column_covers(const Column *column, Metric metric) {
-  return column->kind == COLUMN_METRIC ? metric == column->metric : metric_has(metric, column->sum_of);
+  return column->kind == COLUMN_METRIC ? metric == column->metric
+                                       : metric_has(metric, column->sum_of);
 }
 
 int64_t column_value(const Column *column, const Totals *totals, bool *overflowed) {

@@ -4,7 +4,8 @@
 
 static Gaps gaps_that_spare(const Column *column) {
   Gaps spared = GAP_UNSIZED_TRANSFERS | GAP_UNTRACED_ACCESSES | GAP_SHARED_FOOTPRINT;
-  if (!column_counts_work(column) || column_covers(column, METRIC_UNKNOWN_OPS)) spared |= GAP_UNKNOWN_OPERATIONS;
+  if (!column_counts_work(column) || column_covers(column, METRIC_UNKNOWN_OPS))
+    spared |= GAP_UNKNOWN_OPERATIONS;
   if (column->traits & (IS_GLOBAL_BYTES | IS_SHARED_BYTES)) spared &= ~GAP_UNSIZED_TRANSFERS;
   if (column->traits & FROM_TRACING) spared &= ~(GAP_UNSIZED_TRANSFERS | GAP_UNTRACED_ACCESSES);
   if (column_covers(column, METRIC_FOOTPRINT)) spared &= ~GAP_SHARED_FOOTPRINT;

@@ -18,7 +18,8 @@ FrameState get_record(Cursor *file, uint64_t *type, Cursor *payload) {
   const uint8_t *start = file->at;
   *type = get_number(file);
   size_t size = get_length(file);
-  if (file->failed || (size_t)(file->end - file->at) - size < RECORD_CHECK_BYTES) return FRAME_CUT_SHORT;
+  if (file->failed || (size_t)(file->end - file->at) - size < RECORD_CHECK_BYTES)
+    return FRAME_CUT_SHORT;
   *payload = (Cursor){file->at, file->at + size};
   file->at = payload->end + RECORD_CHECK_BYTES;
   uint64_t check = hash_bytes(HASH_SEED, start, payload->end - start);
@@ -39,7 +40,8 @@ DeviceRecord get_device(Cursor *payload) {
   device.name = get_text(payload);
   device.is_cpu = get_number(payload);
   size_t count = get_length(payload);
-  for (size_t i = 0; i < count && i < DEVICE_PROPERTY_COUNT; i++) device.properties[i] = get_below(payload, INT32_MAX);
+  for (size_t i = 0; i < count && i < DEVICE_PROPERTY_COUNT; i++)
+    device.properties[i] = get_below(payload, INT32_MAX);
   return device;
 }
 
@@ -47,7 +49,8 @@ void put_group_header(Buffer *payload, const GroupHeader *header) {
   put_number(payload, header->sequence);
   put_number(payload, header->device);
   put_number(payload, header->region);
-  put_number(payload, (header->overlapped ? LAUNCHES_OVERLAPPED : 0) | (header->is_mixed ? LAUNCHES_OF_MIXED_REGIONS : 0));
+  put_number(payload, (header->overlapped ? LAUNCHES_OVERLAPPED : 0) |
+                          (header->is_mixed ? LAUNCHES_OF_MIXED_REGIONS : 0));
   put_number(payload, header->launches);
   put_number(payload, header->parts);
 }
@@ -67,7 +70,8 @@ GroupHeader get_group_header(Cursor *payload, size_t region_count) {
 void put_part(Buffer *payload, unsigned table_number, const Tally *part) {
   put_number(payload, table_number);
   put_number(payload, part->unit - part->unit->table->units);
-  for (unsigned i = 0; i < part->unit->layout.counters; i++) put_number(payload, zigzag(part->counters[i]));
+  for (unsigned i = 0; i < part->unit->layout.counters; i++)
+    put_number(payload, zigzag(part->counters[i]));
 }
 
 Tally *get_part(Cursor *payload, const Table *const *tables, size_t table_count) {
@@ -77,7 +81,8 @@ Tally *get_part(Cursor *payload, const Table *const *tables, size_t table_count)
   const TableUnit *unit = &table->units[get_below(payload, table->unit_count)];
   if (payload->failed || unit->layout.counters > (size_t)(payload->end - payload->at)) return NULL;
   Tally *part = tally_new(unit);
-  for (unsigned i = 0; part && i < unit->layout.counters; i++) part->counters[i] = unzigzag(get_number(payload));
+  for (unsigned i = 0; part && i < unit->layout.counters; i++)
+    part->counters[i] = unzigzag(get_number(payload));
   return part;
 }
 

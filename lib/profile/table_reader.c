@@ -1,6 +1,6 @@
 // Reads what table_writer.c writes. Every index in a table is checked here, so that its users need not.
-#include "profile/table.h"
 #include "profile/encoding.h"
+#include "profile/table.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The cost of every PTX instruction: one row for each opcode, and one rule for each kind of row.
 // Warp-wide instructions are charged to each thread in equal shares, which are always whole.
-#include "abi/hardware.h"
 #include "ptx/cost.h"
+#include "abi/hardware.h"
 #include <string.h>
 
 enum { NO_FLOP = FLOP_OPERATION_COUNT };

@@ -42,7 +42,8 @@ static char **front_end_of(char **driver) {
 
 CommandLines read_command_lines(bool may_ask_driver) {
   char **own = command_line(getpid());
-  bool is_driver = own[0] && strstr(own[0], "clang") && !g_strv_contains((const char *const *)own, "-cc1");
+  bool is_driver =
+      own[0] && strstr(own[0], "clang") && !g_strv_contains((const char *const *)own, "-cc1");
   if (is_driver && may_ask_driver) return (CommandLines){front_end_of(own), own};
   return (CommandLines){own, command_line(getppid())};
 }

@@ -24,7 +24,8 @@ using namespace llvm;
 
 namespace {
 
-cl::list<std::string> Options("flopmeter", cl::desc("flopmeter's options, joined by commas, or one NAME=VALUE"));
+cl::list<std::string> Options("flopmeter",
+                              cl::desc("flopmeter's options, joined by commas, or one NAME=VALUE"));
 PassFunction *RegisteredPass;
 
 struct Flopmeter : PassInfoMixin<Flopmeter> {
@@ -34,7 +35,7 @@ struct Flopmeter : PassInfoMixin<Flopmeter> {
     for (const std::string &Option : Options) Texts.push_back(Option.c_str());
     Texts.push_back(nullptr);
     return RegisteredPass(wrap(&M), When, Texts.data()) ? PreservedAnalyses::none()
-                                                          : PreservedAnalyses::all();
+                                                        : PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
   Stage When;

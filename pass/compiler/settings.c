@@ -22,11 +22,23 @@ static char optimisation_level(const char *name) {
 
 // ---- From options ----
 
-typedef enum { RDC, OPTIMISATION, FUSION, UNIT_ID, FLAGS, SYSTEM_FOLDER, PTXAS, PTXAS_FLAG, NO_SETTING } SettingName;
+typedef enum {
+  RDC,
+  OPTIMISATION,
+  FUSION,
+  UNIT_ID,
+  FLAGS,
+  SYSTEM_FOLDER,
+  PTXAS,
+  PTXAS_FLAG,
+  NO_SETTING
+} SettingName;
 
 static SettingName setting_named_in(const char *option) {
-  static const char *const prefixes[] = {[RDC] = "rdc=", [OPTIMISATION] = "optimisation=", [FUSION] = "fusion=", [UNIT_ID] = "id=",
-    [FLAGS] = "flags=", [SYSTEM_FOLDER] = "system-folder=", [PTXAS] = "ptxas=", [PTXAS_FLAG] = "ptxas-flag="};
+  static const char *const prefixes[] = {[RDC] = "rdc=",       [OPTIMISATION] = "optimisation=",
+                                         [FUSION] = "fusion=", [UNIT_ID] = "id=",
+                                         [FLAGS] = "flags=",   [SYSTEM_FOLDER] = "system-folder=",
+                                         [PTXAS] = "ptxas=",   [PTXAS_FLAG] = "ptxas-flag="};
   SettingName name = 0;
   while (name < NO_SETTING && strncmp(option, prefixes[name], strlen(prefixes[name])) != 0) name++;
   return name;
@@ -50,9 +62,12 @@ static bool set_option(Options *options, const char *word) {
   static const struct {
     const char *name;
     size_t offset;
-  } known[] = {{"detail", offsetof(Options, detail)}, {"source", offsetof(Options, source_level)},
-               {"cpu", offsetof(Options, cpu)}, {"oracle", offsetof(Options, oracle)},
-               {"audit", offsetof(Options, audit)}, {"blocks", offsetof(Options, blocks)},
+  } known[] = {{"detail", offsetof(Options, detail)},
+               {"source", offsetof(Options, source_level)},
+               {"cpu", offsetof(Options, cpu)},
+               {"oracle", offsetof(Options, oracle)},
+               {"audit", offsetof(Options, audit)},
+               {"blocks", offsetof(Options, blocks)},
                {"uncounted", offsetof(Options, uncounted)}};
   for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
     if (strcmp(known[i].name, word) != 0) continue;
@@ -128,10 +143,15 @@ static void read_driver(Settings *settings, char **words) {
 }
 
 Settings settings_read(const char *const *given, bool is_device) {
-  Settings settings = {.open_world = true, .fuses = true, .optimisation = '0', .flags = g_strdup(""),
-                       .system_folders = g_ptr_array_new_with_free_func(g_free), .ptxas_flags = g_ptr_array_new_with_free_func(g_free)};
+  Settings settings = {.open_world = true,
+                       .fuses = true,
+                       .optimisation = '0',
+                       .flags = g_strdup(""),
+                       .system_folders = g_ptr_array_new_with_free_func(g_free),
+                       .ptxas_flags = g_ptr_array_new_with_free_func(g_free)};
   bool is_ptxas_given = false;
-  for (const char *const *option = given; *option; option++) is_ptxas_given |= setting_named_in(*option) == PTXAS;
+  for (const char *const *option = given; *option; option++)
+    is_ptxas_given |= setting_named_in(*option) == PTXAS;
 
   CommandLines lines = read_command_lines(is_device);
   read_front_end(&settings, (const char *const *)lines.front_end);

@@ -14,7 +14,8 @@ static void add_charge(Costing *costing, Charge added) {
     added.times = NULL;
   }
   added.edge = costing->edge;
-  added.place = table_place(costing->pass, place_of(costing->pass, costing->member, costing->instruction));
+  added.place =
+      table_place(costing->pass, place_of(costing->pass, costing->member, costing->instruction));
   g_array_append_val(costing->charges, added);
 }
 
@@ -24,9 +25,9 @@ void charge(Costing *costing, Metric metric, int64_t amount, LLVMValueRef times)
 
 void charge_named(Costing *costing, Metric metric, const char *label, LLVMValueRef times) {
   add_charge(costing, (Charge){.metric = metric,
-                            .amount = 1,
-                            .label = table_string(costing->pass, label),
-                            .times = times});
+                               .amount = 1,
+                               .label = table_string(costing->pass, label),
+                               .times = times});
 }
 
 LLVMValueRef multiply_times(const Costing *costing, LLVMValueRef left, LLVMValueRef right) {
@@ -40,7 +41,8 @@ LLVMValueRef multiply_times(const Costing *costing, LLVMValueRef left, LLVMValue
 
 // Accesses at offsets from one pointer share a test. It is made on an address that is really
 // used, since the base itself may lie outside the object.
-static LLVMValueRef space_test(Costing *costing, LLVMValueRef address, Space space, bool always_used) {
+static LLVMValueRef space_test(Costing *costing, LLVMValueRef address, Space space,
+                               bool always_used) {
   LLVMValueRef key = always_used ? pointer_base(address) : address;
   LLVMValueRef *tests = g_hash_table_lookup(costing->space_tests, key);
   if (!tests)
@@ -60,7 +62,8 @@ void charge_access(Costing *costing, AccessKind kind, LLVMValueRef address, int6
   charge(costing, byte_metric(usual, kind), bytes, times);
   for (Space space = usual + 1; space <= SPACE_PARAMETER; space++) {
     if (!(spaces & space_bit(space))) continue;
-    LLVMValueRef there = multiply_times(costing, times, space_test(costing, address, space, !times));
+    LLVMValueRef there =
+        multiply_times(costing, times, space_test(costing, address, space, !times));
     if (space != SPACE_PARAMETER) charge(costing, byte_metric(space, kind), bytes, there);
     charge(costing, byte_metric(usual, kind), -bytes, there);
   }

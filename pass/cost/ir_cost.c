@@ -51,7 +51,8 @@ static void charge_unknown(Costing *costing) {
   charge_named(costing, METRIC_UNKNOWN_OPS, label, NULL);
 }
 
-static void charge_flops(Costing *costing, LLVMTypeRef type, FlopOperation operation, unsigned count) {
+static void charge_flops(Costing *costing, LLVMTypeRef type, FlopOperation operation,
+                         unsigned count) {
   Precision precision;
   switch (LLVMGetTypeKind(ir_lane_type(type))) {
   case LLVMDoubleTypeKind: precision = PRECISION_FP64; break;
@@ -60,7 +61,8 @@ static void charge_flops(Costing *costing, LLVMTypeRef type, FlopOperation opera
   case LLVMBFloatTypeKind: precision = PRECISION_BF16; break;
   default: charge_unknown(costing); return;
   }
-  charge(costing, flop_metric(precision, operation), (int64_t)count * flops_per_lane(operation), NULL);
+  charge(costing, flop_metric(precision, operation), (int64_t)count * flops_per_lane(operation),
+         NULL);
 }
 
 // Logic on conditions is not arithmetic.
@@ -126,8 +128,8 @@ static void cost_arguments(Costing *costing) {
     LLVMTypeRef structure = by_value_argument_type(call, i);
     if (structure) charge_access(costing, ACCESS_LOAD, argument, size_of(costing, structure), NULL);
     if (i >= fixed)
-      charge(costing, METRIC_LOCAL_STORE, size_of(costing, structure ? structure : LLVMTypeOf(argument)),
-             NULL);
+      charge(costing, METRIC_LOCAL_STORE,
+             size_of(costing, structure ? structure : LLVMTypeOf(argument)), NULL);
   }
 }
 
@@ -142,11 +144,14 @@ static void cost_maths(Costing *costing) {
 static void cost_call(Costing *costing) {
   LLVMValueRef call = costing->instruction;
   // Each indirect callee takes one back as it starts, so what remains went to code without counters.
-  if (calls_indirect_callee(costing->pass, costing->unit, call)) charge(costing, METRIC_OPEN_CALLS, 1, NULL);
+  if (calls_indirect_callee(costing->pass, costing->unit, call))
+    charge(costing, METRIC_OPEN_CALLS, 1, NULL);
   switch (call_kind(costing->pass, call)) {
   case CALL_PTX: cost_ptx(costing); break;
   case CALL_INTRINSIC: cost_intrinsic(costing); break;
-  case CALL_SYSTEM: charge_named(costing, METRIC_SYSTEM_CALLS, ir_name(ir_callee(call)), NULL); break;
+  case CALL_SYSTEM:
+    charge_named(costing, METRIC_SYSTEM_CALLS, ir_name(ir_callee(call)), NULL);
+    break;
   case CALL_MATH: cost_maths(costing); break;
   case CALL_DIRECT:
   case CALL_OPEN: cost_arguments(costing); break;
@@ -159,7 +164,8 @@ static bool is_one(LLVMValueRef value) {
   return LLVMIsAConstantFP(value) && ABS(LLVMConstRealGetDouble(value, &inexact)) == 1;
 }
 
-static void cost_memory(Costing *costing, AccessKind kind, unsigned address_operand, LLVMValueRef value) {
+static void cost_memory(Costing *costing, AccessKind kind, unsigned address_operand,
+                        LLVMValueRef value) {
   charge_access(costing, kind, LLVMGetOperand(costing->instruction, address_operand),
                 size_of(costing, LLVMTypeOf(value)), NULL);
 }
@@ -182,7 +188,8 @@ void cost_entry(Costing *costing) {
   for (unsigned i = 0; !ir_is_kernel(function) && i < LLVMCountParams(function); i++) {
     LLVMValueRef parameter = LLVMGetParam(function, i);
     if (is_copied_by_callee(costing->pass, parameter))
-      charge(costing, METRIC_LOCAL_STORE, size_of(costing, by_value_parameter_type(parameter)), NULL);
+      charge(costing, METRIC_LOCAL_STORE, size_of(costing, by_value_parameter_type(parameter)),
+             NULL);
   }
 }
 
@@ -195,7 +202,8 @@ void cost_instruction(Costing *costing) {
   case LLVMFSub: charge_flops(costing, type, FLOP_ADD, lanes); break;
   case LLVMFMul: charge_flops(costing, type, FLOP_MUL, lanes); break;
   case LLVMFDiv:
-    charge_flops(costing, type, is_one(LLVMGetOperand(instruction, 0)) ? FLOP_RCP : FLOP_DIV, lanes);
+    charge_flops(costing, type, is_one(LLVMGetOperand(instruction, 0)) ? FLOP_RCP : FLOP_DIV,
+                 lanes);
     break;
   case LLVMFRem: charge_flops(costing, type, FLOP_REM, lanes); break;
   case LLVMAdd:

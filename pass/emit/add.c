@@ -1,6 +1,6 @@
 // In the PTX here, $0 is the counter's address and $1 the amount.
-#include "abi/cpu_device.h"
 #include "emit/add.h"
+#include "abi/cpu_device.h"
 #include <string.h>
 
 #define RED "red.relaxed.gpu.global.add.u64"

@@ -1,8 +1,8 @@
 // --detail: calls a probe from pass/device/detail.c at each memory request and at the end of each
 // block. The ordinary counters are in place by now, so they describe the same IR as without it.
+#include "emit/detail.h"
 #include "abi/cpu_device.h"
 #include "compiler/target.h"
-#include "emit/detail.h"
 #include "cost/ptx_items.h"
 #include "device/detail_counters.h"
 #include "emit/add.h"
@@ -12,7 +12,6 @@
 #include "units/source_lines.h"
 #include "units/spaces.h"
 #include "units/table.h"
-
 
 typedef struct {
   Pass *pass;
@@ -69,7 +68,8 @@ static void probe_global(Probing *probing, const Access *access, LLVMValueRef ad
     book(probing, first + GLOBAL_UNTRACED, METRIC_UNTRACED_ACCESSES, 1);
     if (access->kind == ACCESS_ATOMIC) continue;
     book(probing, first + GLOBAL_SECTORS, writes ? METRIC_STORE_SECTORS : METRIC_LOAD_SECTORS, 1);
-    book(probing, first + GLOBAL_IDEAL_SECTORS, writes ? METRIC_IDEAL_STORE_SECTORS : METRIC_IDEAL_LOAD_SECTORS, 1);
+    book(probing, first + GLOBAL_IDEAL_SECTORS,
+         writes ? METRIC_IDEAL_STORE_SECTORS : METRIC_IDEAL_LOAD_SECTORS, 1);
   }
 }
 

@@ -1,8 +1,8 @@
 // The module's own device code and data: the helpers and the drain kernel from pass/device/, the
 // counters, and the cost table behind the header that the runtime looks up.
+#include "emit/module.h"
 #include "compiler/target.h"
 #include "emit/structures.h"
-#include "emit/module.h"
 #include "support/embed.h"
 #include "units/table.h"
 #include "units/units.h"
@@ -23,9 +23,8 @@ static LLVMValueRef add_words(const Pass *pass, const char *name, uint64_t words
   LLVMValueRef global = LLVMAddGlobalInAddressSpace(pass->ir.module, type, name, ADDRESS_GLOBAL);
   LLVMSetInitializer(global, LLVMConstNull(type));
   LLVMSetAlignment(global, LINE_WORDS * sizeof(uint64_t));
-  LLVMSetLinkage(global, shared_between_objects && pass->settings.open_world
-                             ? LLVMWeakAnyLinkage
-                             : LLVMInternalLinkage);
+  LLVMSetLinkage(global, shared_between_objects && pass->settings.open_world ? LLVMWeakAnyLinkage
+                                                                             : LLVMInternalLinkage);
   LLVMSetExternallyInitialized(global, true);
   return global;
 }
@@ -79,7 +78,8 @@ void link_device_code(Pass *pass) {
   LLVMSetValueName2(drain, name, strlen(name));
   LLVMSetLinkage(drain, LLVMExternalLinkage);
   LLVMSetFunctionCallConv(drain, LLVMPTXKernelCallConv);
-  if (pass->architecture >= FIRST_WITH_DEPENDENT_LAUNCH) { // It is launched early, as a dependent of the kernel it drains.
+  if (pass->architecture >=
+      FIRST_WITH_DEPENDENT_LAUNCH) { // It is launched early, as a dependent of the kernel it drains.
     LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(drain)));
     LLVMValueRef wait = ir_build_side_effect(ir, "griddepcontrol.wait;", "~{memory}", NULL, 0);
     LLVMRemoveCallSiteEnumAttribute(wait, LLVMAttributeFunctionIndex, ir_attribute_kind("memory"));
@@ -138,7 +138,8 @@ static void add_callee_memory(Pass *pass) {
   memory.arena = generic(pass, add_words(pass, "flopmeter_arena", words, true));
   memory.discard = generic(pass, add_words(pass, "flopmeter_discard", largest_callee, false));
   resolve(LLVMGetOperand(pass->arena, 0),
-          ir_constant_global(&pass->ir, "flopmeter_callee_memory", CONSTANT_OF_FIELDS(&pass->ir, memory), ADDRESS_GLOBAL));
+          ir_constant_global(&pass->ir, "flopmeter_callee_memory",
+                             CONSTANT_OF_FIELDS(&pass->ir, memory), ADDRESS_GLOBAL));
   resolve(LLVMGetOperand(pass->running, 0),
           add_words(pass, "flopmeter_running", RUNNING_WORDS, true));
 }
@@ -148,12 +149,17 @@ void finish_module(Pass *pass) {
   LLVMValueRef states = add_states(pass);
   add_callee_memory(pass);
   Buffer table = table_encode(pass);
-  FIELD_VALUES(MODULE_HEADER_FIELDS) fields = {.abi_version = ir_i64(ir, ABI_VERSION),
-     .table = generic(pass, add_bytes(ir, "flopmeter_table", table.data, table.size)),
-     .table_bytes = ir_i64(ir, table.size), .states = generic(pass, states), .footprint = ir_i64(ir, 0), .footprint_mask = ir_i64(ir, 0)};
+  FIELD_VALUES(MODULE_HEADER_FIELDS)
+  fields = {.abi_version = ir_i64(ir, ABI_VERSION),
+            .table = generic(pass, add_bytes(ir, "flopmeter_table", table.data, table.size)),
+            .table_bytes = ir_i64(ir, table.size),
+            .states = generic(pass, states),
+            .footprint = ir_i64(ir, 0),
+            .footprint_mask = ir_i64(ir, 0)};
   buffer_clear(&table);
   g_autofree char *name = pass_symbol(pass, "header");
-  LLVMValueRef header = ir_constant_global(ir, name, CONSTANT_OF_FIELDS(ir, fields), ADDRESS_GLOBAL);
+  LLVMValueRef header =
+      ir_constant_global(ir, name, CONSTANT_OF_FIELDS(ir, fields), ADDRESS_GLOBAL);
   LLVMSetLinkage(header, LLVMExternalLinkage);
   LLVMSetGlobalConstant(header, false);
   LLVMSetExternallyInitialized(header, true);

@@ -7,9 +7,9 @@
 
 LLVMBasicBlockRef body_of(const Unit *unit, const Member *member) {
   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(member->function);
-  return member->function == unit->root
-             ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(entry), unit->is_indirect_callee ? 0 : 1)
-             : entry;
+  return member->function == unit->root ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(entry),
+                                                           unit->is_indirect_callee ? 0 : 1)
+                                        : entry;
 }
 
 LLVMValueRef build_kernel_state(const Pass *pass, const Unit *unit) {
@@ -60,7 +60,8 @@ static void record_launch(Pass *pass, Unit *unit) {
   LLVMBuilderRef builder = ir->builder;
   const GArray *arguments = unit->arguments;
   unit->layout.arguments = arguments->len;
-  LLVMValueRef words[LAUNCH_ARGUMENTS + MAX_ARGUMENTS] = {[LAUNCH_CHECK] = ir_i64(ir, LAUNCH_CHECK_SEED)};
+  LLVMValueRef words[LAUNCH_ARGUMENTS + MAX_ARGUMENTS] = {[LAUNCH_CHECK] =
+                                                              ir_i64(ir, LAUNCH_CHECK_SEED)};
   words[LAUNCH_GRID_ID] = ir_special_register(ir, "gridid");
   words[LAUNCH_GRID] = pack_dimensions(ir, "nctaid");
   words[LAUNCH_BLOCK] = pack_dimensions(ir, "ntid");
@@ -68,14 +69,17 @@ static void record_launch(Pass *pass, Unit *unit) {
     words[LAUNCH_ARGUMENTS + i] = argument_word(ir, AT(RecordedArgument, arguments, i));
 
   LLVMValueRef state = build_in_replica(pass, unit, unit->state);
-  LLVMValueRef slot = LLVMBuildURem(builder, words[LAUNCH_GRID_ID], ir_i64(ir, LAUNCH_RECORD_SLOTS), "");
+  LLVMValueRef slot =
+      LLVMBuildURem(builder, words[LAUNCH_GRID_ID], ir_i64(ir, LAUNCH_RECORD_SLOTS), "");
   LLVMValueRef record = LLVMBuildAdd(
       builder, state,
-      LLVMBuildMul(builder, slot, ir_i64(ir, launch_record_words(unit->layout) * sizeof(uint64_t)), ""),
+      LLVMBuildMul(builder, slot, ir_i64(ir, launch_record_words(unit->layout) * sizeof(uint64_t)),
+                   ""),
       "record");
   for (unsigned i = launch_record_words(unit->layout); i-- > 0;) {
     store_word(ir, record, STATE_LAUNCH_RECORDS + i, words[i]);
-    if (i != LAUNCH_CHECK) words[LAUNCH_CHECK] = LLVMBuildAdd(builder, words[LAUNCH_CHECK], words[i], "");
+    if (i != LAUNCH_CHECK)
+      words[LAUNCH_CHECK] = LLVMBuildAdd(builder, words[LAUNCH_CHECK], words[i], "");
   }
   ir_build_side_effect(ir, "red.relaxed.gpu.global.add.u64 [$0+$1], 1;", "l,n",
                        VALUES(state, ir_i64(ir, STATE_LAUNCHES * sizeof(uint64_t))));
@@ -107,8 +111,8 @@ static void start_indirect_callee(Pass *pass, Unit *unit, LLVMBasicBlockRef body
   unit->counter_count = add_placeholder(ir);
   unit->caller_state = ir_call(ir, "flopmeter_find_kernel", ir->pointer, VALUES(pass->running));
   unit->callee_shards = ir_call(ir, "flopmeter_find_counters", ir->i64,
-                               VALUES(unit->caller_state, pass->arena, ir_i64(ir, unit->id),
-                                      LLVMConstPtrToInt(unit->counter_count, ir->i64)));
+                                VALUES(unit->caller_state, pass->arena, ir_i64(ir, unit->id),
+                                       LLVMConstPtrToInt(unit->counter_count, ir->i64)));
   LLVMBuildBr(ir->builder, body);
 }
 

@@ -67,7 +67,8 @@ static GHashTable *measure_registers(Pass *pass, LLVMModuleRef module) {
 
 static unsigned most_warps_per_scheduler(unsigned architecture) {
   if (architecture == 75) return 8;
-  bool is_for_data_centres = architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10;
+  bool is_for_data_centres =
+      architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10;
   return is_for_data_centres ? 16 : 12;
 }
 

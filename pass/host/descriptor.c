@@ -5,11 +5,14 @@
 
 #define DESCRIPTOR_NAME "flopmeter.module"
 
-bool has_descriptor(LLVMModuleRef module) { return LLVMGetNamedGlobal(module, DESCRIPTOR_NAME) != NULL; }
+bool has_descriptor(LLVMModuleRef module) {
+  return LLVMGetNamedGlobal(module, DESCRIPTOR_NAME) != NULL;
+}
 
 LLVMValueRef descriptor_address(Host *host) {
   if (!host->module)
-    host->module = LLVMAddGlobal(host->ir->module, TYPE_OF_FIELDS(host->ir, HOST_MODULE_FIELDS), DESCRIPTOR_NAME);
+    host->module = LLVMAddGlobal(host->ir->module, TYPE_OF_FIELDS(host->ir, HOST_MODULE_FIELDS),
+                                 DESCRIPTOR_NAME);
   return host->module;
 }
 
@@ -31,7 +34,9 @@ static LLVMValueRef list_cudart(const Ir *ir) {
   LLVMValueRef functions[CUDART_FUNCTION_COUNT];
   for (unsigned i = 0; i < CUDART_FUNCTION_COUNT; i++) {
     functions[i] = LLVMGetNamedFunction(ir->module, names[i]);
-    if (!functions[i]) functions[i] = LLVMAddFunction(ir->module, names[i], LLVMFunctionType(ir->i32, NULL, 0, true));
+    if (!functions[i])
+      functions[i] =
+          LLVMAddFunction(ir->module, names[i], LLVMFunctionType(ir->i32, NULL, 0, true));
   }
   return pointer_list(ir, "flopmeter.cudart", functions, CUDART_FUNCTION_COUNT);
 }
@@ -41,10 +46,15 @@ void finish_descriptor(Host *host) {
   const Ir *ir = host->ir;
   LLVMValueRef null = LLVMConstNull(ir->pointer);
   bool uses_regions = LLVMGetNamedFunction(ir->module, "flopmeter_region_begin") != NULL;
-  FIELD_VALUES(HOST_MODULE_FIELDS) fields = {.abi_version = ir_i64(ir, ABI_VERSION), .cudart = list_cudart(ir),
-    .header = host->header ? host->header : null, .drain = host->drain ? host->drain : null,
-    .kernels = pointer_list(ir, "flopmeter.kernels", (LLVMValueRef *)host->kernels->pdata, host->kernels->len),
-    .kernel_count = ir_i64(ir, host->kernels->len), .uses_regions = ir_i64(ir, uses_regions)};
+  FIELD_VALUES(HOST_MODULE_FIELDS)
+  fields = {.abi_version = ir_i64(ir, ABI_VERSION),
+            .cudart = list_cudart(ir),
+            .header = host->header ? host->header : null,
+            .drain = host->drain ? host->drain : null,
+            .kernels = pointer_list(ir, "flopmeter.kernels", (LLVMValueRef *)host->kernels->pdata,
+                                    host->kernels->len),
+            .kernel_count = ir_i64(ir, host->kernels->len),
+            .uses_regions = ir_i64(ir, uses_regions)};
   LLVMSetInitializer(host->module, CONSTANT_OF_FIELDS(ir, fields));
   LLVMSetLinkage(host->module, LLVMInternalLinkage);
 }

@@ -21,9 +21,9 @@ struct Planner {
   const Cfg *cfg;
   bool is_kernel;
   unsigned *classes;
-  Derivation *derivations;     // For the first edge of each class.
-  bool *short_nests;  // For each vertex: it heads a loop that fits 32 bits.
-  GPtrArray *factors; // Owns them.
+  Derivation *derivations; // For the first edge of each class.
+  bool *short_nests;       // For each vertex: it heads a loop that fits 32 bits.
+  GPtrArray *factors;      // Owns them.
 };
 
 static const Factor *make_factor(Planner *planner, Factor factor) {
@@ -107,7 +107,8 @@ Planner *planner_new(const Cfg *cfg, bool is_kernel) {
       unsigned edge = vertex->out[i];
       if (derivation_of(planner, edge)->known || cfg_arc(cfg, edge)->kind == ARC_LEAVE) continue;
       Derivation derivation = derive(planner, starts, edge);
-      bool usable = derivation.known && (!derivation.factor || derivation.factor->size <= MAX_FACTOR_SIZE);
+      bool usable =
+          derivation.known && (!derivation.factor || derivation.factor->size <= MAX_FACTOR_SIZE);
       *derivation_of(planner, edge) = usable ? derivation : (Derivation){true, edge, NULL};
     }
   }
@@ -152,7 +153,7 @@ static Placement with_site(const Planner *planner, Placement placement, Site sit
 // Behind a bounds check, it is cheaper to count as if all threads passed, and let the few that do
 // not take their share back.
 static Placement cheapest_at_anchor(Planner *planner, unsigned anchor, const Factor *factor,
-                              unsigned guards) {
+                                    unsigned guards) {
   const Cfg *cfg = planner->cfg;
   Placement direct = with_site(planner, (Placement){0}, (Site){.edge = anchor, .factor = factor});
   bool when;
@@ -162,8 +163,8 @@ static Placement cheapest_at_anchor(Planner *planner, unsigned anchor, const Fac
   unsigned bail = cfg_source(cfg, anchor)->out[when];
   const Derivation *before = derivation_of(planner, cfg_source(cfg, anchor)->in[0]);
   if (cfg_arc(cfg, bail)->probability > RARE) return direct;
-  Placement all = cheapest_at_anchor(planner, before->anchor, product(planner, before->factor, factor),
-                               guards + 1);
+  Placement all = cheapest_at_anchor(planner, before->anchor,
+                                     product(planner, before->factor, factor), guards + 1);
   all = with_site(planner, all, (Site){.edge = bail, .factor = factor, .negative = true});
   return all.price < direct.price ? all : direct;
 }

@@ -2,8 +2,8 @@
 #ifndef FLOPMETER_PASS_UNITS_ARGUMENTS_H
 #define FLOPMETER_PASS_UNITS_ARGUMENTS_H
 
-#include "profile/table.h"
 #include "ir/ir.h"
+#include "profile/table.h"
 
 typedef struct {
   LLVMValueRef parameter;

@@ -102,40 +102,54 @@ static bool is_file_local_symbol(const char *symbol) {
 static unsigned unit_flags(const Unit *unit) {
   unsigned flags = 0;
   if (unit->is_indirect_callee) flags |= UNIT_INDIRECT_CALLEE;
-  if (LLVMGetComdat(unit->root) && !is_file_local_symbol(ir_name(unit->root))) flags |= UNIT_SHARED_DEFINITION;
+  if (LLVMGetComdat(unit->root) && !is_file_local_symbol(ir_name(unit->root)))
+    flags |= UNIT_SHARED_DEFINITION;
   if (unit->reads_shared_size) flags |= UNIT_READS_SHARED_SIZE;
   return flags;
 }
 
 static UnitDraft draft_unit(Pass *pass, Unit *unit) {
   merge_costs(unit->costs);
-  UnitDraft draft = {.flags = unit_flags(unit), .id = unit->id, .state_offset = unit->state_offset, .layout = unit->layout,
-    .sum_lengths = (const unsigned *)unit->sum_lengths->data, .sum_count = unit->sum_lengths->len, .terms = (const Term *)unit->terms->data,
-    .costs = (const Cost *)unit->costs->data, .cost_count = unit->costs->len};
+  UnitDraft draft = {.flags = unit_flags(unit),
+                     .id = unit->id,
+                     .state_offset = unit->state_offset,
+                     .layout = unit->layout,
+                     .sum_lengths = (const unsigned *)unit->sum_lengths->data,
+                     .sum_count = unit->sum_lengths->len,
+                     .terms = (const Term *)unit->terms->data,
+                     .costs = (const Cost *)unit->costs->data,
+                     .cost_count = unit->costs->len};
   draft.symbol = table_string(pass, ir_name(unit->root));
   draft.name = table_demangled(pass, ir_name(unit->root));
   g_assert(unit->layout.arguments == unit->arguments->len);
   for (unsigned i = 0; i < unit->arguments->len; i++) {
     const RecordedArgument *argument = AT(RecordedArgument, unit->arguments, i);
-    draft.arguments[i] = (ArgumentDraft){ir_parameter_index(argument->parameter), argument->kind, table_string(pass, ir_name(argument->parameter))};
+    draft.arguments[i] = (ArgumentDraft){ir_parameter_index(argument->parameter), argument->kind,
+                                         table_string(pass, ir_name(argument->parameter))};
   }
   return draft;
 }
 
 static unsigned build_flags(const Pass *pass) {
-  return (pass->options.detail ? BUILD_DETAIL : 0) | (pass->options.source_level ? BUILD_SOURCE_LEVEL : 0) | (pass->settings.open_world ? BUILD_OPEN_WORLD : 0);
+  return (pass->options.detail ? BUILD_DETAIL : 0) |
+         (pass->options.source_level ? BUILD_SOURCE_LEVEL : 0) |
+         (pass->settings.open_world ? BUILD_OPEN_WORLD : 0);
 }
 
 Buffer table_encode(Pass *pass) {
   size_t length;
   const char *file = LLVMGetSourceFileName(pass->ir.module, &length);
   g_autofree char *source = g_canonicalize_filename(file, NULL);
-  TableDraft draft = {.build = build_flags(pass), .architecture = pass->architecture, .places = (const Place *)pass->places->data, .place_count = pass->places->len};
+  TableDraft draft = {.build = build_flags(pass),
+                      .architecture = pass->architecture,
+                      .places = (const Place *)pass->places->data,
+                      .place_count = pass->places->len};
   draft.source = table_string(pass, source);
   draft.compiler = table_string(pass, "clang " LLVM_VERSION_STRING);
   draft.flags = table_string(pass, pass->settings.flags);
   g_autofree UnitDraft *units = g_new(UnitDraft, pass->units->len);
-  for (unsigned i = 0; i < pass->units->len; i++) units[i] = draft_unit(pass, pass->units->pdata[i]);
+  for (unsigned i = 0; i < pass->units->len; i++)
+    units[i] = draft_unit(pass, pass->units->pdata[i]);
   draft.units = units;
   draft.unit_count = pass->units->len;
   // Only now, since all of the above added strings.

@@ -28,16 +28,16 @@ static Unit *unit_new(Pass *pass, LLVMValueRef root, bool is_indirect_callee) {
   const char *symbol = ir_name(root);
   uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, module, strlen(module)), symbol, strlen(symbol));
   Unit *unit = g_new(Unit, 1);
-  *unit =
-      (Unit){.root = root,
-             .is_indirect_callee = is_indirect_callee,
-             .id = hash >> ARENA_LINE_BITS | 1,
-             .members = g_ptr_array_new_with_free_func((GDestroyNotify)member_free),
-             .arguments = is_indirect_callee ? NEW_ARRAY(RecordedArgument) : find_recorded_arguments(root),
-             .layout.counters = ENTRY_COUNTER + 1,
-             .sum_lengths = NEW_ARRAY(unsigned),
-             .terms = NEW_ARRAY(Term),
-             .costs = NEW_ARRAY(Cost)};
+  *unit = (Unit){.root = root,
+                 .is_indirect_callee = is_indirect_callee,
+                 .id = hash >> ARENA_LINE_BITS | 1,
+                 .members = g_ptr_array_new_with_free_func((GDestroyNotify)member_free),
+                 .arguments = is_indirect_callee ? NEW_ARRAY(RecordedArgument)
+                                                 : find_recorded_arguments(root),
+                 .layout.counters = ENTRY_COUNTER + 1,
+                 .sum_lengths = NEW_ARRAY(unsigned),
+                 .terms = NEW_ARRAY(Term),
+                 .costs = NEW_ARRAY(Cost)};
   g_ptr_array_add(pass->units, unit);
   return unit;
 }
@@ -138,7 +138,8 @@ static void gather_indirect_callees(Pass *pass) {
   }
   for (unsigned i = 0; i < indirect_callees->len; i++) {
     LLVMValueRef indirect_callee = indirect_callees->pdata[i];
-    g_ptr_array_add(unit_new(pass, indirect_callee, true)->members, member_new(pass, indirect_callee, ir_name(indirect_callee)));
+    g_ptr_array_add(unit_new(pass, indirect_callee, true)->members,
+                    member_new(pass, indirect_callee, ir_name(indirect_callee)));
     g_autoptr(GPtrArray) calls = direct_calls(pass, indirect_callee);
     for (unsigned j = 0; j < calls->len; j++)
       if (g_hash_table_add(seen, ir_callee(calls->pdata[j])))
@@ -212,7 +213,8 @@ void form_units(Pass *pass) {
   unsigned kernels = pass->units->len;
   for (unsigned i = 0; i < kernels; i++) gather_members(pass, pass->units->pdata[i]);
 
-  remove_dead_code(pass); // Originals that only kernels called must not be taken for indirect callees.
+  remove_dead_code(
+      pass); // Originals that only kernels called must not be taken for indirect callees.
   gather_indirect_callees(pass);
 
   unsigned module_spaces = spaces_of_module(pass);

@@ -26,7 +26,8 @@ EXPORT void flopmeter_region_begin(const char *name) {
   if (has_entered) return;
   if (unnamed_depth == 0)
     warn("a region's path exceeds %d bytes, so it is part of the region around it; is a "
-         "flopmeter_region_end missing?", MAX_REGION_PATH_BYTES);
+         "flopmeter_region_end missing?",
+         MAX_REGION_PATH_BYTES);
   unnamed_depth++;
 }
 

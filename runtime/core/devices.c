@@ -35,7 +35,9 @@ static GpuStatus equip_device(const Cudart *cudart, Device *device) {
   GpuStatus status = device->is_described ? GPU_OK : describe_device(cudart, device);
   if (status == GPU_OK) status = map_log(cudart, device);
   if (status == GPU_OK) status = gpu_create_stream(cudart, &device->stream);
-  if (status == GPU_OK) status = gpu_allocate_zeroed(cudart, device->stream, REPLICA_POOL_BYTES, (void **)&device->replica_pool);
+  if (status == GPU_OK)
+    status = gpu_allocate_zeroed(cudart, device->stream, REPLICA_POOL_BYTES,
+                                 (void **)&device->replica_pool);
   return status;
 }
 
@@ -78,7 +80,8 @@ Device *attach_device(const Cudart *cudart, int ordinal) {
   runtime_start();
   Device *device = find_or_add_device(ordinal);
   if (!device) {
-    profile_note(NOTE_INCOMPLETE, "device %d was not counted; the limit is %d devices", ordinal, MAX_DEVICES);
+    profile_note(NOTE_INCOMPLETE, "device %d was not counted; the limit is %d devices", ordinal,
+                 MAX_DEVICES);
     return NULL;
   }
   // A reset may come from code without hooks. It shows in that the log is no longer mapped.
@@ -90,6 +93,7 @@ Device *attach_device(const Cudart *cudart, int ordinal) {
   run_aside(attach, &job);
   if (job.status == GPU_OK) return device;
   device->is_broken = true;
-  profile_note(NOTE_INCOMPLETE, "cannot count on device %d: %s", ordinal, gpu_error_text(cudart, job.status));
+  profile_note(NOTE_INCOMPLETE, "cannot count on device %d: %s", ordinal,
+               gpu_error_text(cudart, job.status));
   return NULL;
 }

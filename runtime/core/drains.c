@@ -12,8 +12,8 @@
 //
 // Drain 1 may take part of the counts of launch 2, and drain 2 takes the rest. Their sum is exact, so 1
 // and 2 are one group. Launch 3 comes after both were read, and is a group of its own.
-#include "abi/hardware.h"
 #include "core/drains.h"
+#include "abi/hardware.h"
 #include "core/groups.h"
 #include <limits.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ typedef enum {
   DRAIN_RESERVED, // Its launch is being made.
   DRAIN_QUEUED,
   DRAIN_CANCELLED, // Its launch failed.
-  DRAIN_FAILED // Its launch was made, but the drain kernel could not be.
+  DRAIN_FAILED     // Its launch was made, but the drain kernel could not be.
 } DrainState;
 
 struct Drain {
@@ -116,10 +116,12 @@ static void append_drain(Kernel *kernel, Drain *drain) {
 }
 
 // Logs come in sizes that are powers of two. This one holds more than `words`.
-static unsigned size_class_of(uint64_t words) { return sizeof words * CHAR_BIT - __builtin_clzll(words); }
+static unsigned size_class_of(uint64_t words) {
+  return sizeof words * CHAR_BIT - __builtin_clzll(words);
+}
 
 Drain *expect_launch(Kernel *kernel, uint64_t stream, const Region *region, Expectation expected,
-                       Drain *others) {
+                     Drain *others) {
   Device *device = kernel->image->device;
   CounterLayout layout = kernel->unit->layout;
   uint64_t callee_words = layout.has_indirect_calls ? device->callee_words : 0;
@@ -152,7 +154,8 @@ Drain *expect_launch(Kernel *kernel, uint64_t stream, const Region *region, Expe
   return drain;
 }
 
-static bool launch_job(const HostModule *host, DrainJob *job, unsigned threads, bool is_early, GpuStream *stream) {
+static bool launch_job(const HostModule *host, DrainJob *job, unsigned threads, bool is_early,
+                       GpuStream *stream) {
   return gpu_launch_block(host->cudart, stream, host->drain, threads, is_early, job);
 }
 

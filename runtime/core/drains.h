@@ -13,7 +13,7 @@ typedef enum {
 
 // Reserves a drain for a launch that is about to be made, and returns it in front of `others`.
 Drain *expect_launch(Kernel *kernel, uint64_t stream, const Region *region, Expectation expected,
-                       Drain *others);
+                     Drain *others);
 // Whether a launch would be counted together with one on another stream, or in another region.
 bool would_overlap(const Kernel *kernel, uint64_t stream);
 bool would_mix_regions(const Kernel *kernel, uint64_t stream, const Region *region);

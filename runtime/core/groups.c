@@ -64,7 +64,8 @@ static void put_launches(Buffer *payload, const Kernel *kernel) {
   size_t count = BUFFER_COUNT(uint64_t, kernel->launch_records) / launch_record_words(layout);
   put_number(payload, count);
   for (size_t i = 0; i < count; i++) {
-    const uint64_t *record = BUFFER_ITEMS(uint64_t, kernel->launch_records) + i * launch_record_words(layout);
+    const uint64_t *record =
+        BUFFER_ITEMS(uint64_t, kernel->launch_records) + i * launch_record_words(layout);
     Launch launch;
     launch.grid_id = record[LAUNCH_GRID_ID];
     unpack_dimensions(record[LAUNCH_GRID], launch.blocks);
@@ -76,12 +77,17 @@ static void put_launches(Buffer *payload, const Kernel *kernel) {
 
 static void write_group(Kernel *kernel) {
   static Buffer payload;
-  GroupHeader header = {.sequence = kernel->group_start, .device = kernel->image->device->ordinal, .region = kernel->group_region->number,
-     .overlapped = kernel->group_overlapped, .is_mixed = kernel->group_is_mixed, .launches = kernel->group->launches};
+  GroupHeader header = {.sequence = kernel->group_start,
+                        .device = kernel->image->device->ordinal,
+                        .region = kernel->group_region->number,
+                        .overlapped = kernel->group_overlapped,
+                        .is_mixed = kernel->group_is_mixed,
+                        .launches = kernel->group->launches};
   for (const Tally *part = kernel->group; part; part = part->next) header.parts++;
   put_group_header(&payload, &header);
   for (const Tally *part = kernel->group; part; part = part->next) {
-    const Kernel *counted = part == kernel->group ? kernel : find_indirect_callee(kernel, part->unit->id);
+    const Kernel *counted =
+        part == kernel->group ? kernel : find_indirect_callee(kernel, part->unit->id);
     INVARIANT(counted && counted->unit == part->unit);
     put_part(&payload, image_number(counted->image), part);
   }
@@ -96,9 +102,9 @@ static bool book_group(Kernel *kernel) {
     Tally *tally = tally_new(kernel->unit);
     totals = tally ? malloc(sizeof *totals) : NULL;
     if (!totals) {
- tally_free(tally);
- return false;
-}
+      tally_free(tally);
+      return false;
+    }
     *totals = (RegionTotals){kernel->owner->totals, kernel->group_region, tally};
     kernel->owner->totals = totals;
   }

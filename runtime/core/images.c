@@ -14,8 +14,10 @@ static void add_kernels(Image *image) {
   for (unsigned i = 0; i < image->table->unit_count; i++) {
     Kernel *kernel = &image->kernels[i];
     const TableUnit *unit = &image->table->units[i];
-    *kernel = (Kernel){.image = image, .unit = unit, .state_offset = unit->state_offset, .owner = kernel};
-    if (!(unit->flags & UNIT_INDIRECT_CALLEE)) put_bytes(&image->device->kernels, (void *)&kernel, sizeof(Kernel *));
+    *kernel =
+        (Kernel){.image = image, .unit = unit, .state_offset = unit->state_offset, .owner = kernel};
+    if (!(unit->flags & UNIT_INDIRECT_CALLEE))
+      put_bytes(&image->device->kernels, (void *)&kernel, sizeof(Kernel *));
   }
   if (image->device->kernels.failed) lose_memory();
 }
@@ -38,11 +40,13 @@ static GpuStatus fetch_table(Image *image, const ModuleHeader *header) {
 static GpuStatus share_footprint(Image *image, ModuleHeader *header, void *header_on_device) {
   Device *device = image->device;
   size_t slot_bytes = FOOTPRINT_SLOT_WORDS * sizeof(uint64_t);
-  size_t most_slots = number_setting("FLOPMETER_FOOTPRINT_MB", DEFAULT_FOOTPRINT_MEGABYTES) * MEGABYTE / slot_bytes;
+  size_t most_slots =
+      number_setting("FLOPMETER_FOOTPRINT_MB", DEFAULT_FOOTPRINT_MEGABYTES) * MEGABYTE / slot_bytes;
   size_t slots = 1;
   while (slots * 2 <= most_slots) slots *= 2;
   if (!device->footprint) {
-    GpuStatus status = gpu_allocate_zeroed(cudart_of(image), device->stream, slots * slot_bytes, &device->footprint);
+    GpuStatus status = gpu_allocate_zeroed(cudart_of(image), device->stream, slots * slot_bytes,
+                                           &device->footprint);
     if (status != GPU_OK || !device->footprint) return status;
   }
   header->footprint = (uint64_t)device->footprint;
@@ -63,7 +67,8 @@ static GpuStatus load_image(Image *image) {
   size_t unused;
   status = gpu_shared_memory_limit(host->cudart, host->drain, &unused); // Loads the drain.
   if (status == GPU_OK && !image->table) status = fetch_table(image, &header);
-  if (status == GPU_OK && image->table->build & BUILD_DETAIL) status = share_footprint(image, &header, address);
+  if (status == GPU_OK && image->table->build & BUILD_DETAIL)
+    status = share_footprint(image, &header, address);
   return status;
 }
 

@@ -24,7 +24,8 @@ static void index_image(Device *device, const HostModule *host, Image *image) {
   for (unsigned i = 0; image->is_loaded && i < image->table->unit_count; i++) {
     Kernel *kernel = &image->kernels[i];
     if (kernel->unit->flags & UNIT_INDIRECT_CALLEE) {
-      put_bytes(&device->indirect_callees, &(IndirectCallee){kernel->unit->id, kernel}, sizeof(IndirectCallee));
+      put_bytes(&device->indirect_callees, &(IndirectCallee){kernel->unit->id, kernel},
+                sizeof(IndirectCallee));
       device->callee_words += LOG_CALLEE_HEADER_WORDS + kernel->unit->layout.counters;
     } else {
       put_bytes(&by_symbol, &(Stub){.kernel = kernel, .symbol = kernel->unit->symbol},
@@ -49,7 +50,8 @@ void rebuild_index(Device *device) {
   device->indirect_callees.size = 0;
   device->callee_words = 0;
   for (Module *module = runtime.modules; module; module = module->next)
-    if (module->host && module->images[device->ordinal]) index_image(device, module->host, module->images[device->ordinal]);
+    if (module->host && module->images[device->ordinal])
+      index_image(device, module->host, module->images[device->ordinal]);
   sort(&device->stubs, sizeof(Stub), compare_words);
   sort(&device->indirect_callees, sizeof(IndirectCallee), compare_words);
 }
@@ -73,10 +75,13 @@ const Stub *find_stubs(const Device *device, const void *address, size_t *count)
 // Indirect callees of closed modules may share an id, but such a module's kernels can only run its own.
 Kernel *find_indirect_callee(const Kernel *caller, uint64_t id) {
   size_t count;
-  const IndirectCallee *found = find_range(&caller->image->device->indirect_callees, sizeof(IndirectCallee), &id, &count);
+  const IndirectCallee *found =
+      find_range(&caller->image->device->indirect_callees, sizeof(IndirectCallee), &id, &count);
   for (size_t i = 0; i < count; i++) {
     const Image *image = found[i].kernel->image;
-    if (image == caller->image || caller->image->table->build & image->table->build & BUILD_OPEN_WORLD) return found[i].kernel;
+    if (image == caller->image ||
+        caller->image->table->build & image->table->build & BUILD_OPEN_WORLD)
+      return found[i].kernel;
   }
   return NULL;
 }

@@ -1,7 +1,7 @@
 // Loading, forking and ending. The counters must be read before cudart's own exit handlers run;
 // docs/architecture.md lists the steps of a shutdown.
-#include "core/drains.h"
 #include "core/lifecycle.h"
+#include "core/drains.h"
 #include "core/settle.h"
 #include "core/summary.h"
 #include "profile/job.h"

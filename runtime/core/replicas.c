@@ -7,9 +7,9 @@
 //     region "halo":      k<<<grid, block, 0, b>>>    is launched with 1 byte, and counts in replica 0
 //
 // Where there is no replica to be had, the group is marked as mixed, and those regions as incomplete.
+#include "core/replicas.h"
 #include "abi/hardware.h"
 #include "core/drains.h"
-#include "core/replicas.h"
 #include <stdlib.h>
 
 // Graphs keep their replicas, so some are left for direct launches.
@@ -19,7 +19,8 @@ Kernel *state_picked_by(Kernel *owner, size_t shared_bytes) {
   if (shared_bytes % 2 == 0) return owner;
   unsigned index = shared_bytes % REPLICA_PERIOD_BYTES / 2;
   if (owner->replicas && owner->replicas[index]) return owner->replicas[index];
-  owner->program_replicas |= 1u << index; // Making that replica now would move a launch that is running.
+  owner->program_replicas |=
+      1u << index; // Making that replica now would move a launch that is running.
   return owner;
 }
 
@@ -48,11 +49,11 @@ static Kernel *find_or_make_replica(Kernel *owner, unsigned index) {
   uint64_t start = (uint64_t)device->replica_pool + device->replica_pool_used;
   device->replica_pool_used += bytes;
   *replica = (Kernel){.image = owner->image,
-                   .unit = owner->unit,
-                   .state_offset =
-                       (start - owner->image->states) / sizeof(uint64_t) + directory_words(layout),
-                   .owner = owner,
-                   .replica = index};
+                      .unit = owner->unit,
+                      .state_offset = (start - owner->image->states) / sizeof(uint64_t) +
+                                      directory_words(layout),
+                      .owner = owner,
+                      .replica = index};
   owner->replicas[index] = replica;
   return replica;
 }
@@ -75,8 +76,12 @@ void forget_replicas(Device *device) {
 static bool would_notice_size(const Kernel *owner) {
   if (owner->unit->flags & UNIT_READS_SHARED_SIZE) return true;
   const Buffer *indirect_callees = &owner->image->device->indirect_callees;
-  for (size_t i = 0; owner->unit->layout.has_indirect_calls && i < BUFFER_COUNT(IndirectCallee, *indirect_callees); i++)
-    if (BUFFER_ITEMS(IndirectCallee, *indirect_callees)[i].kernel->unit->flags & UNIT_READS_SHARED_SIZE) return true;
+  for (size_t i = 0; owner->unit->layout.has_indirect_calls &&
+                     i < BUFFER_COUNT(IndirectCallee, *indirect_callees);
+       i++)
+    if (BUFFER_ITEMS(IndirectCallee, *indirect_callees)[i].kernel->unit->flags &
+        UNIT_READS_SHARED_SIZE)
+      return true;
   return false;
 }
 
@@ -96,8 +101,10 @@ static bool does_no_harm(Kernel *replica, const void *function, size_t wanted) {
   gpu_shared_memory_limit(cudart, function, &limit);
   bool fits = size <= limit;
   // A failure could not be hidden while the program has an error waiting.
-  if (!fits && wanted <= limit && visit.error == GPU_OK) fits = gpu_raise_shared_memory_limit(cudart, function, size) == GPU_OK;
-  fits = fits && resident_blocks(cudart, function, size) == resident_blocks(cudart, function, wanted);
+  if (!fits && wanted <= limit && visit.error == GPU_OK)
+    fits = gpu_raise_shared_memory_limit(cudart, function, size) == GPU_OK;
+  fits =
+      fits && resident_blocks(cudart, function, size) == resident_blocks(cudart, function, wanted);
   gpu_leave(visit);
   if (fits) replica->tried_bytes = wanted + 1;
   return fits;
@@ -129,10 +136,12 @@ static Kernel *choose_replica(Kernel *owner, uint64_t stream, const Region *regi
 size_t size_for_replica(const Stub *copies, size_t count, Kernel *replica, size_t wanted) {
   for (size_t i = 0; replica && i < count; i++) {
     Kernel *owner = copies[i].kernel;
-    if (!owner || would_notice_size(owner) || !find_or_make_replica(owner, replica->replica)) return wanted;
+    if (!owner || would_notice_size(owner) || !find_or_make_replica(owner, replica->replica))
+      return wanted;
   }
-  return replica && does_no_harm(replica, copies->address, wanted) ? size_that_picks(replica, wanted)
-                                                             : wanted;
+  return replica && does_no_harm(replica, copies->address, wanted)
+             ? size_that_picks(replica, wanted)
+             : wanted;
 }
 
 size_t size_for_launch(const Stub *copies, size_t count, size_t wanted, uint64_t stream,

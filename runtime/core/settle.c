@@ -1,9 +1,9 @@
 // Waits for the devices to finish and then sweeps every kernel's counters, so that launches made
 // without hooks or without drains are counted too.
+#include "core/settle.h"
 #include "core/devices.h"
 #include "core/drains.h"
 #include "core/regions.h"
-#include "core/settle.h"
 #include "gpu/timing.h"
 #include <stdlib.h>
 

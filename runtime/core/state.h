@@ -12,7 +12,12 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { MAX_DEVICES = 64, LOG_BYTES = 16 << 20, REPLICA_POOL_BYTES = 16 << 20, LOG_SIZE_CLASSES = 32 };
+enum {
+  MAX_DEVICES = 64,
+  LOG_BYTES = 16 << 20,
+  REPLICA_POOL_BYTES = 16 << 20,
+  LOG_SIZE_CLASSES = 32
+};
 
 typedef struct Region {
   struct Region *parent;
@@ -41,8 +46,9 @@ typedef struct Kernel {
 
   // Of an owner.
   RegionTotals *totals;
-  struct Kernel **replicas;  // REPLICAS of them, or NULL until the first is made.
-  uint32_t program_replicas; // A bit for each replica that the program's own sizes pick, and is not made.
+  struct Kernel **replicas; // REPLICAS of them, or NULL until the first is made.
+  uint32_t
+      program_replicas; // A bit for each replica that the program's own sizes pick, and is not made.
 
   // Of a replica.
   unsigned replica;
@@ -92,14 +98,14 @@ typedef struct Device {
   bool is_described, is_attached, is_broken;
   bool has_undrained; // Counts that a reset would lose.
   char name[GPU_NAME_BYTES];
-  GpuStream *stream; // The runtime's own.
+  GpuStream *stream;             // The runtime's own.
   uint64_t *log, *log_on_device; // Mapped host memory, which outlives faults and resets.
   size_t log_used, logs_in_use, logs_abandoned;
   uint64_t *free_logs[LOG_SIZE_CLASSES];
-  uint64_t callee_words; // A log has room for all indirect callees.
+  uint64_t callee_words;          // A log has room for all indirect callees.
   Buffer indirect_callees, stubs; // Sorted IndirectCallee and Stub.
-  Buffer kernels;       // Kernel *: those of all its images, and their replicas.
-  char *replica_pool;      // Device memory; NULL if there was none to be had.
+  Buffer kernels;                 // Kernel *: those of all its images, and their replicas.
+  char *replica_pool;             // Device memory; NULL if there was none to be had.
   size_t replica_pool_used;
   void *footprint;
   unsigned modules_seen;
@@ -124,7 +130,7 @@ typedef struct {
   atomic_bool lacks_gpu;
   bool started, paused, settling, exiting, exit_sweep_is_set;
   bool totals_only;
-  bool launched; // Since the last sweep.
+  bool launched;                // Since the last sweep.
   unsigned launching, captures; // Those that are under way.
   unsigned images_written, region_count;
   uint64_t sequence; // Of the newest drain.
@@ -141,7 +147,7 @@ typedef struct {
 extern Runtime runtime;
 
 void lock_runtime(void); // Does first what may not be done under the lock.
-void lose_memory(void); // Marks the profile incomplete.
+void lose_memory(void);  // Marks the profile incomplete.
 // That of any module that is still loaded, or NULL.
 const Cudart *any_cudart(void);
 

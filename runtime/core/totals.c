@@ -3,7 +3,8 @@
 #include "gpu/timing.h"
 #include <string.h>
 
-void for_each_region_totals(void (*visit)(void *context, const RegionTotals *totals), void *context) {
+void for_each_region_totals(void (*visit)(void *context, const RegionTotals *totals),
+                            void *context) {
   for (const Module *module = runtime.modules; module; module = module->next)
     for (int ordinal = 0; ordinal < MAX_DEVICES; ordinal++) {
       const Image *image = module->images[ordinal];

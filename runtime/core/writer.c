@@ -3,8 +3,8 @@
 // It writes at short intervals, and also when the program has waited for a device: what a program
 // has seen finish is then in the file. A program that waits very often is held up for only some of
 // those writes.
-#include "core/drains.h"
 #include "core/writer.h"
+#include "core/drains.h"
 #include "profile/identity.h"
 
 enum {

@@ -1,10 +1,10 @@
 // A graph's launches cannot be changed when it is launched. So in a program with regions, each
 // executable graph gets its replicas as it is built: its nodes are given the sizes that pick them, and
 // afterwards get their own back.
+#include "cudart/graphs.h"
 #include "core/devices.h"
 #include "core/index.h"
 #include "core/replicas.h"
-#include "cudart/graphs.h"
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +13,15 @@ typedef struct {
   Executable executable; // First, as the key.
   const Cudart *cudart;
   int ordinal;
-  Buffer kernels; // GraphKernel, sorted and distinct.
-  Buffer replicas;   // Kernel *, which it has reserved.
+  Buffer kernels;  // GraphKernel, sorted and distinct.
+  Buffer replicas; // Kernel *, which it has reserved.
   bool may_run_any;
 } KnownGraph;
 
 // cudart cannot be asked for the bodies of a conditional node.
 typedef struct {
   const GpuGraphNode *node; // First, as the key.
-  Buffer bodies;        // GpuGraph *
+  Buffer bodies;            // GpuGraph *
 } Conditional;
 
 typedef struct {
@@ -94,7 +94,9 @@ static size_t send_to_replica(Walk *walk, GpuGraphNode *node, const void *functi
   size_t size = size_for_replica(copies, count, replica_of(walk->known, copies->kernel), wanted);
   if (size == wanted) return wanted;
   put_bytes(&walk->changed, &(ChangedNode){node, wanted}, sizeof(ChangedNode));
-  return !walk->changed.failed && gpu_set_node_shared_bytes(walk->known->cudart, node, size) ? size : wanted;
+  return !walk->changed.failed && gpu_set_node_shared_bytes(walk->known->cudart, node, size)
+             ? size
+             : wanted;
 }
 
 static void visit_graph(Walk *walk, GpuGraph *graph);
@@ -110,7 +112,8 @@ static void visit_node(Walk *walk, GpuGraphNode *node) {
   GpuNodeContents contents = gpu_inspect_node(walk->known->cudart, node);
   switch (contents.kind) {
   case NODE_KERNEL:
-    if (walk->device) contents.shared_bytes = send_to_replica(walk, node, contents.kernel, contents.shared_bytes);
+    if (walk->device)
+      contents.shared_bytes = send_to_replica(walk, node, contents.kernel, contents.shared_bytes);
     add_kernel(walk->known, contents.kernel, contents.shared_bytes);
     break;
   case NODE_CHILD: visit_graph(walk, contents.child); break;

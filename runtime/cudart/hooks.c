@@ -63,7 +63,8 @@ static void before_other_call(const HostModule *host, HookCall *call, HookKind k
   if (kind == HOOK_ALLOCATE || builds_graph(kind)) timing_start();
   if (kind == HOOK_ALLOCATE) return;
   lock_runtime();
-  if (builds_graph(kind)) call->launch = before_graph_build(host->cudart, (GpuGraph *)call->detail, true);
+  if (builds_graph(kind))
+    call->launch = before_graph_build(host->cudart, (GpuGraph *)call->detail, true);
   if (kind == HOOK_RESET) settle(runtime.wait_seconds);
   if (kind == HOOK_GRAPH_DESTROY) forget_graph(call->subject);
   if (kind == HOOK_CAPTURE_BEGIN) runtime.captures++;
@@ -86,8 +87,7 @@ static bool finish_graph_build(const HostModule *host, HookCall *call, HookKind 
                                GpuStatus status) {
   Executable executable = NULL;
   if (status == GPU_OK)
-    executable = kind == HOOK_GRAPH_BUILD ? *(const cudaGraphExec_t *)call->subject
-                                          : call->subject;
+    executable = kind == HOOK_GRAPH_BUILD ? *(const cudaGraphExec_t *)call->subject : call->subject;
   if (!after_graph_build(call->launch, executable)) return false;
   call->launch = before_graph_build(host->cudart, (GpuGraph *)call->detail, false);
   return true;
@@ -106,7 +106,9 @@ static void remember_graph_change(const HookCall *call, HookKind kind) {
   else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeGraph)
     remember_graph_child(executable, (GpuGraph *)node->graph.graph);
   else if (kind == HOOK_GRAPH_ADD_NODE && node->type == cudaGraphNodeTypeConditional)
-    remember_conditional_node(*(GpuGraphNode *const *)call->subject, (GpuGraph *const *)node->conditional.phGraph_out, node->conditional.size);
+    remember_conditional_node(*(GpuGraphNode *const *)call->subject,
+                              (GpuGraph *const *)node->conditional.phGraph_out,
+                              node->conditional.size);
 }
 
 static bool after_other_call(const HostModule *host, HookCall *call, HookKind kind,
@@ -114,8 +116,7 @@ static bool after_other_call(const HostModule *host, HookCall *call, HookKind ki
   pthread_mutex_lock(&runtime.lock);
   bool again = call->launch && finish_graph_build(host, call, kind, status);
   if (status == GPU_OK) remember_graph_change(call, kind);
-  bool ends_capture =
-      kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != GPU_OK);
+  bool ends_capture = kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != GPU_OK);
   if (ends_capture && runtime.captures > 0) runtime.captures--;
   if (kind == HOOK_WAIT) save_finished_launches();
   pthread_mutex_unlock(&runtime.lock);

@@ -1,4 +1,5 @@
 // A drain is reserved before each launch, and queued after it.
+#include "cudart/launches.h"
 #include "core/devices.h"
 #include "core/drains.h"
 #include "core/index.h"
@@ -6,7 +7,6 @@
 #include "core/regions.h"
 #include "core/replicas.h"
 #include "cudart/graphs.h"
-#include "cudart/launches.h"
 #include "gpu/timing.h"
 #include <dlfcn.h>
 #include <driver_types.h>
@@ -35,7 +35,8 @@ static _Thread_local HookedLaunch own_launch;
 
 static GpuStream *stream_of(const HookCall *call, HookKind kind) {
   cudaStream_t stream = (cudaStream_t)call->detail;
-  if (kind == HOOK_LAUNCH_CONFIG && call->detail) stream = ((const cudaLaunchConfig_t *)call->detail)->stream;
+  if (kind == HOOK_LAUNCH_CONFIG && call->detail)
+    stream = ((const cudaLaunchConfig_t *)call->detail)->stream;
   if (!stream && call->kind & HOOK_PER_THREAD_STREAM) stream = cudaStreamPerThread;
   return (GpuStream *)stream;
 }
@@ -44,7 +45,8 @@ static GpuStream *stream_of(const HookCall *call, HookKind kind) {
 static bool will_run(const Cudart *cudart, HookedLaunch *launch) {
   bool is_capturing = false;
   GpuStatus status = gpu_current_device(cudart, &launch->ordinal);
-  if (status == GPU_OK) status = gpu_inspect_stream(cudart, launch->stream, &is_capturing, &launch->stream_id);
+  if (status == GPU_OK)
+    status = gpu_inspect_stream(cudart, launch->stream, &is_capturing, &launch->stream_id);
   if (status != GPU_OK) gpu_hide_error(cudart, launch->error_before);
   if (gpu_is_absent(status)) runtime.lacks_gpu = true;
   return status == GPU_OK && !is_capturing;
@@ -73,8 +75,8 @@ static void expect_in(HookedLaunch *launch, Kernel *state, Expectation expected)
       expect_launch(state, launch->stream_id, current_region(), expected, launch->drains);
 }
 
-static void expect_copies(HookedLaunch *launch, const Stub *stubs, size_t count, size_t shared_bytes,
-                          Expectation expected) {
+static void expect_copies(HookedLaunch *launch, const Stub *stubs, size_t count,
+                          size_t shared_bytes, Expectation expected) {
   for (size_t i = 0; i < count; i++)
     if (stubs[i].kernel)
       expect_in(launch, state_picked_by(stubs[i].kernel, shared_bytes), expected);
@@ -116,7 +118,8 @@ static void change_size(HookedLaunch *launch, HookCall *call, size_t shared_byte
   call->detail = &launch->config;
 }
 
-static void expect_kernel(HookedLaunch *launch, const Device *device, HookCall *call, bool may_change) {
+static void expect_kernel(HookedLaunch *launch, const Device *device, HookCall *call,
+                          bool may_change) {
   bool has_config = launch->kind == HOOK_LAUNCH_CONFIG && call->detail;
   size_t wanted = has_config ? ((const cudaLaunchConfig_t *)call->detail)->dynamicSmemBytes
                              : call->shared_bytes;
@@ -132,9 +135,8 @@ static void expect_kernel(HookedLaunch *launch, const Device *device, HookCall *
 static void prepare_launch(const Cudart *cudart, HookCall *call, bool may_change) {
   HookedLaunch *launch = &own_launch;
   HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
-  *launch = (HookedLaunch){.kind = kind,
-                     .stream = stream_of(call, kind),
-                     .error_before = gpu_waiting_error(cudart)};
+  *launch = (HookedLaunch){
+      .kind = kind, .stream = stream_of(call, kind), .error_before = gpu_waiting_error(cudart)};
   call->launch = NULL;
   if (!will_run(cudart, launch)) return;
   look_for_driver();

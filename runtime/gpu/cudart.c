@@ -7,14 +7,23 @@
 
 #define CALL(name, ...) ((__typeof__(&(name)))cudart->functions[CUDART_##name])(__VA_ARGS__)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): Type is a type.
-#define WITH_ROOM_TO_GROW(Type) union { Type value; char room[4 * sizeof(Type) + 256]; }
+#define WITH_ROOM_TO_GROW(Type)                                                                    \
+  union {                                                                                          \
+    Type value;                                                                                    \
+    char room[4 * sizeof(Type) + 256];                                                             \
+  }
 
-_Static_assert(GPU_OK == (int)cudaSuccess && GPU_OUT_OF_MEMORY == (int)cudaErrorMemoryAllocation && GPU_WRONG_CODE == (int)cudaErrorInvalidKernelImage, "a status is cudart's own");
+_Static_assert(GPU_OK == (int)cudaSuccess && GPU_OUT_OF_MEMORY == (int)cudaErrorMemoryAllocation &&
+                   GPU_WRONG_CODE == (int)cudaErrorInvalidKernelImage,
+               "a status is cudart's own");
 
-const char *gpu_error_text(const Cudart *cudart, GpuStatus status) { return CALL(cudaGetErrorString, status); }
+const char *gpu_error_text(const Cudart *cudart, GpuStatus status) {
+  return CALL(cudaGetErrorString, status);
+}
 
 bool gpu_is_absent(GpuStatus status) {
-  return status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver || status == cudaErrorStubLibrary;
+  return status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver ||
+         status == cudaErrorStubLibrary;
 }
 
 GpuStatus gpu_waiting_error(const Cudart *cudart) { return CALL(cudaPeekAtLastError, ); }
@@ -44,9 +53,12 @@ void gpu_leave(GpuVisit visit) {
   gpu_hide_error(cudart, visit.error);
 }
 
-GpuStatus gpu_current_device(const Cudart *cudart, int *ordinal) { return CALL(cudaGetDevice, ordinal); }
+GpuStatus gpu_current_device(const Cudart *cudart, int *ordinal) {
+  return CALL(cudaGetDevice, ordinal);
+}
 
-GpuStatus gpu_describe(const Cudart *cudart, int ordinal, char name[GPU_NAME_BYTES], DeviceRecord *record) {
+GpuStatus gpu_describe(const Cudart *cudart, int ordinal, char name[GPU_NAME_BYTES],
+                       DeviceRecord *record) {
   WITH_ROOM_TO_GROW(struct cudaDeviceProp) properties;
   GpuStatus status = CALL(cudaGetDeviceProperties, &properties.value, ordinal);
   if (status != GPU_OK) return status;
@@ -69,7 +81,8 @@ GpuStatus gpu_create_stream(const Cudart *cudart, GpuStream **stream) {
   return status;
 }
 
-GpuStatus gpu_inspect_stream(const Cudart *cudart, GpuStream *stream, bool *is_capturing, uint64_t *id) {
+GpuStatus gpu_inspect_stream(const Cudart *cudart, GpuStream *stream, bool *is_capturing,
+                             uint64_t *id) {
   enum cudaStreamCaptureStatus capture;
   GpuStatus status = CALL(cudaStreamIsCapturing, (cudaStream_t)stream, &capture);
   *is_capturing = status == GPU_OK && capture != cudaStreamCaptureStatusNone;
@@ -85,17 +98,20 @@ GpuStatus gpu_wait(const Cudart *cudart, GpuStream *stream) {
 }
 
 GpuStatus gpu_map_host_memory(const Cudart *cudart, void *memory, size_t bytes, void **on_device) {
-  GpuStatus status = CALL(cudaHostRegister, memory, bytes, cudaHostRegisterMapped | cudaHostRegisterPortable);
+  GpuStatus status =
+      CALL(cudaHostRegister, memory, bytes, cudaHostRegisterMapped | cudaHostRegisterPortable);
   if (status != GPU_OK) return status;
   return CALL(cudaHostGetDevicePointer, on_device, memory, 0);
 }
 
 bool gpu_has_unmapped(const Cudart *cudart, const void *memory) {
   WITH_ROOM_TO_GROW(struct cudaPointerAttributes) attributes;
-  return CALL(cudaPointerGetAttributes, &attributes.value, memory) == cudaSuccess && attributes.value.type != cudaMemoryTypeHost;
+  return CALL(cudaPointerGetAttributes, &attributes.value, memory) == cudaSuccess &&
+         attributes.value.type != cudaMemoryTypeHost;
 }
 
-GpuStatus gpu_allocate_zeroed(const Cudart *cudart, GpuStream *stream, size_t bytes, void **memory) {
+GpuStatus gpu_allocate_zeroed(const Cudart *cudart, GpuStream *stream, size_t bytes,
+                              void **memory) {
   if (CALL(cudaMalloc, memory, bytes) != cudaSuccess) {
     *memory = NULL;
     return GPU_OK;
@@ -104,8 +120,10 @@ GpuStatus gpu_allocate_zeroed(const Cudart *cudart, GpuStream *stream, size_t by
   return status == GPU_OK ? gpu_wait(cudart, stream) : status;
 }
 
-GpuStatus gpu_copy(const Cudart *cudart, GpuStream *stream, void *to, const void *from, size_t bytes) {
-  GpuStatus status = CALL(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, (cudaStream_t)stream);
+GpuStatus gpu_copy(const Cudart *cudart, GpuStream *stream, void *to, const void *from,
+                   size_t bytes) {
+  GpuStatus status =
+      CALL(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, (cudaStream_t)stream);
   return status == GPU_OK ? gpu_wait(cudart, stream) : status;
 }
 
@@ -121,18 +139,27 @@ GpuStatus gpu_shared_memory_limit(const Cudart *cudart, const void *kernel, size
 }
 
 GpuStatus gpu_raise_shared_memory_limit(const Cudart *cudart, const void *kernel, size_t bytes) {
-  return CALL(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)bytes);
+  return CALL(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+              (int)bytes);
 }
 
-int gpu_resident_blocks(const Cudart *cudart, const void *kernel, int threads, size_t shared_bytes) {
+int gpu_resident_blocks(const Cudart *cudart, const void *kernel, int threads,
+                        size_t shared_bytes) {
   int blocks = 0;
-  CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, &blocks, kernel, threads, shared_bytes, 0);
+  CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, &blocks, kernel, threads,
+       shared_bytes, 0);
   return blocks;
 }
 
-bool gpu_launch_block(const Cudart *cudart, GpuStream *stream, const void *kernel, unsigned threads, bool is_early, void *argument) {
-  cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization, .val.programmaticStreamSerializationAllowed = 1};
-  cudaLaunchConfig_t config = {.gridDim = {1, 1, 1}, .blockDim = {threads, 1, 1}, .stream = (cudaStream_t)stream, .attrs = &early, .numAttrs = is_early};
+bool gpu_launch_block(const Cudart *cudart, GpuStream *stream, const void *kernel, unsigned threads,
+                      bool is_early, void *argument) {
+  cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                               .val.programmaticStreamSerializationAllowed = 1};
+  cudaLaunchConfig_t config = {.gridDim = {1, 1, 1},
+                               .blockDim = {threads, 1, 1},
+                               .stream = (cudaStream_t)stream,
+                               .attrs = &early,
+                               .numAttrs = is_early};
   GpuStatus before = gpu_waiting_error(cudart);
   GpuStatus status = CALL(cudaLaunchKernelExC, &config, kernel, &argument);
   if (status != GPU_OK) gpu_hide_error(cudart, before);
@@ -144,29 +171,34 @@ bool gpu_list_nodes(const Cudart *cudart, GpuGraph *graph, GpuGraphNode ***nodes
   if (CALL(cudaGraphGetNodes, (cudaGraph_t)graph, NULL, count) != cudaSuccess) return false;
   if (*count == 0) return true;
   *nodes = (GpuGraphNode **)calloc(*count, sizeof(GpuGraphNode *));
-  return *nodes && CALL(cudaGraphGetNodes, (cudaGraph_t)graph, (cudaGraphNode_t *)*nodes, count) == cudaSuccess;
+  return *nodes && CALL(cudaGraphGetNodes, (cudaGraph_t)graph, (cudaGraphNode_t *)*nodes, count) ==
+                       cudaSuccess;
 }
 
 GpuNodeContents gpu_inspect_node(const Cudart *cudart, GpuGraphNode *node) {
   cudaGraphNode_t handle = (cudaGraphNode_t)node;
   enum cudaGraphNodeType type;
   // Some versions of cudart fail to give the type of a conditional node.
-  if (CALL(cudaGraphNodeGetType, handle, &type) != cudaSuccess || type == cudaGraphNodeTypeConditional)
+  if (CALL(cudaGraphNodeGetType, handle, &type) != cudaSuccess ||
+      type == cudaGraphNodeTypeConditional)
     return (GpuNodeContents){NODE_CONDITIONAL};
   if (type == cudaGraphNodeTypeKernel) {
     struct cudaKernelNodeParams parameters;
-    if (CALL(cudaGraphKernelNodeGetParams, handle, &parameters) != cudaSuccess) return (GpuNodeContents){NODE_KERNEL};
+    if (CALL(cudaGraphKernelNodeGetParams, handle, &parameters) != cudaSuccess)
+      return (GpuNodeContents){NODE_KERNEL};
     return (GpuNodeContents){NODE_KERNEL, parameters.func, parameters.sharedMemBytes};
   }
   cudaGraph_t child;
-  if (type == cudaGraphNodeTypeGraph && CALL(cudaGraphChildGraphNodeGetGraph, handle, &child) == cudaSuccess)
+  if (type == cudaGraphNodeTypeGraph &&
+      CALL(cudaGraphChildGraphNodeGetGraph, handle, &child) == cudaSuccess)
     return (GpuNodeContents){NODE_CHILD, .child = (GpuGraph *)child};
   return (GpuNodeContents){NODE_OTHER};
 }
 
 bool gpu_set_node_shared_bytes(const Cudart *cudart, GpuGraphNode *node, size_t bytes) {
   struct cudaKernelNodeParams parameters;
-  if (CALL(cudaGraphKernelNodeGetParams, (cudaGraphNode_t)node, &parameters) != cudaSuccess) return false;
+  if (CALL(cudaGraphKernelNodeGetParams, (cudaGraphNode_t)node, &parameters) != cudaSuccess)
+    return false;
   parameters.sharedMemBytes = bytes;
   return CALL(cudaGraphKernelNodeSetParams, (cudaGraphNode_t)node, &parameters) == cudaSuccess;
 }

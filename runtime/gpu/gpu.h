@@ -43,14 +43,16 @@ GpuStatus gpu_current_device(const Cudart *cudart, int *ordinal);
 
 enum { GPU_NAME_BYTES = 256 };
 // The record points to `name`.
-GpuStatus gpu_describe(const Cudart *cudart, int ordinal, char name[GPU_NAME_BYTES], DeviceRecord *record);
+GpuStatus gpu_describe(const Cudart *cudart, int ordinal, char name[GPU_NAME_BYTES],
+                       DeviceRecord *record);
 
 // ---- Streams ----
 
 // One that never waits for the program's streams.
 GpuStatus gpu_create_stream(const Cudart *cudart, GpuStream **stream);
 // `id` is set unless the stream is being captured.
-GpuStatus gpu_inspect_stream(const Cudart *cudart, GpuStream *stream, bool *is_capturing, uint64_t *id);
+GpuStatus gpu_inspect_stream(const Cudart *cudart, GpuStream *stream, bool *is_capturing,
+                             uint64_t *id);
 // For the whole device if `stream` is NULL.
 GpuStatus gpu_wait(const Cudart *cudart, GpuStream *stream);
 
@@ -61,7 +63,8 @@ bool gpu_has_unmapped(const Cudart *cudart, const void *memory);
 // If the device has no room, `memory` becomes NULL, and that is no error.
 GpuStatus gpu_allocate_zeroed(const Cudart *cudart, GpuStream *stream, size_t bytes, void **memory);
 // In either direction. It returns when the copy is done.
-GpuStatus gpu_copy(const Cudart *cudart, GpuStream *stream, void *to, const void *from, size_t bytes);
+GpuStatus gpu_copy(const Cudart *cudart, GpuStream *stream, void *to, const void *from,
+                   size_t bytes);
 GpuStatus gpu_find_variable(const Cudart *cudart, const void *handle, void **on_device);
 
 // ---- Kernels ----
@@ -72,7 +75,8 @@ GpuStatus gpu_raise_shared_memory_limit(const Cudart *cudart, const void *kernel
 // For each multiprocessor; 0 on failure.
 int gpu_resident_blocks(const Cudart *cudart, const void *kernel, int threads, size_t shared_bytes);
 // Launches one block, and hides a failure. An early one may start before the kernel in front of it ends.
-bool gpu_launch_block(const Cudart *cudart, GpuStream *stream, const void *kernel, unsigned threads, bool is_early, void *argument);
+bool gpu_launch_block(const Cudart *cudart, GpuStream *stream, const void *kernel, unsigned threads,
+                      bool is_early, void *argument);
 
 // ---- Graphs ----
 

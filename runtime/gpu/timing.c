@@ -1,7 +1,7 @@
 // CUPTI is loaded on demand and never required. It serves one client at a time, so flopmeter stands
 // back if another tool is there first.
-#include "gpu/gpu.h"
 #include "gpu/timing.h"
+#include "gpu/gpu.h"
 #include "system/profile.h"
 #include <cupti.h>
 #include <dlfcn.h>
@@ -64,8 +64,14 @@ static void record_kernel(const CuptiKernel *record) {
   uint64_t nanoseconds = record->end > record->start ? record->end - record->start : 0;
   kernel->launches++;
   kernel->nanoseconds += nanoseconds;
-  put_timing(&timing.payload, &(TimingRecord){.device = record->deviceId, .symbol = kernel->number, .grid_id = (uint32_t)record->gridId, .start = record->start, .nanoseconds = nanoseconds,
-     .registers = record->registersPerThread, .shared_bytes = (uint64_t)record->staticSharedMemory + record->dynamicSharedMemory});
+  put_timing(&timing.payload, &(TimingRecord){.device = record->deviceId,
+                                              .symbol = kernel->number,
+                                              .grid_id = (uint32_t)record->gridId,
+                                              .start = record->start,
+                                              .nanoseconds = nanoseconds,
+                                              .registers = record->registersPerThread,
+                                              .shared_bytes = (uint64_t)record->staticSharedMemory +
+                                                              record->dynamicSharedMemory});
   profile_record(RECORD_TIMING, &timing.payload);
 }
 

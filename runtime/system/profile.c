@@ -1,9 +1,9 @@
 // Records wait in a queue, so that no thread of the program's can be stuck on the disk.
 #include "system/profile.h"
 #include "profile/columns.h"
-#include "profile/records.h"
 #include "profile/identity.h"
 #include "profile/job.h"
+#include "profile/records.h"
 #include "system/output.h"
 #include "system/process.h"
 #include <errno.h>

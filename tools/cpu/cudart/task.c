@@ -13,9 +13,14 @@ Task *new_task(Task task) { return g_atomic_rc_box_dup(sizeof task, &task); }
 void release_task(void *task) { g_atomic_rc_box_release_full(task, clear_task); }
 
 static cudaError_t run_kernel(const Task *task) {
-  static const cudaError_t errors[] = {[FAULT_NONE] = cudaSuccess, [FAULT_ADDRESS] = cudaErrorIllegalAddress, [FAULT_MISALIGNED] = cudaErrorMisalignedAddress,
-    [FAULT_INSTRUCTION] = cudaErrorIllegalInstruction, [FAULT_ASSERTION] = cudaErrorAssert, [FAULT_UNSUPPORTED] = cudaErrorNotSupported,
-    [FAULT_NO_MEMORY] = cudaErrorLaunchOutOfResources, [FAULT_OTHER] = cudaErrorLaunchFailure};
+  static const cudaError_t errors[] = {[FAULT_NONE] = cudaSuccess,
+                                       [FAULT_ADDRESS] = cudaErrorIllegalAddress,
+                                       [FAULT_MISALIGNED] = cudaErrorMisalignedAddress,
+                                       [FAULT_INSTRUCTION] = cudaErrorIllegalInstruction,
+                                       [FAULT_ASSERTION] = cudaErrorAssert,
+                                       [FAULT_UNSUPPORTED] = cudaErrorNotSupported,
+                                       [FAULT_NO_MEMORY] = cudaErrorLaunchOutOfResources,
+                                       [FAULT_OTHER] = cudaErrorLaunchFailure};
   Grid grid = task->kernel.grid;
   return errors[run_grid(&grid)];
 }
@@ -25,13 +30,14 @@ cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads
   const Function *function;
   cudaError_t status = find_kernel(stub, &function);
   if (status != cudaSuccess) return status;
-  if (volume(size_of(blocks)) == 0 || volume(size_of(threads)) == 0 || volume(size_of(threads)) > function->max_threads ||
-      threads.z > MAX_BLOCK_Z || blocks.x > INT32_MAX || blocks.y > MAX_GRID_YZ ||
-      blocks.z > MAX_GRID_YZ)
+  if (volume(size_of(blocks)) == 0 || volume(size_of(threads)) == 0 ||
+      volume(size_of(threads)) > function->max_threads || threads.z > MAX_BLOCK_Z ||
+      blocks.x > INT32_MAX || blocks.y > MAX_GRID_YZ || blocks.z > MAX_GRID_YZ)
     return cudaErrorInvalidConfiguration;
   if (shared_bytes + function->code.static_shared_bytes > MAX_SHARED_BYTES)
     return cudaErrorInvalidValue;
-  if (is_cooperative && volume(size_of(blocks)) > MAX_WORKERS) return cudaErrorCooperativeLaunchTooLarge;
+  if (is_cooperative && volume(size_of(blocks)) > MAX_WORKERS)
+    return cudaErrorCooperativeLaunchTooLarge;
 
   unsigned count = function->parameters->len;
   if (count > 0 && !arguments) return cudaErrorInvalidValue;

@@ -29,8 +29,8 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
   add_argument(command, "-fpass-plugin=%s", plugin);
   add_argument(command, "-fplugin=%s", plugin); // Loads it early enough for its option to exist.
   add_llvm_option(command, "-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "",
-               options->detail ? "detail," : "", as_written ? "source," : "",
-               options->plugin_options ? options->plugin_options : "");
+                  options->detail ? "detail," : "", as_written ? "source," : "",
+                  options->plugin_options ? options->plugin_options : "");
   if (device == DEVICE_CPU) {
     // The CPU device looks for its IR in the fat binary, where -G would compress it.
     add_argument(command, "-Xcuda-fatbinary"), add_argument(command, "--compress=false");
@@ -70,8 +70,9 @@ static char *architecture_for_cpu(const GPtrArray *wanted) {
   for (unsigned i = 1; i < wanted->len; i++) {
     int number = architecture_number(wanted->pdata[i]);
     int best_number = architecture_number(best);
-    if (best_number > CPU_DEVICE_ARCHITECTURE ? number < best_number
-                                       : number > best_number && number <= CPU_DEVICE_ARCHITECTURE)
+    if (best_number > CPU_DEVICE_ARCHITECTURE
+            ? number < best_number
+            : number > best_number && number <= CPU_DEVICE_ARCHITECTURE)
       best = wanted->pdata[i];
   }
   return best;
@@ -89,6 +90,15 @@ static GPtrArray *choose_architectures(DeviceKind device, GPtrArray *wanted) {
   else
     add_argument(chosen, "sm_%d", CPU_DEVICE_ARCHITECTURE);
   return chosen;
+}
+
+// They go before those of any other toolkit in the system's folders. If they are among the C library's
+// own, they must stay where they are, or the C++ library could not find those.
+static void add_toolkit_headers(GPtrArray *command, const char *toolkit) {
+  g_autofree char *c_header = g_build_filename(toolkit, "include/stdlib.h", NULL);
+  add_argument(command, "-isystem%s/include/cccl", toolkit);
+  add_argument(command, "%s%s/include",
+               g_file_test(c_header, G_FILE_TEST_EXISTS) ? "-idirafter" : "-isystem", toolkit);
 }
 
 static void add_library_folder(GPtrArray *command, const char *library) {
@@ -197,8 +207,7 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   add_argument(command, "-Qunused-arguments");
   add_argument(command, "-Wno-unknown-cuda-version");
   add_argument(command, "--cuda-path=%s", toolkit);
-  add_argument(command, "-isystem%s/include/cccl", toolkit);
-  add_argument(command, "-idirafter%s/include", toolkit);
+  add_toolkit_headers(command, toolkit);
   g_autoptr(GPtrArray) architectures = choose_architectures(device, flags->architectures);
   for (unsigned i = 0; i < architectures->len; i++)
     add_argument(command, "--cuda-gpu-arch=%s", (char *)architectures->pdata[i]);

@@ -1,7 +1,7 @@
 // nvcc's flags are translated through one table. Anything that it does not list goes to clang as it
 // is, and clang names what it does not know.
-#include "abi/hardware.h"
 #include "build/flags.h"
+#include "abi/hardware.h"
 #include "build/macros.h"
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // The two formats for programs: CSV and JSON.
-#include "report/sheet.h"
 #include "cli.h"
+#include "report/sheet.h"
 #include <stdio.h>
 #include <string.h>
 

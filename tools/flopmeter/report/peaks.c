@@ -28,7 +28,8 @@ static const Card *choose_card(const char *name) {
 
 Peaks choose_peaks(const DeviceRecord *device, const char *card, const char *settings) {
   Peaks peaks;
-  if (card || !device || !find_peaks_of_device(device, &peaks)) peaks = peaks_of_card(choose_card(card));
+  if (card || !device || !find_peaks_of_device(device, &peaks))
+    peaks = peaks_of_card(choose_card(card));
   if (settings) apply_settings(&peaks, settings);
   return peaks;
 }

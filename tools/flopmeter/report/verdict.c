@@ -1,7 +1,7 @@
 // A roofline with several roofs: each resource gives a time that the kernel cannot beat, and the
 // longest names the limit. A measured time far above all of them means that the kernel waits.
-#include "abi/hardware.h"
 #include "report/verdict.h"
+#include "abi/hardware.h"
 #include "report/sheet.h"
 #include <math.h>
 
@@ -21,9 +21,9 @@ static double occupancy_of(const Row *row, const Peaks *peaks) {
            most_warps = has[DEVICE_THREADS_PER_MULTIPROCESSOR] / WARP_SIZE;
   uint64_t warp_registers =
       (row->registers + REGISTER_GRANULE - 1) / REGISTER_GRANULE * REGISTER_GRANULE * WARP_SIZE;
-  uint64_t blocks =
-      MIN(has[DEVICE_BLOCKS_PER_MULTIPROCESSOR],
-          MIN(most_warps, MULTIPROCESSOR_REGISTERS / SCHEDULERS / warp_registers * SCHEDULERS) / warps);
+  uint64_t blocks = MIN(
+      has[DEVICE_BLOCKS_PER_MULTIPROCESSOR],
+      MIN(most_warps, MULTIPROCESSOR_REGISTERS / SCHEDULERS / warp_registers * SCHEDULERS) / warps);
   if (row->shared_bytes)
     blocks =
         MIN(blocks, has[DEVICE_SHARED_PER_MULTIPROCESSOR] /
@@ -36,8 +36,8 @@ static void bound_times(const Row *row, const Peaks *peaks, Verdict *verdict) {
   const int64_t *counts = row->totals.metrics;
   double cycles = peaks->multiprocessors * peaks->cycles, bandwidth = peaks->rates[PEAK_BANDWIDTH];
   for (Metric metric = 0; metric < METRIC_COUNT; metric++)
- if (metric_has(metric, IS_FLOPS))
-    verdict->flops += flop_time(peaks, metric, (double)counts[metric]);
+    if (metric_has(metric, IS_FLOPS))
+      verdict->flops += flop_time(peaks, metric, (double)counts[metric]);
   verdict->integers = (double)counts[METRIC_INT_OPS] / peaks->rates[PEAK_FP32];
   verdict->requests = (double)row_value_of(row, "global_bytes") / bandwidth;
   if (!verdict->has_detail) return;

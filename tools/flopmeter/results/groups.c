@@ -23,7 +23,10 @@ bool group_decode(Profile *profile, const GroupEntry *entry, Group *group) {
   const Process *process = profile->processes->pdata[entry->process];
   Cursor cursor = {entry->payload, entry->payload + entry->size};
   GroupHeader header = get_group_header(&cursor, process->regions->len);
-  *group = (Group){.process = process, .region = process->regions->pdata[header.region], .sequence = header.sequence, .is_mixed = header.is_mixed};
+  *group = (Group){.process = process,
+                   .region = process->regions->pdata[header.region],
+                   .sequence = header.sequence,
+                   .is_mixed = header.is_mixed};
   FOR_EACH (DeviceRecord, device, process->devices)
     if (device->ordinal == header.device) group->device = device;
   Tally **end = &group->tally;

@@ -2,9 +2,9 @@
 #ifndef FLOPMETER_COMMAND_RESULTS_PROFILE_H
 #define FLOPMETER_COMMAND_RESULTS_PROFILE_H
 
-#include "profile/records.h"
 #include "profile/gaps.h"
 #include "profile/identity.h"
+#include "profile/records.h"
 #include "support/arrays.h"
 
 // A kernel as the user thinks of it: one for all objects, GPUs and processes that have it.

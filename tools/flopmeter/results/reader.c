@@ -71,7 +71,9 @@ static void read_launches(Reader *reader, Cursor *cursor) {
 static void read_timing(Reader *reader, Cursor *cursor) {
   TimingRecord record = get_timing(cursor, reader->symbols->len);
   if (cursor->failed) return;
-  PUSH(Timing, reader->timings, .start = record.start, .nanoseconds = record.nanoseconds, .symbol = record.symbol, .grid_id = record.grid_id, .shared_bytes = record.shared_bytes, .device = record.device, .registers = record.registers);
+  PUSH(Timing, reader->timings, .start = record.start, .nanoseconds = record.nanoseconds,
+       .symbol = record.symbol, .grid_id = record.grid_id, .shared_bytes = record.shared_bytes,
+       .device = record.device, .registers = record.registers);
 }
 
 static void read_copy(Reader *reader, Cursor *cursor) {

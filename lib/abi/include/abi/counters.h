@@ -11,12 +11,12 @@
 #include <stdint.h>
 
 // The one device symbol of a module that the runtime looks up. Addresses are the device's.
-#define MODULE_HEADER_FIELDS(X) \
-  X(uint64_t, abi_version) \
-  X(uint64_t, table) /* The cost table; docs/profile-format.md has its encoding. */ \
-  X(uint64_t, table_bytes) \
-  X(uint64_t, states)    /* Every kernel's state, at the offsets that the table gives. */ \
-  X(uint64_t, footprint) /* The runtime sets these for --detail: slots, and their count - 1. */ \
+#define MODULE_HEADER_FIELDS(X)                                                                    \
+  X(uint64_t, abi_version)                                                                         \
+  X(uint64_t, table) /* The cost table; docs/profile-format.md has its encoding. */                \
+  X(uint64_t, table_bytes)                                                                         \
+  X(uint64_t, states)    /* Every kernel's state, at the offsets that the table gives. */          \
+  X(uint64_t, footprint) /* The runtime sets these for --detail: slots, and their count - 1. */    \
   X(uint64_t, footprint_mask)
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
   uint32_t counters;
-  uint32_t shards; // A power of two. Each is a full set of counters, on cache lines of its own.
+  uint32_t shards;    // A power of two. Each is a full set of counters, on cache lines of its own.
   uint32_t arguments; // Those that each launch record holds.
   uint32_t has_indirect_calls;
 } CounterLayout;
@@ -62,9 +62,9 @@ enum { DIRECTORY_SLOTS = 1024, CALLEE_SHARDS = 16, ARENA_LINE_BITS = 20, ARENA_W
 // A line of all ones says that the arena was full.
 enum { ARENA_LINE_PENDING = 0, ARENA_LINE_MASK = (1 << ARENA_LINE_BITS) - 1 };
 
-#define CALLEE_MEMORY_FIELDS(X) \
-  X(uint64_t *, arena) /* Its first word counts the words handed out. */ \
-  X(uint64_t, arena_words) \
+#define CALLEE_MEMORY_FIELDS(X)                                                                    \
+  X(uint64_t *, arena) /* Its first word counts the words handed out. */                           \
+  X(uint64_t, arena_words)                                                                         \
   X(uint64_t *, discard) /* For callees that run under no known kernel. Never read. */
 
 typedef struct {
@@ -85,7 +85,9 @@ static inline uint32_t round_to_line(uint32_t words) {
 static inline uint64_t chunk_words(uint32_t counters) {
   return LINE_WORDS + (uint64_t)CALLEE_SHARDS * round_to_line(counters);
 }
-static inline uint32_t launch_record_words(CounterLayout layout) { return LAUNCH_ARGUMENTS + layout.arguments; }
+static inline uint32_t launch_record_words(CounterLayout layout) {
+  return LAUNCH_ARGUMENTS + layout.arguments;
+}
 static inline uint32_t shards_offset(CounterLayout layout) {
   return STATE_LAUNCH_RECORDS + round_to_line(LAUNCH_RECORD_SLOTS * launch_record_words(layout));
 }
@@ -111,7 +113,9 @@ typedef struct {
   uint64_t replica, replica_offset;
 } DrainJob;
 
-static inline uint32_t log_records_offset(CounterLayout layout) { return LOG_COUNTERS + layout.counters; }
+static inline uint32_t log_records_offset(CounterLayout layout) {
+  return LOG_COUNTERS + layout.counters;
+}
 static inline uint32_t log_callees_offset(CounterLayout layout) {
   return log_records_offset(layout) + LAUNCH_RECORD_SLOTS * launch_record_words(layout);
 }

@@ -20,10 +20,6 @@ enum {
 };
 
 // Architectures are numbered as in sm_75.
-enum {
-  OLDEST_ARCHITECTURE = 75,
-  FIRST_WITH_WARP_REDUCTION = 80,
-  FIRST_WITH_DEPENDENT_LAUNCH = 90
-};
+enum { OLDEST_ARCHITECTURE = 75, FIRST_WITH_WARP_REDUCTION = 80, FIRST_WITH_DEPENDENT_LAUNCH = 90 };
 
 #endif

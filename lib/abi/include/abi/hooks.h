@@ -29,8 +29,8 @@ typedef struct {
   const void *functions[CUDART_FUNCTION_COUNT];
 } Cudart;
 
-#define HOST_KERNEL_FIELDS(X) \
-  X(const void *, stub) /* The host function by which cudart knows the kernel. */ \
+#define HOST_KERNEL_FIELDS(X)                                                                      \
+  X(const void *, stub) /* The host function by which cudart knows the kernel. */                  \
   X(const char *, symbol)
 
 typedef struct {
@@ -38,13 +38,13 @@ typedef struct {
 } HostKernel;
 
 // One for each instrumented object.
-#define HOST_MODULE_FIELDS(X) \
-  X(uint64_t, abi_version) \
-  X(const Cudart *, cudart) \
-  X(const void *, header) /* Host handles of two device symbols; null without device code. */ \
-  X(const void *, drain) \
-  X(const HostKernel *, kernels) \
-  X(uint64_t, kernel_count) \
+#define HOST_MODULE_FIELDS(X)                                                                      \
+  X(uint64_t, abi_version)                                                                         \
+  X(const Cudart *, cudart)                                                                        \
+  X(const void *, header) /* Host handles of two device symbols; null without device code. */      \
+  X(const void *, drain)                                                                           \
+  X(const HostKernel *, kernels)                                                                   \
+  X(uint64_t, kernel_count)                                                                        \
   X(uint64_t, uses_regions)
 
 typedef struct {

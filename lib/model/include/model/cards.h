@@ -19,7 +19,7 @@ typedef struct {
   const char *name;
   double rates[PEAK_COUNT];       // FLOPs or bytes a nanosecond. The tensor rate is for dense fp16.
   double multiprocessors, cycles; // The latter a nanosecond.
-  const DeviceRecord *measured;     // NULL unless this is the GPU that the profile was made on.
+  const DeviceRecord *measured;   // NULL unless this is the GPU that the profile was made on.
 } Peaks;
 
 typedef struct {

@@ -4,8 +4,8 @@
 
 #include "abi/counters.h"
 #include "abi/metrics.h"
-#include "profile/format.h"
 #include "profile/bytes.h"
+#include "profile/format.h"
 
 typedef struct Table Table;
 

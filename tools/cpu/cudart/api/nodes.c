@@ -231,8 +231,8 @@ API cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID a
   const Grid *grid = &old->kernel.grid;
   Task *task;
   cudaError_t status =
-      kernel_task(&task, old->kernel.stub, dim3_of(grid->blocks), dim3_of(grid->threads), old->kernel.arguments,
-                  grid->dynamic_shared_bytes, value->cooperative);
+      kernel_task(&task, old->kernel.stub, dim3_of(grid->blocks), dim3_of(grid->threads),
+                  old->kernel.arguments, grid->dynamic_shared_bytes, value->cooperative);
   if (status != cudaSuccess) return result(status);
   clear_work(&node->work);
   node->work = task_work(task);
@@ -259,8 +259,9 @@ API cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernelNodePara
   if (!has_type(node, cudaGraphNodeTypeKernel)) return result(cudaErrorInvalidValue);
   const Task *task = node->work.task;
   const Grid *grid = &task->kernel.grid;
-  *kernel = (struct cudaKernelNodeParams){(void *)task->kernel.stub, dim3_of(grid->blocks), dim3_of(grid->threads),
-                                          grid->dynamic_shared_bytes, task->kernel.arguments};
+  *kernel = (struct cudaKernelNodeParams){(void *)task->kernel.stub, dim3_of(grid->blocks),
+                                          dim3_of(grid->threads), grid->dynamic_shared_bytes,
+                                          task->kernel.arguments};
   return cudaSuccess;
 }
 

@@ -62,9 +62,15 @@ static struct cudaArray array_in(const struct cudaResourceDesc *resource) {
   switch (resource->resType) {
   case cudaResourceTypeArray: return *resource->res.array.array;
   case cudaResourceTypeLinear:
-    return (struct cudaArray){linear->devPtr, {linear->sizeInBytes / MAX(texel_bytes(linear->desc), 1), 1, 1}, 0, linear->desc};
+    return (struct cudaArray){linear->devPtr,
+                              {linear->sizeInBytes / MAX(texel_bytes(linear->desc), 1), 1, 1},
+                              0,
+                              linear->desc};
   case cudaResourceTypePitch2D:
-    return (struct cudaArray){pitched->devPtr, {pitched->width, pitched->height, 1}, pitched->pitchInBytes, pitched->desc};
+    return (struct cudaArray){pitched->devPtr,
+                              {pitched->width, pitched->height, 1},
+                              pitched->pitchInBytes,
+                              pitched->desc};
   default: return (struct cudaArray){0};
   }
 }
@@ -73,7 +79,8 @@ static Texels texels_of(const struct cudaArray *array) {
   TexelFormat format = {CHANNEL_UNSIGNED, array->format.x, texel_bytes(array->format)};
   if (array->format.f == cudaChannelFormatKindSigned) format.kind = CHANNEL_SIGNED;
   if (array->format.f == cudaChannelFormatKindFloat) format.kind = CHANNEL_FLOAT;
-  return (Texels){array->data, {array->size[0], array->size[1], array->size[2]}, array->pitch, format};
+  return (Texels){
+      array->data, {array->size[0], array->size[1], array->size[2]}, array->pitch, format};
 }
 
 static EdgeMode edge_mode_of(enum cudaTextureAddressMode mode) {
@@ -86,17 +93,22 @@ static EdgeMode edge_mode_of(enum cudaTextureAddressMode mode) {
 }
 
 static Sampling sampling_of(const struct cudaTextureDesc *wanted) {
-  Sampling sampling = {.interpolates = wanted->filterMode == cudaFilterModeLinear, .normalises_coordinates = wanted->normalizedCoords,
-     .normalises_values = wanted->readMode == cudaReadModeNormalizedFloat};
-  for (size_t axis = 0; axis < G_N_ELEMENTS(sampling.edges); axis++) sampling.edges[axis] = edge_mode_of(wanted->addressMode[axis]);
-  for (size_t channel = 0; channel < CHANNELS; channel++) sampling.border_colour[channel] = wanted->borderColor[channel];
+  Sampling sampling = {.interpolates = wanted->filterMode == cudaFilterModeLinear,
+                       .normalises_coordinates = wanted->normalizedCoords,
+                       .normalises_values = wanted->readMode == cudaReadModeNormalizedFloat};
+  for (size_t axis = 0; axis < G_N_ELEMENTS(sampling.edges); axis++)
+    sampling.edges[axis] = edge_mode_of(wanted->addressMode[axis]);
+  for (size_t channel = 0; channel < CHANNELS; channel++)
+    sampling.border_colour[channel] = wanted->borderColor[channel];
   return sampling;
 }
 
 API cudaCreateTextureObject(cudaTextureObject_t *handle, const struct cudaResourceDesc *resource,
-                            const struct cudaTextureDesc *sampling, const struct cudaResourceViewDesc *view) {
+                            const struct cudaTextureDesc *sampling,
+                            const struct cudaResourceViewDesc *view) {
   struct cudaArray array = array_in(resource);
-  if (!array.data || view || sampling->sRGB || array.format.f > cudaChannelFormatKindFloat) return result(cudaErrorNotSupported);
+  if (!array.data || view || sampling->sRGB || array.format.f > cudaChannelFormatKindFloat)
+    return result(cudaErrorNotSupported);
   Texture texture = {texels_of(&array), sampling_of(sampling)};
   *handle = (uintptr_t)g_memdup2(&texture, sizeof texture);
   return cudaSuccess;

@@ -33,7 +33,8 @@ static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
 
 Fault run_grid(Grid *grid) {
   static GThreadPool *pool;
-  if (g_once_init_enter(&pool)) g_once_init_leave(&pool, g_thread_pool_new(work, NULL, -1, FALSE, NULL));
+  if (g_once_init_enter(&pool))
+    g_once_init_leave(&pool, g_thread_pool_new(work, NULL, -1, FALSE, NULL));
   grid->pool = pool;
   g_mutex_init(&grid->lock);
   g_cond_init(&grid->finished);

@@ -189,8 +189,7 @@ static void transfer_fragment(const Meeting *meeting) {
 // column.
 static void load_matrices(const Meeting *meeting) {
   const Operation *op = operation_of(meeting);
-  if (meeting->lanes != ~0u)
-    fault(FAULT_INSTRUCTION, "ldmatrix needs all 32 lanes of its warp");
+  if (meeting->lanes != ~0u) fault(FAULT_INSTRUCTION, "ldmatrix needs all 32 lanes of its warp");
   FOR_EACH_LANE (lane, meeting->lanes)
     for (unsigned matrix = 0; matrix < op->results; matrix++) {
       uint64_t pair = 0;
@@ -205,8 +204,7 @@ static void load_matrices(const Meeting *meeting) {
 }
 
 static void transpose(const Meeting *meeting) {
-  if (meeting->lanes != ~0u)
-    fault(FAULT_INSTRUCTION, "movmatrix needs all 32 lanes of its warp");
+  if (meeting->lanes != ~0u) fault(FAULT_INSTRUCTION, "movmatrix needs all 32 lanes of its warp");
   FOR_EACH_LANE (lane, meeting->lanes) {
     unsigned source = lane % QUAD * 2 * QUAD + lane / QUAD / 2, shift = lane / QUAD % 2 * 16;
     meeting->out[lane][0] = low_bits(inputs_of(meeting, source)[0] >> shift, 16) |

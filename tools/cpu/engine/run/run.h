@@ -13,7 +13,16 @@ typedef struct {
 } Size3;
 
 // Why a launch stopped.
-typedef enum { FAULT_NONE, FAULT_ADDRESS, FAULT_MISALIGNED, FAULT_INSTRUCTION, FAULT_ASSERTION, FAULT_UNSUPPORTED, FAULT_NO_MEMORY, FAULT_OTHER } Fault;
+typedef enum {
+  FAULT_NONE,
+  FAULT_ADDRESS,
+  FAULT_MISALIGNED,
+  FAULT_INSTRUCTION,
+  FAULT_ASSERTION,
+  FAULT_UNSUPPORTED,
+  FAULT_NO_MEMORY,
+  FAULT_OTHER
+} Fault;
 
 typedef struct {
   void (*entry)(Registers *, const void *parameters); // Runs one thread if it has fibers, else all.

@@ -22,21 +22,18 @@ static char *texel_at(const Texels *array, const int64_t at[3]) {
 }
 
 static bool gives_reals(const Texture *texture) {
-  return texture->array.format.kind == CHANNEL_FLOAT ||
-         texture->sampling.normalises_values;
+  return texture->array.format.kind == CHANNEL_FLOAT || texture->sampling.normalises_values;
 }
 
 // Returns -1 for the border.
 static int64_t address(const Texture *texture, unsigned axis, int64_t index, bool is_fetch) {
   int64_t size = (int64_t)texture->array.size[axis];
-  EdgeMode mode =
-      is_fetch ? EDGE_BORDER : texture->sampling.edges[axis];
+  EdgeMode mode = is_fetch ? EDGE_BORDER : texture->sampling.edges[axis];
   if (index >= 0 && index < size) return index;
   if (mode == EDGE_BORDER || size <= 0) return -1;
   if (mode == EDGE_CLAMP || !texture->sampling.normalises_coordinates)
     return CLAMP(index, 0, size - 1);
-  int64_t period = mode == EDGE_WRAP ? size : 2 * size,
-          folded = (index % period + period) % period;
+  int64_t period = mode == EDGE_WRAP ? size : 2 * size, folded = (index % period + period) % period;
   return folded < size ? folded : period - 1 - folded;
 }
 
@@ -51,8 +48,9 @@ static double read_channel(const Texture *texture, const char *texel, unsigned c
   bool is_signed = format.kind == CHANNEL_SIGNED;
   double value = (double)integer_of(
       (PtxType){is_signed ? TYPE_SIGNED : TYPE_UNSIGNED, format.channel_bits, 1, 0, 0}, bits);
-  return gives_reals(texture) ? MAX(value / (double)low_bits(~0ull, format.channel_bits - is_signed), -1)
-                              : value;
+  return gives_reals(texture)
+             ? MAX(value / (double)low_bits(~0ull, format.channel_bits - is_signed), -1)
+             : value;
 }
 
 typedef struct {
@@ -113,8 +111,7 @@ static uint64_t result_word(const Texture *texture, double value) {
 
 void native_tex(const Operation *op, uint64_t *out) {
   const uint64_t *in = out + op->results;
-  Sample sample =
-      locate(op, in, ((const Texture *)in[0])->sampling.interpolates);
+  Sample sample = locate(op, in, ((const Texture *)in[0])->sampling.interpolates);
   double sums[CHANNELS] = {-0.0, -0.0, -0.0, -0.0};
   for (unsigned corner = 0; corner < 1u << sample.dimensions; corner++) {
     double weight = 1;

@@ -31,10 +31,8 @@ void fault(Fault status, const char *format, ...) {
 static void handle_signal(int number, siginfo_t *details, void *context) {
   const Worker *worker = own_worker;
   if (worker && details->si_code > 0) {
-    if (number != SIGSEGV && number != SIGBUS)
-      fault(FAULT_INSTRUCTION, "illegal instruction");
-    if (details->si_code == SI_KERNEL)
-      fault(FAULT_MISALIGNED, "misaligned or illegal address");
+    if (number != SIGSEGV && number != SIGBUS) fault(FAULT_INSTRUCTION, "illegal instruction");
+    if (details->si_code == SI_KERNEL) fault(FAULT_MISALIGNED, "misaligned or illegal address");
     if ((uint64_t)(worker->stacks - (char *)details->si_addr) <= STACK_BYTES)
       fault(FAULT_ADDRESS, "stack overflow");
     fault(FAULT_ADDRESS, "illegal address %p", details->si_addr);
