@@ -3,21 +3,27 @@
 
 __global__ void saxpy(int n, float a, const float *x, float *y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) y[i] = a * x[i] + y[i];
+  if (i < n)
+    y[i] = a * x[i] + y[i];
 }
 
 __global__ void nbody(int n, const float4 *bodies, float4 *pulls) {
   __shared__ float4 tile[256];
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  float4 own = bodies[i], pull = {};
+  float4 own = bodies[i];
+  float4 pull = {};
   for (int first = 0; first < n; first += 256) {
     tile[threadIdx.x] = bodies[first + threadIdx.x];
     __syncthreads();
     for (int j = 0; j < 256; j++) {
-      float dx = tile[j].x - own.x, dy = tile[j].y - own.y, dz = tile[j].z - own.z;
+      float dx = tile[j].x - own.x;
+      float dy = tile[j].y - own.y;
+      float dz = tile[j].z - own.z;
       float inverse = rsqrtf(dx * dx + dy * dy + dz * dz + 1e-6f);
       float strength = tile[j].w * inverse * inverse * inverse;
-      pull.x += dx * strength, pull.y += dy * strength, pull.z += dz * strength;
+      pull.x += dx * strength;
+      pull.y += dy * strength;
+      pull.z += dz * strength;
     }
     __syncthreads();
   }
@@ -25,8 +31,10 @@ __global__ void nbody(int n, const float4 *bodies, float4 *pulls) {
 }
 
 int main() {
-  const int elements = 10000000, bodies = 16384;
-  float *x, *y;
+  const int elements = 10000000;
+  const int bodies = 16384;
+  float *x;
+  float *y;
   cudaMalloc(&x, elements * sizeof(float));
   cudaMalloc(&y, elements * sizeof(float));
   cudaMemset(x, 0, elements * sizeof(float));
@@ -34,6 +42,7 @@ int main() {
   saxpy<<<(elements + 255) / 256, 256>>>(elements, 2, x, y);
   nbody<<<bodies / 256, 256>>>(bodies, (float4 *)x, (float4 *)y);
   cudaError_t status = cudaDeviceSynchronize();
-  if (status != cudaSuccess) fprintf(stderr, "%s\n", cudaGetErrorString(status));
+  if (status != cudaSuccess)
+    fprintf(stderr, "%s\n", cudaGetErrorString(status));
   return status != cudaSuccess;
 }

@@ -3,7 +3,9 @@
 #include <cstdio>
 #include <flopmeter.h>
 
-__global__ void relax(float *x) { x[threadIdx.x] = 0.5f * x[threadIdx.x] + 1; }
+__global__ void relax(float *x) {
+  x[threadIdx.x] = 0.5f * x[threadIdx.x] + 1;
+}
 
 int main() {
   float *x;
@@ -18,6 +20,7 @@ int main() {
     relax<<<1, 256>>>(x);
   }
   uint64_t flops;
-  if (flopmeter_total("flops", nullptr, "solve", &flops) != FLOPMETER_OK) return 1;
+  if (flopmeter_total("flops", nullptr, "solve", &flops) != FLOPMETER_OK)
+    return 1;
   printf("solve took %" PRIu64 " FLOPs\n", flops);
 }

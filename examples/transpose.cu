@@ -6,7 +6,10 @@
 #endif
 
 __global__ void transpose(int n, const float *in, float *out) {
-  int x = threadIdx.x, y = threadIdx.y, left = blockIdx.x * 32, top = blockIdx.y * 32;
+  int x = threadIdx.x;
+  int y = threadIdx.y;
+  int left = blockIdx.x * 32;
+  int top = blockIdx.y * 32;
 #ifdef TILE
   __shared__ float tile[32][32 + PAD];
   tile[y][x] = in[(top + y) * n + left + x];
@@ -19,13 +22,17 @@ __global__ void transpose(int n, const float *in, float *out) {
 
 int main() {
   const int n = 1280;
-  float *in, *out;
+  float *in;
+  float *out;
   cudaMallocManaged(&in, n * n * sizeof(float));
   cudaMallocManaged(&out, n * n * sizeof(float));
-  for (int i = 0; i < n * n; i++) in[i] = (float)i;
+  for (int i = 0; i < n * n; i++)
+    in[i] = (float)i;
   transpose<<<dim3(n / 32, n / 32), dim3(32, 32)>>>(n, in, out);
   bool is_right = cudaDeviceSynchronize() == cudaSuccess;
-  for (int i = 0; i < n * n; i++) is_right &= out[i] == in[i % n * n + i / n];
-  if (!is_right) puts("wrong result");
+  for (int i = 0; i < n * n; i++)
+    is_right &= out[i] == in[i % n * n + i / n];
+  if (!is_right)
+    puts("wrong result");
   return !is_right;
 }

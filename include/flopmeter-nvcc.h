@@ -53,6 +53,7 @@ enum {
   __NV_ATOMIC_ACQ_REL = __ATOMIC_ACQ_REL,
   __NV_ATOMIC_SEQ_CST = __ATOMIC_SEQ_CST
 };
+
 enum {
   __NV_THREAD_SCOPE_THREAD,
   __NV_THREAD_SCOPE_BLOCK,
@@ -60,6 +61,7 @@ enum {
   __NV_THREAD_SCOPE_DEVICE,
   __NV_THREAD_SCOPE_SYSTEM
 };
+
 #define FLOPMETER_ATOMIC_0(function, order, ...) function(order)
 #define FLOPMETER_ATOMIC_1(function, a, order, ...) function(a, order)
 #define FLOPMETER_ATOMIC_2(function, a, b, order, ...) function(a, b, order)
@@ -123,10 +125,14 @@ enum {
 
 /* PTX lets a register be wider than the access. */
 #define FLOPMETER_BY_SIZE(instruction, ...)                                                        \
-  if (sizeof(T) == 8) asm volatile(instruction ".u64 " __VA_ARGS__);                               \
-  if (sizeof(T) == 4) asm volatile(instruction ".u32 " __VA_ARGS__);                               \
-  if (sizeof(T) == 2) asm volatile(instruction ".u16 " __VA_ARGS__);                               \
-  if (sizeof(T) == 1) asm volatile(instruction ".u8 " __VA_ARGS__);
+  if (sizeof(T) == 8)                                                                              \
+    asm volatile(instruction ".u64 " __VA_ARGS__);                                                 \
+  if (sizeof(T) == 4)                                                                              \
+    asm volatile(instruction ".u32 " __VA_ARGS__);                                                 \
+  if (sizeof(T) == 2)                                                                              \
+    asm volatile(instruction ".u16 " __VA_ARGS__);                                                 \
+  if (sizeof(T) == 1)                                                                              \
+    asm volatile(instruction ".u8 " __VA_ARGS__);
 
 FLOPMETER_LOAD(ca)
 FLOPMETER_LOAD(cg)

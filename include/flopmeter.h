@@ -41,8 +41,14 @@ namespace flopmeter {
 /* A region that ends with its scope. */
 class region {
 public:
-  explicit region(const char *name) { flopmeter_region_begin(name); }
-  ~region() { flopmeter_region_end(); }
+  explicit region(const char *name) {
+    flopmeter_region_begin(name);
+  }
+
+  ~region() {
+    flopmeter_region_end();
+  }
+
   region(const region &) = delete;
   region &operator=(const region &) = delete;
 };

@@ -1,5 +1,11 @@
-// Counts one function: cost its segments, choose the edges to count, write down how the other
-// counts follow from them, and insert the counters.
+// Counts one function. What enters a block leaves it, so only the edges outside a spanning tree need
+// counters, and the tree gets the edges that would cost most to count. In
+//
+//     if (c) A; else B;
+//     C;
+//
+// counters for the entry and for A are enough: B is entry - A, and C is entry. Those sums go in the
+// cost table, with what one run of each block costs, and are worked out on the host.
 #include "count.h"
 #include "cost/charges.h"
 #include "cost/ir_cost.h"
@@ -46,11 +52,13 @@ static void count_chords(Counting *counting, Planner *planner) {
   prices[ENTRY_ARC] = entry_is_known ? -1 : INFINITY;
 
   g_auto(FlowTree) tree = flow_tree(graph, prices);
-  if (entry_is_known)
+  if (entry_is_known) {
     counting->counts[ENTRY_ARC] =
         is_root ? (Count){.index = ENTRY_COUNTER} : table_sum(unit, counting->member->calls);
+  }
   for (unsigned edge = ENTRY_ARC + 1; edge < graph->edges->len; edge++) {
-    if (!tree.is_chord[edge]) continue;
+    if (!tree.is_chord[edge])
+      continue;
     counting->counts[edge] = table_counter(unit);
     plan_sites(planner, edge, counting->counts[edge].index, counting->sites);
   }
@@ -60,8 +68,9 @@ static void count_chords(Counting *counting, Planner *planner) {
   FOR_EACH (FlowStep, step, tree.steps) {
     flow_terms(graph, *step, edges);
     g_array_set_size(terms, 0);
-    FOR_EACH (FlowTerm, term, edges)
+    FOR_EACH (FlowTerm, term, edges) {
       PUSH(Term, terms, counting->counts[term->edge], term->negative);
+    }
     counting->counts[step->edge] = table_sum(unit, terms);
   }
 }
@@ -76,7 +85,8 @@ static void cost_segment(Counting *counting, Costing *costing, unsigned edge, un
   g_ptr_array_add(instructions, arc->last);
 
   costing->edge = edge;
-  costing->end = costing->instruction = arc->last;
+  costing->end = arc->last;
+  costing->instruction = arc->last;
   g_hash_table_remove_all(costing->space_tests);
   if (pass->options.blocks) {
     g_autofree char *label =
@@ -85,11 +95,13 @@ static void cost_segment(Counting *counting, Costing *costing, unsigned edge, un
   }
   if (counting->unit->is_indirect_callee && number == 0)
     charge(costing, METRIC_OPEN_CALLS, -1, NULL);
-  if (number == 0) cost_entry(costing);
+  if (number == 0)
+    cost_entry(costing);
   for (unsigned i = 0; i < instructions->len; i++) {
     costing->instruction = instructions->pdata[i];
     cost_instruction(costing);
-    if (i == 0) arc->first = costing->instruction;
+    if (i == 0)
+      arc->first = costing->instruction;
   }
 }
 
@@ -111,7 +123,8 @@ static void book_charges(Counting *counting, const GArray *charges) {
   g_autoptr(GHashTable) counters = g_hash_table_new(NULL, NULL);
   unsigned segment = 0;
   FOR_EACH (Charge, charge, charges) {
-    if (charge->edge != segment) g_hash_table_remove_all(counters);
+    if (charge->edge != segment)
+      g_hash_table_remove_all(counters);
     segment = charge->edge;
     Count count = counting->counts[segment];
     if (charge->times) {
@@ -130,7 +143,8 @@ static void visit_calls(Counting *counting) {
   Pass *pass = counting->pass;
   for (unsigned edge = 0; edge < counting->cfg.arcs->len; edge++) {
     const Arc *arc = cfg_arc(&counting->cfg, edge);
-    if (arc->kind != ARC_SEGMENT) continue;
+    if (arc->kind != ARC_SEGMENT)
+      continue;
     for (LLVMValueRef at = arc->first; at;
          at = at == arc->last ? NULL : LLVMGetNextInstruction(at)) {
       if (calls_indirect_callee(pass, counting->unit, at)) {
@@ -139,6 +153,8 @@ static void visit_calls(Counting *counting) {
                 VALUES(pass->running, build_kernel_state(pass, counting->unit)));
       } else if (call_kind(pass, at) == CALL_DIRECT) {
         Member *callee = g_hash_table_lookup(pass->members, ir_callee(at));
+        g_assert(callee != NULL); // Each unit has its own copy of all that it calls directly.
+
         PUSH(Term, callee->calls, counting->counts[edge], false);
       }
     }

@@ -14,9 +14,11 @@ void pass_fail(Pass *pass, const char *format, ...) {
 }
 
 char *pass_symbol(const Pass *pass, const char *role) {
-  if (!pass->settings.open_world) return g_strconcat("flopmeter_", role, NULL);
+  if (!pass->settings.open_world)
+    return g_strconcat("flopmeter_", role, NULL);
   size_t length;
-  const char *file = LLVMGetSourceFileName(pass->ir.module, &length), *id = pass->settings.unit_id;
+  const char *file = LLVMGetSourceFileName(pass->ir.module, &length);
+  const char *id = pass->settings.unit_id;
   uint64_t hash = hash_bytes(hash_bytes(HASH_SEED, file, length), id, id ? strlen(id) : 0);
   return g_strdup_printf("flopmeter_%s_%016" G_GINT64_MODIFIER "x", role, hash);
 }

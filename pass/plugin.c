@@ -19,46 +19,57 @@
 
 static void refuse_unsupported(Pass *pass) {
   LLVMModuleRef module = pass->ir.module;
-  if (pass->settings.link_time_optimised)
+  if (pass->settings.link_time_optimised) {
     pass_fail(pass, "-foffload-lto optimises device code again at link time, where the plugin does "
                     "not run, so the counts would be wrong; build without it");
+  }
   if (LLVMPointerSize(pass->ir.layout) != sizeof(uint64_t))
     pass_fail(pass, "only 64-bit device code can be counted");
   if (pass->options.cpu &&
-      LLVMPointerSizeForAS(pass->ir.layout, ADDRESS_SHARED) != sizeof(uint64_t))
+      LLVMPointerSizeForAS(pass->ir.layout, ADDRESS_SHARED) != sizeof(uint64_t)) {
     pass_fail(pass, "the CPU device cannot run code built with -fcuda-short-ptr");
-  if (pass->architecture < OLDEST_ARCHITECTURE)
+  }
+  if (pass->architecture < OLDEST_ARCHITECTURE) {
     pass_fail(pass, "sm_%u is too old; build with --cuda-gpu-arch=sm_75 or later",
               pass->architecture);
-  if (pass->options.detail && pass->options.source_level)
+  }
+  if (pass->options.detail && pass->options.source_level) {
     pass_fail(pass,
               "--detail describes optimised code, so it cannot be combined with --level source");
+  }
   LLVMValueRef table = find_shared_table(&pass->ir);
-  if (table)
+  if (table) {
     pass_fail(pass,
               "'%s' is initialised with an address in shared memory, which no GPU can load; assign "
               "the address in the kernel instead",
               ir_name(table));
-  FOR_EACH_FUNCTION (function, module)
+  }
+  FOR_EACH_FUNCTION (function, module) {
     if (strstr(ir_name(function), "cudaLaunchDevice") ||
         strstr(ir_name(function), "cudaCDP2LaunchDevice") ||
-        (LLVMIsDeclaration(function) && !strcmp(ir_name(function), "cudaGraphLaunch")))
+        (LLVMIsDeclaration(function) && !strcmp(ir_name(function), "cudaGraphLaunch"))) {
       pass_fail(pass,
                 "device-side launches (%s) cannot be counted; build this file without the plugin",
                 ir_name(function));
+    }
+  }
 }
 
 static bool has_kernel(LLVMModuleRef module) {
-  FOR_EACH_FUNCTION (function, module)
-    if (ir_is_kernel(function) && !LLVMIsDeclaration(function)) return true;
+  FOR_EACH_FUNCTION (function, module) {
+    if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
+      return true;
+  }
   return false;
 }
 
 static void instrument_units(Pass *pass) {
-  if (!pass->options.source_level) copy_kernel_parameters(pass);
+  if (!pass->options.source_level)
+    copy_kernel_parameters(pass);
   form_units(pass);
   link_device_code(pass);
-  if (pass->failed) return;
+  if (pass->failed)
+    return;
   g_autoptr(GHashTable) block_sizes = pass->options.detail ? measure_blocks(pass) : NULL;
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
@@ -66,7 +77,8 @@ static void instrument_units(Pass *pass) {
     for (unsigned j = 0; j < unit->members->len; j++)
       count_member(pass, unit, unit->members->pdata[j]);
   }
-  if (block_sizes) add_detail_probes(pass, block_sizes);
+  if (block_sizes)
+    add_detail_probes(pass, block_sizes);
   finish_module(pass);
 
   char *problem = NULL;
@@ -81,7 +93,8 @@ static void instrument_device(Pass *pass) {
                            ? (unsigned)g_ascii_strtoull(cpu + strlen("sm_"), NULL, 10)
                            : OLDEST_ARCHITECTURE;
   refuse_unsupported(pass);
-  if (pass->failed || (!pass->settings.open_world && !has_kernel(pass->ir.module))) return;
+  if (pass->failed || (!pass->settings.open_world && !has_kernel(pass->ir.module)))
+    return;
 
   pass->spellings = ptx_spellings_new();
   pass->units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
@@ -91,7 +104,8 @@ static void instrument_device(Pass *pass) {
   table_open(pass);
   g_autoptr(GHashTable) plain = measure_plain_registers(pass);
   instrument_units(pass);
-  if (plain && !pass->failed) keep_occupancy(pass, plain);
+  if (plain && !pass->failed)
+    keep_occupancy(pass, plain);
   table_close(pass);
   g_hash_table_unref(pass->source_files);
   g_hash_table_unref(pass->pointer_spaces);
@@ -102,7 +116,8 @@ static void instrument_device(Pass *pass) {
 
 // Whether this is the first time that the module gets here, as when the plugin is given twice.
 static bool first_time(LLVMModuleRef module, const char *mark) {
-  if (LLVMGetNamedMetadata(module, mark, strlen(mark))) return false;
+  if (LLVMGetNamedMetadata(module, mark, strlen(mark)))
+    return false;
   LLVMGetOrInsertNamedMetadata(module, mark, strlen(mark));
   return true;
 }
@@ -125,20 +140,25 @@ static bool run_pass(LLVMModuleRef module, Stage stage, const char *const *optio
 
   pass.settings = settings_read(options, is_device);
   bool changed = is_device;
-  if (is_device) llvm_mark_kernels(module);
-  if (bad_option)
+  if (is_device)
+    llvm_mark_kernels(module);
+  if (bad_option) {
     pass_fail(&pass,
               "unknown option '%s'; the options are detail, source, cpu, oracle, audit, blocks and "
               "uncounted, and the settings in docs/architecture.md",
               bad_option);
-  else if (!is_device)
+  } else if (!is_device) {
     changed = instrument_host(&pass);
-  else if (due && first_time(module, DONE_MARK))
+  } else if (due && first_time(module, DONE_MARK)) {
     instrument_device(&pass);
-  if (embeds && !pass.failed && first_time(module, "flopmeter.embedded")) embed_for_cpu(&pass);
+  }
+  if (embeds && !pass.failed && first_time(module, "flopmeter.embedded"))
+    embed_for_cpu(&pass);
   settings_clear(&pass.settings);
   ir_close(&pass.ir);
   return changed;
 }
 
-__attribute__((constructor)) static void register_plugin(void) { llvm_register_pass(run_pass); }
+__attribute__((constructor)) static void register_plugin(void) {
+  llvm_register_pass(run_pass);
+}

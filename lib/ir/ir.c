@@ -19,18 +19,27 @@ Ir ir_open(LLVMModuleRef module) {
               .pointer = LLVMPointerTypeInContext(context, ADDRESS_GENERIC)};
 }
 
-void ir_close(Ir *ir) { LLVMDisposeBuilder(ir->builder); }
+void ir_close(Ir *ir) {
+  LLVMDisposeBuilder(ir->builder);
+}
 
-LLVMValueRef ir_i32(const Ir *ir, uint32_t value) { return LLVMConstInt(ir->i32, value, false); }
-LLVMValueRef ir_i64(const Ir *ir, uint64_t value) { return LLVMConstInt(ir->i64, value, false); }
+LLVMValueRef ir_i32(const Ir *ir, uint32_t value) {
+  return LLVMConstInt(ir->i32, value, false);
+}
+
+LLVMValueRef ir_i64(const Ir *ir, uint64_t value) {
+  return LLVMConstInt(ir->i64, value, false);
+}
 
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
                      unsigned count) {
   LLVMTypeRef types[count + 1];
-  for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+  for (unsigned i = 0; i < count; i++)
+    types[i] = LLVMTypeOf(arguments[i]);
   LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
   LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
-  if (!function) function = LLVMAddFunction(ir->module, name, type);
+  if (!function)
+    function = LLVMAddFunction(ir->module, name, type);
   return LLVMBuildCall2(ir->builder, type, function, arguments, count, "");
 }
 
@@ -38,9 +47,11 @@ static LLVMValueRef build_asm(const Ir *ir, const char *text, const char *constr
                               LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
   // How LLVM encodes memory(none) and memory(inaccessiblemem: readwrite).
   enum { NO_MEMORY = 0, INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
+
   bool has_effects = result == ir->nothing;
   LLVMTypeRef types[count + 1];
-  for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+  for (unsigned i = 0; i < count; i++)
+    types[i] = LLVMTypeOf(arguments[i]);
   LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
   LLVMValueRef assembly =
       LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), has_effects,
@@ -97,7 +108,8 @@ bool ir_link_bitcode(const Ir *ir, const char *bitcode, size_t size) {
   LLVMModuleRef library;
   bool failed = LLVMParseBitcodeInContext2(ir->context, buffer, &library);
   LLVMDisposeMemoryBuffer(buffer);
-  if (failed) return false;
+  if (failed)
+    return false;
   LLVMSetTarget(library, LLVMGetTarget(ir->module));
   LLVMSetModuleDataLayout(library, ir->layout);
   return !LLVMLinkModules2(ir->module, library);
@@ -107,8 +119,10 @@ char *ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachin
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
   LLVMDisposePassBuilderOptions(options);
-  if (!error) return NULL;
-  char *message = LLVMGetErrorMessage(error), *copy = g_strdup(message);
+  if (!error)
+    return NULL;
+  char *message = LLVMGetErrorMessage(error);
+  char *copy = g_strdup(message);
   LLVMDisposeErrorMessage(message);
   return copy;
 }
@@ -142,7 +156,8 @@ LLVMValueRef ir_function_of(LLVMValueRef instruction) {
 
 LLVMValueRef ir_first_non_phi(LLVMBasicBlockRef block) {
   LLVMValueRef instruction = LLVMGetFirstInstruction(block);
-  while (LLVMIsAPHINode(instruction)) instruction = LLVMGetNextInstruction(instruction);
+  while (LLVMIsAPHINode(instruction))
+    instruction = LLVMGetNextInstruction(instruction);
   return instruction;
 }
 
@@ -166,7 +181,8 @@ bool ir_is_address_taken(LLVMValueRef function) {
 
 unsigned ir_parameter_index(LLVMValueRef parameter) {
   unsigned index = 0;
-  while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter) index++;
+  while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter)
+    index++;
   return index;
 }
 

@@ -14,15 +14,20 @@ static char *ptx_type_name(LLVMTypeRef type) {
   const char *packed = lanes == 2 ? "x2" : "";
   g_autofree char *vector = lanes > 1 ? g_strdup_printf("v%u.", lanes) : g_strdup("");
   switch (LLVMGetTypeKind(ir_lane_type(type))) {
-  case LLVMHalfTypeKind: return g_strconcat(lanes > 2 ? vector : "", "f16", packed, NULL);
-  case LLVMBFloatTypeKind: return g_strconcat(lanes > 2 ? vector : "", "bf16", packed, NULL);
-  case LLVMFloatTypeKind: return g_strconcat(vector, "f32", NULL);
-  case LLVMDoubleTypeKind: return g_strconcat(vector, "f64", NULL);
+  case LLVMHalfTypeKind:
+    return g_strconcat(lanes > 2 ? vector : "", "f16", packed, NULL);
+  case LLVMBFloatTypeKind:
+    return g_strconcat(lanes > 2 ? vector : "", "bf16", packed, NULL);
+  case LLVMFloatTypeKind:
+    return g_strconcat(vector, "f32", NULL);
+  case LLVMDoubleTypeKind:
+    return g_strconcat(vector, "f64", NULL);
   case LLVMIntegerTypeKind: {
     unsigned bits = LLVMGetIntTypeWidth(ir_lane_type(type));
     return bits == 1 ? g_strdup("pred") : g_strdup_printf("%ss%u", vector, bits);
   }
-  default: return g_strdup("b64");
+  default:
+    return g_strdup("b64");
   }
 }
 
@@ -55,12 +60,14 @@ PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef instruction) {
   call->inputs = g_new0(LLVMValueRef, call->operands + 1);
   g_autofree PtxConstant *constants = g_new0(PtxConstant, call->operands + 1);
   for (unsigned i = call->results; i < call->operands; i++) {
-    LLVMValueRef input = call->inputs[i] = LLVMGetOperand(instruction, i - call->results);
+    LLVMValueRef input = LLVMGetOperand(instruction, i - call->results);
+    call->inputs[i] = input;
     if (LLVMIsAConstantInt(input) && LLVMGetTypeKind(LLVMTypeOf(input)) == LLVMIntegerTypeKind &&
-        LLVMGetIntTypeWidth(LLVMTypeOf(input)) <= 64)
+        LLVMGetIntTypeWidth(LLVMTypeOf(input)) <= 64) {
       constants[i] = (PtxConstant){true, LLVMGetIntTypeWidth(LLVMTypeOf(input)) == 1
                                              ? LLVMConstIntGetZExtValue(input)
                                              : (uint64_t)LLVMConstIntGetSExtValue(input)};
+    }
   }
 
   LLVMValueRef callee = LLVMGetCalledValue(instruction);
@@ -89,7 +96,8 @@ void ptx_call_free(PtxCall *call) {
 
 LLVMValueRef ptx_call_pack_results(const Ir *ir, const PtxCall *call, LLVMValueRef *results) {
   LLVMTypeRef type = LLVMTypeOf(call->call);
-  if (LLVMGetTypeKind(type) != LLVMStructTypeKind) return results[0];
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+    return results[0];
   LLVMValueRef packed = LLVMGetPoison(type);
   for (unsigned i = 0; i < call->results; i++)
     packed = LLVMBuildInsertValue(ir->builder, packed, results[i], i, "");
@@ -98,10 +106,13 @@ LLVMValueRef ptx_call_pack_results(const Ir *ir, const PtxCall *call, LLVMValueR
 
 LLVMValueRef ptx_call_argument(const PtxCall *call, const PtxOperand *operand) {
   if (!operand || operand->asm_index < (int)call->results ||
-      operand->asm_index >= (int)call->operands)
+      operand->asm_index >= (int)call->operands) {
     return NULL;
-  FOR_EACH (PtxStatement, statement, call->program->statements)
+  }
+  FOR_EACH (PtxStatement, statement, call->program->statements) {
     for (unsigned i = 0; i < ptx_result_count(statement); i++)
-      if (AT(PtxOperand, statement->operands, i)->asm_index == operand->asm_index) return NULL;
+      if (AT(PtxOperand, statement->operands, i)->asm_index == operand->asm_index)
+        return NULL;
+  }
   return call->inputs[operand->asm_index];
 }

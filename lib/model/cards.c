@@ -2,6 +2,9 @@
 #include "model/cards.h"
 #include <glib.h>
 
+#define MEGAHERTZ_A_GIGAHERTZ 1e3
+#define KILOHERTZ_A_GIGAHERTZ 1e6
+
 // FLOPs for each multiprocessor and cycle, in the order of Peak. A GPU takes the last row that is
 // not newer than it.
 static const struct {
@@ -35,28 +38,30 @@ static Peaks peaks_of(const char *name, uint64_t architecture, double multiproce
                  .multiprocessors = multiprocessors,
                  .cycles = gigahertz};
   size_t row = G_N_ELEMENTS(generations) - 1;
-  while (row > 0 && generations[row].architecture > architecture) row--;
+  while (row > 0 && generations[row].architecture > architecture)
+    row--;
   for (Peak peak = 0; peak < PEAK_BANDWIDTH; peak++)
     peaks.rates[peak] = generations[row].flops[peak] * multiprocessors * gigahertz;
   return peaks;
 }
 
 Peaks peaks_of_card(const Card *card) {
-  return peaks_of(card->name, card->architecture, card->multiprocessors, card->megahertz / 1e3,
-                  card->gigabytes_a_second);
+  return peaks_of(card->name, card->architecture, card->multiprocessors,
+                  card->megahertz / MEGAHERTZ_A_GIGAHERTZ, card->gigabytes_a_second);
 }
 
 bool find_peaks_of_device(const DeviceRecord *device, Peaks *peaks) {
   const uint64_t *has = device->properties;
   if (device->is_cpu || !has[DEVICE_MULTIPROCESSORS] || !has[DEVICE_CLOCK_KHZ] ||
-      !has[DEVICE_MEMORY_CLOCK_KHZ] || !has[DEVICE_BUS_BITS])
+      !has[DEVICE_MEMORY_CLOCK_KHZ] || !has[DEVICE_BUS_BITS]) {
     return false;
+  }
   // Memory moves data on both edges of its clock.
-  double bandwidth =
-      2 * (double)has[DEVICE_MEMORY_CLOCK_KHZ] / 1e6 * (double)has[DEVICE_BUS_BITS] / CHAR_BIT;
-  *peaks =
-      peaks_of(device->name, has[DEVICE_MAJOR] * 10 + has[DEVICE_MINOR],
-               (double)has[DEVICE_MULTIPROCESSORS], (double)has[DEVICE_CLOCK_KHZ] / 1e6, bandwidth);
+  double bandwidth = 2 * (double)has[DEVICE_MEMORY_CLOCK_KHZ] / KILOHERTZ_A_GIGAHERTZ *
+                     (double)has[DEVICE_BUS_BITS] / CHAR_BIT;
+  *peaks = peaks_of(device->name, has[DEVICE_MAJOR] * 10 + has[DEVICE_MINOR],
+                    (double)has[DEVICE_MULTIPROCESSORS],
+                    (double)has[DEVICE_CLOCK_KHZ] / KILOHERTZ_A_GIGAHERTZ, bandwidth);
   peaks->measured = device;
   return true;
 }
@@ -64,15 +69,22 @@ bool find_peaks_of_device(const DeviceRecord *device, Peaks *peaks) {
 double flop_time(const Peaks *peaks, Metric metric, double flops) {
   const double *rates = peaks->rates;
   switch (metric) {
-  case METRIC_TENSOR_FP64: return flops / rates[PEAK_TENSOR_FP64];
-  case METRIC_TENSOR_TF32: return flops / (rates[PEAK_TENSOR] / 2);
+  case METRIC_TENSOR_FP64:
+    return flops / rates[PEAK_TENSOR_FP64];
+  case METRIC_TENSOR_TF32:
+    return flops / (rates[PEAK_TENSOR] / 2);
   case METRIC_TENSOR_FP16:
-  case METRIC_TENSOR_BF16: return flops / rates[PEAK_TENSOR];
+  case METRIC_TENSOR_BF16:
+    return flops / rates[PEAK_TENSOR];
   case METRIC_TENSOR_FP8:
-  case METRIC_TENSOR_FP6: return flops / (rates[PEAK_TENSOR] * 2);
-  case METRIC_TENSOR_FP4: return flops / (rates[PEAK_TENSOR] * 4);
-  default: break;
+  case METRIC_TENSOR_FP6:
+    return flops / (rates[PEAK_TENSOR] * 2);
+  case METRIC_TENSOR_FP4:
+    return flops / (rates[PEAK_TENSOR] * 4);
+  default:
+    break;
   }
-  if (metric_has(metric, IS_FP64)) return flops / rates[PEAK_FP64];
+  if (metric_has(metric, IS_FP64))
+    return flops / rates[PEAK_FP64];
   return flops / rates[metric_has(metric, IS_FP32) ? PEAK_FP32 : PEAK_FP16];
 }

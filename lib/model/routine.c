@@ -11,7 +11,8 @@ typedef struct {
 
 const char *called_name(const PtxStatement *statement) {
   const PtxOperand *callee = ptx_callee(statement);
-  if (!callee) return NULL;
+  if (!callee)
+    return NULL;
   return callee->symbol->kind == SYMBOL_OUTSIDE ? callee->name : "";
 }
 
@@ -74,7 +75,8 @@ static void link_block(const Builder *builder, unsigned vertex) {
     link_blocks(builder, vertex, next);
   } else if (count == 0) {
     link_blocks(builder, vertex, ptx_leaves(last->statement) ? OUTSIDE : next);
-    if (callee_may_exit(last)) link_blocks(builder, vertex, OUTSIDE);
+    if (callee_may_exit(last))
+      link_blocks(builder, vertex, OUTSIDE);
   }
 }
 
@@ -84,7 +86,8 @@ static void mark_labels(Builder *builder) {
   unsigned next = 0;
   for (const PtxStatement *statement = function->body; statement < function->end; statement++) {
     next += statement->kind == PTX_INSTRUCTION;
-    if (statement->kind != PTX_LABEL) continue;
+    if (statement->kind != PTX_LABEL)
+      continue;
     builder->labels[statement->label->number] = next;
     *AT(unsigned, builder->starts, next) = true;
   }
@@ -103,14 +106,16 @@ static void build_graph(Routine *routine) {
          needs_test = instruction->statement->guarded && !ptx_is(instruction->statement, "bra");
     if (i == 0 || is_labelled || needs_test || ends_block(instruction - 1))
       *start = add_block(routine, (Block){i, i, needs_test ? instruction : NULL});
-    if (needs_test) add_block(routine, (Block){i, i});
+    if (needs_test)
+      add_block(routine, (Block){i, i});
     block_at(routine, routine->blocks->len - 1)->end = i + 1;
     for (unsigned j = 0; j < ptx_result_count(instruction->statement); j++)
       g_ptr_array_add(routine->writers->pdata[instruction->registers[j]], (void *)instruction);
   }
   *AT(unsigned, builder->starts, count) = OUTSIDE;
   graph_add_edge(&routine->graph, OUTSIDE, *AT(unsigned, builder->starts, 0));
-  for (unsigned vertex = 1; vertex < routine->blocks->len; vertex++) link_block(builder, vertex);
+  for (unsigned vertex = 1; vertex < routine->blocks->len; vertex++)
+    link_block(builder, vertex);
   graph_analyse(&routine->graph);
 }
 
@@ -118,7 +123,9 @@ static void build_graph(Routine *routine) {
 static void find_joins(Routine *routine) {
   g_auto(Graph) reversed = graph_new();
   reversed.vertex_count = routine->graph.vertex_count;
-  FOR_EACH (Edge, edge, routine->graph.edges) graph_add_edge(&reversed, edge->to, edge->from);
+  FOR_EACH (Edge, edge, routine->graph.edges) {
+    graph_add_edge(&reversed, edge->to, edge->from);
+  }
   graph_analyse(&reversed);
   g_autofree bool *is_done = g_new0(bool, reversed.vertex_count);
   is_done[OUTSIDE] = true;
@@ -128,15 +135,18 @@ static void find_joins(Routine *routine) {
       unsigned join = G_MAXUINT;
       for (unsigned i = 0; *at != OUTSIDE && i < reversed.vertices[*at].in_count; i++) {
         unsigned other = graph_edge(&reversed, reversed.vertices[*at].in[i]).from;
-        if (!is_done[other]) continue;
-        if (join == G_MAXUINT) join = other;
+        if (!is_done[other])
+          continue;
+        if (join == G_MAXUINT)
+          join = other;
         while (join != other) {
           unsigned *later =
               reversed.vertices[join].rank > reversed.vertices[other].rank ? &join : &other;
           *later = block_at(routine, *later)->join;
         }
       }
-      if (join == G_MAXUINT) continue;
+      if (join == G_MAXUINT)
+        continue;
       changed |= !is_done[*at] || block_at(routine, *at)->join != join;
       block_at(routine, *at)->join = join;
       is_done[*at] = true;
@@ -158,13 +168,16 @@ static Routine *new_routine(const PtxProgram *program, const PtxFunction *functi
   for (unsigned i = 0; i < routine->register_count; i++)
     g_ptr_array_add(routine->writers, g_ptr_array_new());
   for (const PtxStatement *statement = function->body; statement < function->end; statement++)
-    if (statement->kind == PTX_INSTRUCTION) add_instruction(routine, statement);
+    if (statement->kind == PTX_INSTRUCTION)
+      add_instruction(routine, statement);
   return routine;
 }
 
 static void free_routine(void *data) {
   Routine *routine = data;
-  FOR_EACH (Instruction, instruction, routine->instructions) g_free(instruction->registers);
+  FOR_EACH (Instruction, instruction, routine->instructions) {
+    g_free(instruction->registers);
+  }
   g_array_unref(routine->instructions);
   g_array_unref(routine->blocks);
   graph_clear(&routine->graph);
@@ -184,8 +197,10 @@ static void link_calls(const GPtrArray *routines) {
           instruction->callee = routines->pdata[callee->symbol->function->index - 1];
         bool follows_trap = instruction > instruction_at(routine, 0) && traps(instruction - 1);
         if (!routine->may_exit && ((ptx_is(instruction->statement, "exit") && !follows_trap) ||
-                                   callee_may_exit(instruction)))
-          changed = routine->may_exit = true;
+                                   callee_may_exit(instruction))) {
+          routine->may_exit = true;
+          changed = true;
+        }
       }
     }
   }

@@ -5,12 +5,14 @@
 #include <string.h>
 
 void put_bytes(Buffer *buffer, const void *data, size_t size) {
-  if (buffer->failed || size == 0) return;
+  if (buffer->failed || size == 0)
+    return;
   if (size > buffer->capacity - buffer->size) {
     size_t capacity = 2 * (buffer->size + size);
     uint8_t *grown = realloc(buffer->data, capacity);
     buffer->failed = !grown;
-    if (!grown) return;
+    if (!grown)
+      return;
     buffer->data = grown;
     buffer->capacity = capacity;
   }
@@ -23,7 +25,9 @@ void put_number(Buffer *buffer, uint64_t value) {
   put_bytes(buffer, bytes, encode_varint(bytes, value));
 }
 
-void put_text(Buffer *buffer, const char *text) { put_bytes(buffer, text, strlen(text) + 1); }
+void put_text(Buffer *buffer, const char *text) {
+  put_bytes(buffer, text, strlen(text) + 1);
+}
 
 void buffer_clear(Buffer *buffer) {
   free(buffer->data);
@@ -38,10 +42,11 @@ static uint64_t fail(Cursor *cursor) {
 
 uint64_t get_number(Cursor *cursor) {
   uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
+  for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += VARINT_BITS) {
     uint8_t byte = *cursor->at++;
-    value |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) return value;
+    value |= (uint64_t)(byte & ~VARINT_MORE) << shift;
+    if (byte < VARINT_MORE)
+      return value;
   }
   return fail(cursor);
 }
@@ -59,7 +64,10 @@ size_t get_length(Cursor *cursor) {
 const char *get_text(Cursor *cursor) {
   const char *text = (const char *)cursor->at;
   const uint8_t *end = cursor->at < cursor->end ? memchr(text, 0, cursor->end - cursor->at) : NULL;
-  if (!end) return fail(cursor), "";
+  if (!end) {
+    fail(cursor);
+    return "";
+  }
   cursor->at = end + 1;
   return text;
 }

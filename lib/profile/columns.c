@@ -24,13 +24,16 @@ const size_t column_count = sizeof columns / sizeof *columns;
 
 const Column *find_column(const char *name) {
   for (size_t i = 0; i < column_count; i++)
-    if (!strcmp(columns[i].name, name)) return &columns[i];
+    if (!strcmp(columns[i].name, name))
+      return &columns[i];
   return NULL;
 }
 
 bool column_is_measured(const Column *column, unsigned build) {
-  if (build & BUILD_SOURCE_LEVEL) return column->traits & AT_SOURCE_LEVEL;
-  if (column->traits & WITH_DETAIL) return build & BUILD_DETAIL;
+  if (build & BUILD_SOURCE_LEVEL)
+    return column->traits & AT_SOURCE_LEVEL;
+  if (column->traits & WITH_DETAIL)
+    return build & BUILD_DETAIL;
   return column->traits & AT_OPTIMISED_LEVEL;
 }
 
@@ -40,9 +43,12 @@ bool column_covers(const Column *column, Metric metric) {
 }
 
 int64_t column_value(const Column *column, const Totals *totals, bool *overflowed) {
-  if (column->kind == COLUMN_LAUNCHES) return totals->launches;
-  if (column->kind == COLUMN_THREADS) return totals->threads;
-  if (column->kind == COLUMN_METRIC) return totals->metrics[column->metric];
+  if (column->kind == COLUMN_LAUNCHES)
+    return totals->launches;
+  if (column->kind == COLUMN_THREADS)
+    return totals->threads;
+  if (column->kind == COLUMN_METRIC)
+    return totals->metrics[column->metric];
   int64_t sum = 0;
   for (Metric metric = 0; metric < METRIC_COUNT; metric++)
     if (totals->metrics[metric] != 0 && metric_has(metric, column->sum_of))

@@ -1,11 +1,12 @@
 // The writer and the reader, side by side.
 #include "profile/identity.h"
+#include "abi/constants.h"
 #include <time.h>
 
 uint64_t present_time(void) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
-  return now.tv_sec * 1000000000ull + now.tv_nsec;
+  return now.tv_sec * NANOSECONDS_A_SECOND + now.tv_nsec;
 }
 
 void put_identity(Buffer *buffer, const Identity *identity) {
@@ -29,7 +30,8 @@ Identity get_identity(Cursor *cursor, uint64_t format_version) {
   identity.start = get_number(cursor);
   identity.rank = get_number(cursor);
   identity.ranks = get_number(cursor);
-  if (format_version == 1) return identity;
+  if (format_version == 1)
+    return identity;
   identity.generation = get_number(cursor);
   identity.job = get_text(cursor);
   return identity;

@@ -21,16 +21,19 @@ static const Launcher launchers[] = {
 
 bool read_number_variable(const char *name, unsigned long *value) {
   const char *text = getenv(name);
-  if (!text || !*text || text[strspn(text, "0123456789")]) return false;
+  if (!text || !*text || text[strspn(text, "0123456789")])
+    return false;
   *value = strtoul(text, NULL, 10);
   return true;
 }
 
 static const Launcher *find_launcher(JobPlace *place) {
-  for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++)
+  for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
     if (read_number_variable(launchers[i].rank, &place->rank) &&
-        read_number_variable(launchers[i].ranks, &place->ranks))
+        read_number_variable(launchers[i].ranks, &place->ranks)) {
       return &launchers[i];
+    }
+  }
   *place = (JobPlace){0, 1};
   return NULL;
 }

@@ -32,7 +32,8 @@ void put_device(Buffer *payload, const DeviceRecord *device) {
   put_text(payload, device->name);
   put_number(payload, device->is_cpu);
   put_number(payload, DEVICE_PROPERTY_COUNT);
-  for (size_t i = 0; i < DEVICE_PROPERTY_COUNT; i++) put_number(payload, device->properties[i]);
+  for (size_t i = 0; i < DEVICE_PROPERTY_COUNT; i++)
+    put_number(payload, device->properties[i]);
 }
 
 DeviceRecord get_device(Cursor *payload) {
@@ -76,10 +77,12 @@ void put_part(Buffer *payload, unsigned table_number, const Tally *part) {
 
 Tally *get_part(Cursor *payload, const Table *const *tables, size_t table_count) {
   size_t table_number = get_below(payload, table_count);
-  if (payload->failed) return NULL;
+  if (payload->failed)
+    return NULL;
   const Table *table = tables[table_number];
   const TableUnit *unit = &table->units[get_below(payload, table->unit_count)];
-  if (payload->failed || unit->layout.counters > (size_t)(payload->end - payload->at)) return NULL;
+  if (payload->failed || unit->layout.counters > (size_t)(payload->end - payload->at))
+    return NULL;
   Tally *part = tally_new(unit);
   for (unsigned i = 0; part && i < unit->layout.counters; i++)
     part->counters[i] = unzigzag(get_number(payload));
@@ -88,17 +91,23 @@ Tally *get_part(Cursor *payload, const Table *const *tables, size_t table_count)
 
 void put_launch(Buffer *payload, const Launch *launch, unsigned argument_count) {
   put_number(payload, launch->grid_id);
-  for (int axis = 0; axis < 3; axis++) put_number(payload, launch->blocks[axis]);
-  for (int axis = 0; axis < 3; axis++) put_number(payload, launch->threads[axis]);
-  for (unsigned i = 0; i < argument_count; i++) put_number(payload, zigzag(launch->arguments[i]));
+  for (int axis = 0; axis < 3; axis++)
+    put_number(payload, launch->blocks[axis]);
+  for (int axis = 0; axis < 3; axis++)
+    put_number(payload, launch->threads[axis]);
+  for (unsigned i = 0; i < argument_count; i++)
+    put_number(payload, zigzag(launch->arguments[i]));
 }
 
 Launch get_launch(Cursor *payload, unsigned argument_count) {
   Launch launch;
   launch.grid_id = get_number(payload);
-  for (int axis = 0; axis < 3; axis++) launch.blocks[axis] = get_below(payload, UINT32_MAX + 1ull);
-  for (int axis = 0; axis < 3; axis++) launch.threads[axis] = get_below(payload, UINT16_MAX + 1ull);
-  for (unsigned i = 0; i < argument_count; i++) launch.arguments[i] = unzigzag(get_number(payload));
+  for (int axis = 0; axis < 3; axis++)
+    launch.blocks[axis] = get_below(payload, UINT32_MAX + 1ull);
+  for (int axis = 0; axis < 3; axis++)
+    launch.threads[axis] = get_below(payload, UINT16_MAX + 1ull);
+  for (unsigned i = 0; i < argument_count; i++)
+    launch.arguments[i] = unzigzag(get_number(payload));
   return launch;
 }
 

@@ -20,7 +20,8 @@ typedef struct {
 static void *allocate(Reader *reader, size_t *count, size_t size) {
   void *block = calloc(*count + 1, size);
   put_bytes(&reader->table->blocks, (void *)&block, sizeof block);
-  if (block && !reader->table->blocks.failed) return block;
+  if (block && !reader->table->blocks.failed)
+    return block;
   free(block);
   reader->cursor.failed = true;
   *count = 0;
@@ -34,14 +35,23 @@ static const char *get_string(Reader *reader) {
 
 static void read_sums(Reader *reader, TableUnit *unit) {
   Cursor *cursor = &reader->cursor;
-  size_t count = get_length(cursor), words = count;
+  size_t count = get_length(cursor);
+  size_t words = count;
   Cursor ahead = *cursor;
-  for (size_t i = 0; i < count; i++)
-    for (size_t terms = get_length(&ahead); terms > 0; terms--) get_number(&ahead), words++;
-  unsigned *out = unit->sums = allocate(reader, &words, sizeof *unit->sums);
-  for (; out && unit->sum_count < count && !cursor->failed; unit->sum_count++)
-    for (size_t terms = *out++ = get_length(cursor); terms > 0; terms--)
+  for (size_t i = 0; i < count; i++) {
+    for (size_t terms = get_length(&ahead); terms > 0; terms--) {
+      get_number(&ahead);
+      words++;
+    }
+  }
+  unit->sums = allocate(reader, &words, sizeof *unit->sums);
+  unsigned *out = unit->sums;
+  for (; out && unit->sum_count < count && !cursor->failed; unit->sum_count++) {
+    size_t terms = get_length(cursor);
+    *out++ = terms;
+    for (; terms > 0; terms--)
       *out++ = get_below(cursor, 2 * ((uint64_t)unit->layout.counters + unit->sum_count));
+  }
 }
 
 static void read_unit(Reader *reader, TableUnit *unit) {
@@ -85,7 +95,8 @@ static void read_contents(Reader *reader) {
   Table *table = reader->table;
   reader->string_count = get_length(cursor);
   reader->strings = (const char **)allocate(reader, &reader->string_count, sizeof *reader->strings);
-  for (size_t i = 0; i < reader->string_count; i++) reader->strings[i] = get_text(cursor);
+  for (size_t i = 0; i < reader->string_count; i++)
+    reader->strings[i] = get_text(cursor);
   table->build = get_number(cursor);
   table->architecture = get_number(cursor);
   table->source = get_string(reader);
@@ -110,7 +121,8 @@ static void read_contents(Reader *reader) {
 
 Table *table_read(const void *bytes, size_t size, const Metric *metrics, size_t metric_count) {
   Table *table = calloc(1, sizeof *table);
-  if (!table) return NULL;
+  if (!table)
+    return NULL;
   Reader reader = {
       .table = table, .metrics = metrics, .metric_count = metrics ? metric_count : METRIC_COUNT};
   table->size = size;
@@ -120,7 +132,8 @@ Table *table_read(const void *bytes, size_t size, const Metric *metrics, size_t 
     reader.cursor = (Cursor){.at = table->bytes, .end = table->bytes + size};
     read_contents(&reader);
   }
-  if (!reader.cursor.failed) return table;
+  if (!reader.cursor.failed)
+    return table;
   table_free(table);
   return NULL;
 }
@@ -141,8 +154,10 @@ bool kernel_is_named(const char *name, const char *wanted) {
   static const char unnamed[] = "(anonymous namespace)";
   size_t length = strlen(wanted);
   for (const char *at = name;; at += strlen("::")) {
-    if (!strncmp(at, wanted, length) && strchr("(<", at[length])) return true;
+    if (!strncmp(at, wanted, length) && strchr("(<", at[length]))
+      return true;
     at += strncmp(at, unnamed, strlen(unnamed)) ? strcspn(at, ":(<") : strlen(unnamed);
-    if (strncmp(at, "::", 2) != 0) return false;
+    if (strncmp(at, "::", 2) != 0)
+      return false;
   }
 }

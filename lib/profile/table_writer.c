@@ -50,7 +50,8 @@ static void write_unit(Buffer *out, const UnitDraft *unit) {
 
 void table_write(Buffer *out, const TableDraft *table) {
   put_number(out, table->string_count);
-  for (size_t i = 0; i < table->string_count; i++) put_text(out, table->strings[i]);
+  for (size_t i = 0; i < table->string_count; i++)
+    put_text(out, table->strings[i]);
   put_number(out, table->build);
   put_number(out, table->architecture);
   put_number(out, table->source);
@@ -66,5 +67,6 @@ void table_write(Buffer *out, const TableDraft *table) {
   }
 
   put_number(out, table->unit_count);
-  for (size_t i = 0; i < table->unit_count; i++) write_unit(out, &table->units[i]);
+  for (size_t i = 0; i < table->unit_count; i++)
+    write_unit(out, &table->units[i]);
 }

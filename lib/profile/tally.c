@@ -5,7 +5,8 @@
 
 Tally *tally_new(const TableUnit *unit) {
   Tally *tally = calloc(1, sizeof *tally + unit->layout.counters * sizeof *tally->counters);
-  if (tally) tally->unit = unit;
+  if (tally)
+    tally->unit = unit;
   return tally;
 }
 
@@ -24,11 +25,15 @@ void tally_reset(Tally *tally) {
 
 bool tally_add(Tally *tally, const TableUnit *unit, const uint64_t *counters) {
   Tally *part = tally;
-  while (part && part->unit != unit)
-    part = part->next ? part->next : (part->next = tally_new(unit));
-  for (unsigned i = 0; part && i < unit->layout.counters; i++)
+  while (part && part->unit != unit) {
+    if (!part->next)
+      part->next = tally_new(unit);
+    part = part->next;
+  }
+  for (unsigned i = 0; part && i < unit->layout.counters; i++) {
     tally->overflowed |=
         __builtin_add_overflow(part->counters[i], (int64_t)counters[i], &part->counters[i]);
+  }
   return part != NULL;
 }
 
@@ -37,7 +42,8 @@ bool tally_merge(Tally *into, const Tally *from) {
   into->overflowed |=
       from->overflowed | __builtin_add_overflow(into->launches, from->launches, &into->launches);
   for (; from; from = from->next)
-    if (!tally_add(into, from->unit, (const uint64_t *)from->counters)) return false;
+    if (!tally_add(into, from->unit, (const uint64_t *)from->counters))
+      return false;
   return true;
 }
 
@@ -57,9 +63,12 @@ static TallyStatus visit_part(const Tally *part, int64_t *counts, CostVisitor *v
     int64_t total;
     negative |= counts[cost->count] < 0;
     overflowed |= __builtin_mul_overflow(counts[cost->count], cost->amount, &total);
-    if (total != 0) visit(context, cost, total);
+    if (total != 0)
+      visit(context, cost, total);
   }
-  return overflowed ? TALLY_OVERFLOW : negative ? TALLY_UNBALANCED : TALLY_OK;
+  if (overflowed)
+    return TALLY_OVERFLOW;
+  return negative ? TALLY_UNBALANCED : TALLY_OK;
 }
 
 TallyStatus tally_visit(const Tally *tally, CostVisitor *visit, void *context) {
@@ -68,7 +77,8 @@ TallyStatus tally_visit(const Tally *tally, CostVisitor *visit, void *context) {
     int64_t *counts =
         malloc(((size_t)tally->unit->layout.counters + tally->unit->sum_count) * sizeof *counts);
     TallyStatus status = counts ? visit_part(tally, counts, visit, context) : TALLY_OVERFLOW;
-    if (status > worst) worst = status;
+    if (status > worst)
+      worst = status;
     free(counts);
   }
   return worst;

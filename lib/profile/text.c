@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 char *group_digits(char text[GROUPED_DIGITS_SIZE], int64_t value) {
-  char plain[GROUPED_DIGITS_SIZE], *out = text;
+  char plain[GROUPED_DIGITS_SIZE];
+  char *out = text;
   int length = snprintf(plain, sizeof plain, "%" PRId64, value);
   for (int i = 0; i < length; i++) {
-    if (i > (value < 0) && (length - i) % 3 == 0) *out++ = ',';
+    if (i > (value < 0) && (length - i) % 3 == 0)
+      *out++ = ',';
     *out++ = plain[i];
   }
   *out = '\0';

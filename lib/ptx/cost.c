@@ -4,6 +4,14 @@
 #include "abi/hardware.h"
 #include <string.h>
 
+enum {
+  BFLOAT_ONE = 0x3f80,
+  BFLOAT_MINUS_ZERO = 0x8000,
+  BFLOAT_MAGNITUDE = 0x7fff,
+  BFLOAT_ALL = 0xffff,
+  IN_BOTH_HALVES = 0x10001
+};
+
 enum { NO_FLOP = FLOP_OPERATION_COUNT };
 
 typedef struct Opcode Opcode;
@@ -33,34 +41,51 @@ static PtxCharge *charge_access(Costing *costing, AccessKind access, Space space
   added->is_access = true;
   added->access = access;
   added->space = space;
-  FOR_EACH (PtxOperand, operand, costing->statement->operands)
-    if (operand->address && !added->address) added->address = operand;
+  FOR_EACH (PtxOperand, operand, costing->statement->operands) {
+    if (operand->address && !added->address)
+      added->address = operand;
+  }
   return added;
 }
 
 static bool scale(PtxCharge *scaled, const PtxOperand *by, PtxScale how) {
-  if (!by) return false;
-  if (by->name)
-    scaled->scale_by = by, scaled->scale = how;
-  else
-    scaled->amount *= how == SCALE_VALUE        ? by->value
-                      : how == SCALE_SIXTEENTHS ? by->value / 16
-                                                : !by->value;
+  if (!by)
+    return false;
+  if (by->name) {
+    scaled->scale_by = by;
+    scaled->scale = how;
+  } else if (how == SCALE_VALUE) {
+    scaled->amount *= by->value;
+  } else if (how == SCALE_SIXTEENTHS) {
+    scaled->amount *= by->value / 16;
+  } else {
+    scaled->amount *= !by->value;
+  }
   return true;
 }
 
+static Precision precision_of(PtxType type) {
+
+  if (type.bits == 64)
+    return PRECISION_FP64;
+  if (type.bits == 32)
+    return PRECISION_FP32;
+  return type.exponent_bits == HALF_EXPONENT_BITS ? PRECISION_FP16 : PRECISION_BF16;
+}
+
 static bool charge_flops(Costing *costing, PtxType type, FlopOperation operation, unsigned count) {
-  Precision precision = type.bits == 64           ? PRECISION_FP64
-                        : type.bits == 32         ? PRECISION_FP32
-                        : type.exponent_bits == 5 ? PRECISION_FP16
-                                                  : PRECISION_BF16;
-  charge(costing, flop_metric(precision, operation),
+  charge(costing, flop_metric(precision_of(type), operation),
          (uint64_t)count * type.lanes * flops_per_lane(operation));
   return type.bits >= 16;
 }
 
-static bool costs_nothing(Costing *costing G_GNUC_UNUSED) { return true; }
-static bool unknowable(Costing *costing G_GNUC_UNUSED) { return false; }
+static bool costs_nothing(Costing *costing G_GNUC_UNUSED) {
+  return true;
+}
+
+static bool unknowable(Costing *costing G_GNUC_UNUSED) {
+  return false;
+}
 
 static bool counts_once(Costing *costing) {
   charge(costing, costing->opcode->argument, 1);
@@ -71,31 +96,36 @@ static bool counts_once(Costing *costing) {
 // lane.
 static bool holds_bfloat(const Costing *costing, unsigned position, uint64_t lane, uint64_t mask) {
   enum { LOOK_BACK = 16 };
-  const PtxStatement *first = (PtxStatement *)costing->program->statements->data,
-                     *at = costing->statement;
+
+  const PtxStatement *first = (PtxStatement *)costing->program->statements->data;
+  const PtxStatement *at = costing->statement;
   const PtxOperand *operand = ptx_operand(at, position);
   while (operand && operand->name && at > first && costing->statement - at < LOOK_BACK) {
-    if ((--at)->kind == PTX_LABEL) return false;
-    if (!ptx_result_count(at) || ptx_operand(at, 0)->symbol != operand->symbol) continue;
-    if (!ptx_is(at, "mov") || at->guarded || at->operands->len != 2) return false;
+    if ((--at)->kind == PTX_LABEL)
+      return false;
+    if (!ptx_result_count(at) || ptx_operand(at, 0)->symbol != operand->symbol)
+      continue;
+    if (!ptx_is(at, "mov") || at->guarded || at->operands->len != 2)
+      return false;
     operand = ptx_operand(at, 1);
   }
-  uint64_t lanes = ptx_type(costing->statement, 0).lanes == 2 ? 0x10001 : 1;
+  uint64_t lanes = ptx_type(costing->statement, 0).lanes == 2 ? IN_BOTH_HALVES : 1;
   return operand && !operand->name && (operand->value & mask * lanes) == lane * lanes;
 }
 
 // Before sm_90 the headers spell bfloat add, subtract and multiply as an fma with 1, -1 or -0.
 static FlopOperation bfloat_fma_meaning(const Costing *costing) {
-  if (holds_bfloat(costing, 1, 0x3f80, 0x7fff) || holds_bfloat(costing, 2, 0x3f80, 0x7fff))
+  if (holds_bfloat(costing, 1, BFLOAT_ONE, BFLOAT_MAGNITUDE) ||
+      holds_bfloat(costing, 2, BFLOAT_ONE, BFLOAT_MAGNITUDE))
     return FLOP_ADD;
-  return holds_bfloat(costing, 3, 0x8000, 0xffff) ? FLOP_MUL : FLOP_FMA;
+  return holds_bfloat(costing, 3, BFLOAT_MINUS_ZERO, BFLOAT_ALL) ? FLOP_MUL : FLOP_FMA;
 }
 
 static bool arithmetic(Costing *costing) {
   PtxType type = ptx_type(costing->statement, 0);
   int operation = costing->opcode->argument;
   if (type.kind == TYPE_FLOAT) {
-    if (operation == FLOP_FMA && type.fraction_bits == 7)
+    if (operation == FLOP_FMA && type.fraction_bits == BFLOAT_FRACTION_BITS)
       operation = (int)bfloat_fma_meaning(costing);
     return operation == NO_FLOP || charge_flops(costing, type, operation, 1);
   }
@@ -105,7 +135,8 @@ static bool arithmetic(Costing *costing) {
 }
 
 static bool conversion(Costing *costing) {
-  PtxType to = ptx_type(costing->statement, 0), from = ptx_type(costing->statement, 1);
+  PtxType to = ptx_type(costing->statement, 0);
+  PtxType from = ptx_type(costing->statement, 1);
   // Rounding to a whole number keeps the type, and so converts nothing.
   bool same = !memcmp(&to, &from, sizeof to);
   if (!same && (to.kind == TYPE_FLOAT || from.kind == TYPE_FLOAT))
@@ -123,23 +154,27 @@ static bool branch(Costing *costing) {
 static bool memory(Costing *costing) {
   const PtxStatement *statement = costing->statement;
   Space space = ptx_space(statement, 0);
-  if (ptx_has(statement, "bulk"))
+  if (ptx_has(statement, "bulk")) {
     return scale(charge_access(costing, ACCESS_STORE, SPACE_SHARED, 1), ptx_operand(statement, 1),
                  SCALE_VALUE);
+  }
   PtxType type = ptx_last_type(statement);
   unsigned count = ptx_count(statement, 'v');
   AccessKind access = costing->opcode->argument;
-  if (ptx_is(statement, "multimem"))
+  if (ptx_is(statement, "multimem")) {
     access = ptx_has(statement, "st")    ? ACCESS_STORE
              : ptx_has(statement, "red") ? ACCESS_ATOMIC
                                          : ACCESS_LOAD;
-  if (space == SPACE_PARAMETER) return true;
+  }
+  if (space == SPACE_PARAMETER)
+    return true;
   PtxCharge *bytes =
       charge_access(costing, access, space, (uint64_t)count * type.lanes * type.bits / 8);
   bytes->layout = LAYOUT_PER_THREAD;
   if (access == ACCESS_ATOMIC && type.kind == TYPE_FLOAT && ptx_has(statement, "add") &&
-      !charge_flops(costing, type, FLOP_ATOMIC, count))
+      !charge_flops(costing, type, FLOP_ATOMIC, count)) {
     return false;
+  }
   return bytes->amount > 0 && bytes->address;
 }
 
@@ -152,16 +187,19 @@ static bool surface(Costing *costing) {
 
 static bool bulk_copy(Costing *costing) {
   const PtxStatement *statement = costing->statement;
-  Space to = ptx_space(statement, 0), from = ptx_space(statement, 1);
+  Space to = ptx_space(statement, 0);
+  Space from = ptx_space(statement, 1);
   const PtxOperand *size = ptx_operand(statement, 2);
   bool reduces = ptx_has(statement, "reduce");
-  if (from == SPACE_GENERIC) return false;
+  if (from == SPACE_GENERIC)
+    return false;
   scale(charge_access(costing, ACCESS_LOAD, from, 1), size, SCALE_VALUE);
   scale(charge_access(costing, reduces ? ACCESS_ATOMIC : ACCESS_STORE, to, 1), size, SCALE_VALUE);
   PtxType type = ptx_last_type(statement);
-  if (reduces && type.kind == TYPE_FLOAT && ptx_has(statement, "add"))
-    return charge_flops(costing, type, FLOP_ATOMIC, 128 / type.bits) &&
+  if (reduces && type.kind == TYPE_FLOAT && ptx_has(statement, "add")) {
+    return charge_flops(costing, type, FLOP_ATOMIC, WIDEST_ACCESS_BYTES * CHAR_BIT / type.bits) &&
            scale(&costing->cost.charges[2], size, SCALE_SIXTEENTHS);
+  }
   return size != NULL;
 }
 
@@ -176,39 +214,55 @@ static bool copy(Costing *costing) {
   static const char *const bookkeeping[] = {"commit_group", "wait_group", "wait_all", "mbarrier",
                                             "prefetch"};
   for (size_t i = 0; i < G_N_ELEMENTS(bookkeeping); i++)
-    if (ptx_has(statement, bookkeeping[i])) return true;
-  if (ptx_has(statement, "tensor")) return charge(costing, METRIC_UNSIZED_TRANSFERS, 1);
-  if (ptx_has(statement, "bulk")) return bulk_copy(costing);
+    if (ptx_has(statement, bookkeeping[i]))
+      return true;
+  if (ptx_has(statement, "tensor"))
+    return charge(costing, METRIC_UNSIZED_TRANSFERS, 1);
+  if (ptx_has(statement, "bulk"))
+    return bulk_copy(costing);
 
-  const PtxOperand *size = ptx_operand(statement, 2), *source_size = ptx_operand(statement, 3);
-  if (!size || size->name) return false;
-  if (ptx_has(statement, "L2::cache_hint") && !ptx_operand(statement, 4)) source_size = NULL;
+  const PtxOperand *size = ptx_operand(statement, 2);
+  const PtxOperand *source_size = ptx_operand(statement, 3);
+  if (!size || size->name)
+    return false;
+  if (ptx_has(statement, "L2::cache_hint") && !ptx_operand(statement, 4))
+    source_size = NULL;
   charge_access(costing, ACCESS_STORE, SPACE_SHARED, size->value)->layout = LAYOUT_PER_THREAD;
   PtxCharge *load = charge_access(costing, ACCESS_LOAD, SPACE_GLOBAL, size->value);
   load->address = ptx_operand(statement, 1);
   load->layout = LAYOUT_PER_THREAD;
-  if (!source_size) return true;
-  if (is_predicate(source_size)) return scale(load, source_size, SCALE_UNLESS);
+  if (!source_size)
+    return true;
+  if (is_predicate(source_size))
+    return scale(load, source_size, SCALE_UNLESS);
   load->amount = 1;
   return scale(load, source_size, SCALE_VALUE);
 }
 
 static Metric tensor_metric(PtxType input) {
-  if (input.kind != TYPE_FLOAT) return METRIC_INT_OPS;
+  if (input.kind != TYPE_FLOAT)
+    return METRIC_INT_OPS;
   switch (1 + input.exponent_bits + input.fraction_bits) {
-  case 64: return METRIC_TENSOR_FP64;
-  case 16: return input.exponent_bits == 5 ? METRIC_TENSOR_FP16 : METRIC_TENSOR_BF16;
-  case 8: return METRIC_TENSOR_FP8;
-  case 6: return METRIC_TENSOR_FP6;
-  case 4: return METRIC_TENSOR_FP4;
-  default: return METRIC_TENSOR_TF32;
+  case 64:
+    return METRIC_TENSOR_FP64;
+  case 16:
+    return input.exponent_bits == HALF_EXPONENT_BITS ? METRIC_TENSOR_FP16 : METRIC_TENSOR_BF16;
+  case 8:
+    return METRIC_TENSOR_FP8;
+  case 6:
+    return METRIC_TENSOR_FP6;
+  case 4:
+    return METRIC_TENSOR_FP4;
+  default:
+    return METRIC_TENSOR_TF32;
   }
 }
 
 static bool charge_product(Costing *costing, unsigned threads) {
   const PtxStatement *statement = costing->statement;
   PtxShape shape = ptx_shape(statement);
-  PtxType a = ptx_type(statement, 1), b = ptx_type(statement, 2);
+  PtxType a = ptx_type(statement, 1);
+  PtxType b = ptx_type(statement, 2);
   // A wmma on halves names only its accumulators. Mixed inputs go under the wider type.
   Metric metric = b.kind ? MIN(tensor_metric(a), tensor_metric(b)) : METRIC_TENSOR_FP16;
   // The warp's four quad-pairs each compute a product of this shape.
@@ -217,11 +271,14 @@ static bool charge_product(Costing *costing, unsigned threads) {
   return a.kind && shape.k;
 }
 
-static bool matrix_product(Costing *costing) { return charge_product(costing, WARP_SIZE); }
+static bool matrix_product(Costing *costing) {
+  return charge_product(costing, WARP_SIZE);
+}
 
 static bool warp_matrix(Costing *costing) {
   const PtxStatement *statement = costing->statement;
-  if (ptx_has(statement, "mma")) return matrix_product(costing);
+  if (ptx_has(statement, "mma"))
+    return matrix_product(costing);
   PtxShape shape = ptx_shape(statement);
   unsigned rows = ptx_has(statement, "b") ? shape.k : shape.m;
   unsigned columns = ptx_has(statement, "a") ? shape.k : shape.n;
@@ -241,12 +298,14 @@ static bool warp_matrix(Costing *costing) {
 
 static bool warpgroup_matrix(Costing *costing) {
   const PtxStatement *statement = costing->statement;
-  if (!ptx_has(statement, "mma_async")) return true; // Fences, commits and waits.
+  if (!ptx_has(statement, "mma_async"))
+    return true; // Fences, commits and waits.
   PtxShape shape = ptx_shape(statement);
   uint64_t bits = (uint64_t)shape.k * shape.n * ptx_type(statement, 2).bits;
-  if (ptx_operands_at(statement, 1) == 1) // A comes by descriptor too, not in registers.
+  if (ptx_operands_at(statement, 1) == 1) { // A comes by descriptor too, not in registers.
     bits += (uint64_t)shape.m * shape.k * ptx_type(statement, 1).bits /
             (ptx_has(statement, "sp") || ptx_has(statement, "sp::ordered_metadata") ? 2 : 1);
+  }
   charge_access(costing, ACCESS_LOAD, SPACE_SHARED, bits / 8 / WARPGROUP_SIZE);
   return charge_product(costing, WARPGROUP_SIZE);
 }
@@ -262,7 +321,8 @@ static bool matrix_transfer(Costing *costing) {
 
 // Products and copies take their shapes from descriptors. Tensor memory is not a counted space.
 static bool tensor_memory(Costing *costing) {
-  if (ptx_has(costing->statement, "cp")) charge(costing, METRIC_UNSIZED_TRANSFERS, 1);
+  if (ptx_has(costing->statement, "cp"))
+    charge(costing, METRIC_UNSIZED_TRANSFERS, 1);
   return !ptx_has(costing->statement, "mma");
 }
 
@@ -339,7 +399,9 @@ bool ptx_is_system_call(const char *name) {
                          name);
 }
 
-bool ptx_is_classified(const PtxStatement *statement) { return find_opcode(statement) != NULL; }
+bool ptx_is_classified(const PtxStatement *statement) {
+  return find_opcode(statement) != NULL;
+}
 
 PtxCost ptx_cost(const PtxProgram *program, const PtxStatement *statement) {
   Costing costing = {.program = program, .statement = statement, .opcode = find_opcode(statement)};

@@ -31,7 +31,8 @@ typedef struct {
 
 static void fail(Resolver *resolver, const PtxStatement *statement, const char *problem,
                  const char *name) {
-  if (resolver->error) return;
+  if (resolver->error)
+    return;
   g_autofree char *valid = g_utf8_make_valid(name ? name : "", -1);
   resolver->error = g_strdup_printf("line %u: %s%s", statement->line, problem, valid);
 }
@@ -74,7 +75,8 @@ static Scope *add_function(Resolver *resolver, const PtxStatement *header) {
                             .symbols = g_ptr_array_new_with_free_func(g_free)};
   g_ptr_array_add(resolver->functions, function);
   Scope *scope = add_scope(resolver, NULL, function);
-  if (!header) return scope;
+  if (!header)
+    return scope;
 
   const PtxOperand *names = AT(PtxOperand, header->operands, 0);
   g_hash_table_insert(resolver->functions_by_name, (char *)names[0].name, function);
@@ -107,7 +109,8 @@ static void find_scopes(Resolver *resolver, const GArray *statements) {
     } else if (statement->kind == PTX_CLOSE) {
       g_assert(scope->outer);
       scope = scope->outer;
-      if (scope->outer || scope == file) continue;
+      if (scope->outer || scope == file)
+        continue;
       scope->function->end = statement + 1;
       scope = file;
     }
@@ -132,12 +135,15 @@ static void declare(Scope *scope, const PtxStatement *declaration) {
 // A family's members get their symbols only when they are used, as there may be millions.
 static const PtxSymbol *find_in_families(Scope *scope, const char *name) {
   enum { MAX_DIGITS = 10 };
-  if (!scope->families) return NULL;
+
+  if (!scope->families)
+    return NULL;
   size_t length = strlen(name);
   g_autofree char *prefix = g_strdup(name);
   for (size_t digits = 1; digits < length && digits <= MAX_DIGITS; digits++) {
     const char *number = name + length - digits;
-    if (!g_ascii_isdigit(*number)) break;
+    if (!g_ascii_isdigit(*number))
+      break;
     prefix[length - digits] = '\0';
     const Family *family = g_hash_table_lookup(scope->families, prefix);
     if (family && g_ascii_strtoull(number, NULL, 10) < family->count)
@@ -149,7 +155,8 @@ static const PtxSymbol *find_in_families(Scope *scope, const char *name) {
 static void resolve_operand(const Resolver *resolver, Scope *scope, PtxOperand *operand) {
   while (operand->name && !operand->symbol) {
     operand->symbol = g_hash_table_lookup(scope->symbols, operand->name);
-    if (!operand->symbol) operand->symbol = find_in_families(scope, operand->name);
+    if (!operand->symbol)
+      operand->symbol = find_in_families(scope, operand->name);
     if (scope->outer) {
       scope = scope->outer;
     } else if (!operand->symbol) {
@@ -184,7 +191,9 @@ static void check_statement(Resolver *resolver, const PtxStatement *statement,
     if (label == last || !is_branch_table(label + 1))
       fail(resolver, statement, "this branch has no table of targets", NULL);
   } else if (is_branch_table(statement)) {
-    FOR_EACH (PtxOperand, target, statement->operands) check_label(resolver, statement, target);
+    FOR_EACH (PtxOperand, target, statement->operands) {
+      check_label(resolver, statement, target);
+    }
   } else if (ptx_is(statement, "call") && !ptx_callee(statement)) {
     fail(resolver, statement, "this call names no function", NULL);
   }
@@ -202,8 +211,9 @@ GPtrArray *ptx_resolve(GArray *statements, char **error) {
     PtxStatement *statement = AT(PtxStatement, statements, i);
     if (statement->kind == PTX_INSTRUCTION || is_branch_table(statement)) {
       resolve_operand(&resolver, scope_at[i], &statement->guard);
-      FOR_EACH (PtxOperand, operand, statement->operands)
+      FOR_EACH (PtxOperand, operand, statement->operands) {
         resolve_operand(&resolver, scope_at[i], operand);
+      }
       check_statement(&resolver, statement, AT(PtxStatement, statements, statements->len - 1));
     } else if (statement->kind == PTX_DECLARATION) {
       declare(scope_at[i], statement);
@@ -215,7 +225,8 @@ GPtrArray *ptx_resolve(GArray *statements, char **error) {
 
 const PtxOperand *ptx_branch_targets(const PtxStatement *statement, unsigned *count) {
   *count = ptx_is(statement, "bra");
-  if (!ptx_is(statement, "brx")) return *count ? ptx_operand(statement, 0) : NULL;
+  if (!ptx_is(statement, "brx"))
+    return *count ? ptx_operand(statement, 0) : NULL;
   const PtxStatement *table = ptx_operand(statement, 1)->symbol->declaration + 1;
   *count = table->operands->len;
   return (const PtxOperand *)table->operands->data;

@@ -112,6 +112,7 @@ static const struct {
 
     {"(.*)", "\\1 %*"},
 };
+
 // clang-format on
 
 struct PtxSpellings {
@@ -145,7 +146,8 @@ static char *match_row(PtxSpellings *spellings, const char *name) {
 }
 
 static void append_operands(GString *text, unsigned first, unsigned end, const char *separator) {
-  if (first >= end && g_str_has_suffix(text->str, ", ")) g_string_truncate(text, text->len - 2);
+  if (first >= end && g_str_has_suffix(text->str, ", "))
+    g_string_truncate(text, text->len - 2);
   for (unsigned i = first; i < end; i++)
     g_string_append_printf(text, "%s$%u", i > first ? separator : "", i);
 }
@@ -153,7 +155,8 @@ static void append_operands(GString *text, unsigned first, unsigned end, const c
 const char *ptx_spell_intrinsic(PtxSpellings *spellings, const char *name, const char *type,
                                 unsigned results, unsigned arguments) {
   const char *known = g_hash_table_lookup(spellings->by_name, name);
-  if (known) return known;
+  if (known)
+    return known;
   g_autofree char *spelling = match_row(spellings, name);
   GString *text = g_string_new(NULL);
   for (const char *at = spelling; *at; at++) {
@@ -162,14 +165,29 @@ const char *ptx_spell_intrinsic(PtxSpellings *spellings, const char *name, const
       continue;
     }
     switch (*++at) {
-    case '%': g_string_append_c(text, '%'); break;
-    case 't': g_string_append(text, type); break;
-    case 'u': g_string_append_printf(text, "u%s", type + 1); break;
-    case '*': append_operands(text, 0, results + arguments, ", "); break;
-    case 'r': append_operands(text, 0, results, ", "); break;
-    case '|': append_operands(text, 0, results, "|"); break;
-    case '+': append_operands(text, results + *++at - '1', results + arguments, ", "); break;
-    default: g_string_append_printf(text, "$%u", results + *at - '1');
+    case '%':
+      g_string_append_c(text, '%');
+      break;
+    case 't':
+      g_string_append(text, type);
+      break;
+    case 'u':
+      g_string_append_printf(text, "u%s", type + 1);
+      break;
+    case '*':
+      append_operands(text, 0, results + arguments, ", ");
+      break;
+    case 'r':
+      append_operands(text, 0, results, ", ");
+      break;
+    case '|':
+      append_operands(text, 0, results, "|");
+      break;
+    case '+':
+      append_operands(text, results + *++at - '1', results + arguments, ", ");
+      break;
+    default:
+      g_string_append_printf(text, "$%u", results + *at - '1');
     }
   }
   char *finished = g_string_free(g_string_append_c(text, ';'), FALSE);

@@ -13,7 +13,8 @@ typedef struct {
 } Reader;
 
 static void fail(Reader *reader, const char *expected) {
-  if (reader->error) return;
+  if (reader->error)
+    return;
   int shown = (int)MIN(strcspn(reader->at, "\r\n"), 24);
   g_autofree char *found = g_utf8_make_valid(reader->at, shown);
   reader->error =
@@ -23,14 +24,17 @@ static void fail(Reader *reader, const char *expected) {
 }
 
 static void advance(Reader *reader, size_t count) {
-  for (; count > 0; count--) reader->line += *reader->at++ == '\n';
+  for (; count > 0; count--)
+    reader->line += *reader->at++ == '\n';
 }
 
 static bool starts(const char *at, const char *prefix) {
   return !strncmp(at, prefix, strlen(prefix));
 }
 
-static void skip_line(Reader *reader) { reader->at += strcspn(reader->at, "\r\n"); }
+static void skip_line(Reader *reader) {
+  reader->at += strcspn(reader->at, "\r\n");
+}
 
 // Skips blanks and comments, and returns the next character.
 static char peek(Reader *reader) {
@@ -41,7 +45,8 @@ static char peek(Reader *reader) {
       skip_line(reader);
     } else if (starts(reader->at, "/*")) {
       advance(reader, 2);
-      while (*reader->at && !starts(reader->at, "*/")) advance(reader, 1);
+      while (*reader->at && !starts(reader->at, "*/"))
+        advance(reader, 1);
       if (*reader->at)
         advance(reader, 2);
       else
@@ -54,47 +59,58 @@ static char peek(Reader *reader) {
 
 static bool accept(Reader *reader, const char *token) {
   peek(reader);
-  if (!starts(reader->at, token)) return false;
+  if (!starts(reader->at, token))
+    return false;
   reader->at += strlen(token);
   return true;
 }
 
 static void expect(Reader *reader, char token) {
-  if (!accept(reader, (char[]){token, 0})) fail(reader, (char[]){'\'', token, '\'', 0});
+  if (!accept(reader, (char[]){token, 0}))
+    fail(reader, (char[]){'\'', token, '\'', 0});
 }
 
-static bool starts_name(char c) { return g_ascii_isalpha(c) || c == '_' || c == '$' || c == '%'; }
+static bool starts_name(char c) {
+  return g_ascii_isalpha(c) || c == '_' || c == '$' || c == '%';
+}
 
 // Dots join only in operands (%tid.x). Inline asm also has LLVM's ${n}, ${n:x} and ${:uid}.
 static const char *read_word(Reader *reader, bool dotted) {
-  const char *start = reader->at, *at = start;
+  const char *start = reader->at;
+  const char *at = start;
   for (;;) {
-    if (starts(at, "${"))
-      at += strcspn(at, "}\n"), at += *at == '}';
-    else if (starts(at, "::"))
+    if (starts(at, "${")) {
+      at += strcspn(at, "}\n");
+      at += *at == '}';
+    } else if (starts(at, "::")) {
       at += 2;
-    else if (starts_name(*at) || g_ascii_isdigit(*at) || (dotted && *at == '.'))
+    } else if (starts_name(*at) || g_ascii_isdigit(*at) || (dotted && *at == '.')) {
       at++;
-    else
+    } else {
       break;
+    }
   }
   reader->at = at;
-  if (at == start) fail(reader, "a name");
+  if (at == start)
+    fail(reader, "a name");
   return g_string_chunk_insert_len(reader->program->strings, start, at - start);
 }
 
 static int asm_index(const char *name) {
-  if (name[0] != '$') return -1;
+  if (name[0] != '$')
+    return -1;
   const char *digits = name + 1 + (name[1] == '{');
   size_t length = strspn(digits, "0123456789");
-  if (length == 0 || length > 4 || !strchr(":}", digits[length])) return -1;
+  if (length == 0 || length > 4 || !strchr(":}", digits[length]))
+    return -1;
   return (int)g_ascii_strtoull(digits, NULL, 10);
 }
 
 static PtxOperand read_number(Reader *reader) {
   PtxOperand number = {.asm_index = -1};
   const char *at = reader->at;
-  char base = at[0] == '0' ? g_ascii_tolower(at[1]) : '\0', *end;
+  char base = at[0] == '0' ? g_ascii_tolower(at[1]) : '\0';
+  char *end;
   char after_digits = g_ascii_tolower(at[strspn(at, "0123456789")]);
   if (base == 'f' || base == 'd' || base == 'b') {
     number.value = g_ascii_strtoull(at + 2, &end, base == 'b' ? 2 : 16);
@@ -114,13 +130,15 @@ static PtxOperand read_expression(Reader *reader, int min_precedence);
 
 static PtxOperand read_unary(Reader *reader) {
   char next = peek(reader);
-  if (g_ascii_isdigit(next)) return read_number(reader);
+  if (g_ascii_isdigit(next))
+    return read_number(reader);
   if (starts_name(next)) {
     PtxOperand named = {.name = read_word(reader, true)};
     named.asm_index = asm_index(named.name);
     if ((unsigned)named.asm_index < reader->constant_count &&
-        reader->constants[named.asm_index].known)
+        reader->constants[named.asm_index].known) {
       return (PtxOperand){.asm_index = -1, .value = reader->constants[named.asm_index].value};
+    }
     return named;
   }
   if (!next || !strchr("(+-!~", next)) {
@@ -144,15 +162,24 @@ static PtxOperand read_unary(Reader *reader) {
 
 static uint64_t apply(char operator, uint64_t left, uint64_t right) {
   switch (operator) {
-  case '|': return left | right;
-  case '^': return left ^ right;
-  case '&': return left & right;
-  case '<': return left << (right & 63);
-  case '>': return left >> (right & 63);
-  case '+': return left + right;
-  case '-': return left - right;
-  case '*': return left * right;
-  default: return right ? left / right : 0;
+  case '|':
+    return left | right;
+  case '^':
+    return left ^ right;
+  case '&':
+    return left & right;
+  case '<':
+    return left << (right & 63);
+  case '>':
+    return left >> (right & 63);
+  case '+':
+    return left + right;
+  case '-':
+    return left - right;
+  case '*':
+    return left * right;
+  default:
+    return right ? left / right : 0;
   }
 }
 
@@ -162,7 +189,9 @@ static PtxOperand read_expression(Reader *reader, int min_precedence) {
     int precedence;
   } operators[] = {{"|", 1}, {"^", 2}, {"&", 3}, {"<<", 4}, {">>", 4},
                    {"+", 5}, {"-", 5}, {"*", 6}, {"/", 6}};
-  if (++reader->depth > PTX_MAX_NESTING) fail(reader, "at most 256 levels of nesting");
+
+  if (++reader->depth > PTX_MAX_NESTING)
+    fail(reader, "at most 256 levels of nesting");
   PtxOperand left = read_unary(reader);
   for (size_t i = 0; i < G_N_ELEMENTS(operators);) {
     char operator = operators[i].token[0];
@@ -174,7 +203,8 @@ static PtxOperand read_expression(Reader *reader, int min_precedence) {
       continue;
     }
     PtxOperand right = read_expression(reader, operators[i].precedence + 1);
-    if (right.name) fail(reader, "a constant");
+    if (right.name)
+      fail(reader, "a constant");
     left.value = apply(operator, left.value, right.value);
     i = 0;
   }
@@ -188,16 +218,19 @@ static void read_operand(Reader *reader, PtxStatement *statement, unsigned posit
     char close = open == '{' ? '}' : open == '[' ? ']' : ')';
     unsigned first = statement->operands->len;
     reader->at++;
-    if (++reader->depth > PTX_MAX_NESTING) fail(reader, "at most 256 levels of nesting");
+    if (++reader->depth > PTX_MAX_NESTING)
+      fail(reader, "at most 256 levels of nesting");
     if (peek(reader) != close) {
-      do read_operand(reader, statement, position, address || open == '[');
-      while (accept(reader, ","));
+      do {
+        read_operand(reader, statement, position, address || open == '[');
+      } while (accept(reader, ","));
     }
     for (unsigned i = first; open == '(' && i < statement->operands->len; i++)
       AT(PtxOperand, statement->operands, i)->listed = true;
     reader->depth--;
     expect(reader, close);
-    while (accept(reader, ".")) read_word(reader, false); // [a].unified
+    while (accept(reader, "."))
+      read_word(reader, false); // [a].unified
   } else {
     PtxOperand operand = read_expression(reader, 0);
     operand.position = position;
@@ -222,7 +255,8 @@ static void read_words(Reader *reader, PtxStatement *statement) {
   do {
     const char *word = read_word(reader, false);
     g_ptr_array_add(words, (char *)word);
-    if (!strcmp(word, "align") && g_ascii_isdigit(peek(reader))) read_number(reader);
+    if (!strcmp(word, "align") && g_ascii_isdigit(peek(reader)))
+      read_number(reader);
   } while (accept(reader, "."));
   g_ptr_array_add(words, NULL);
   g_free((void *)statement->words);
@@ -244,8 +278,9 @@ static void read_instruction(Reader *reader) {
   if (peek(reader) != ';') {
     unsigned position = 0;
     do {
-      do read_operand(reader, statement, position, false);
-      while (accept(reader, "|"));
+      do {
+        read_operand(reader, statement, position, false);
+      } while (accept(reader, "|"));
       position++;
     } while (accept(reader, ","));
   }
@@ -257,11 +292,15 @@ static void skip_until(Reader *reader, const char *ends) {
   size_t braces = 0;
   for (char next; (next = peek(reader)) && (braces > 0 || !strchr(ends, next));
        advance(reader, 1)) {
-    if (next == '{') braces++;
-    if (next == '}' && braces > 0) braces--;
-    if (next != '"') continue;
+    if (next == '{')
+      braces++;
+    if (next == '}' && braces > 0)
+      braces--;
+    if (next != '"')
+      continue;
     reader->at += 1 + strcspn(reader->at + 1, "\"\n");
-    if (!*reader->at) return;
+    if (!*reader->at)
+      return;
   }
 }
 
@@ -346,7 +385,8 @@ static void read_directive(Reader *reader) {
     } else {
       do {
         read_declared_name(reader, statement);
-        if (accept(reader, "=")) skip_until(reader, ",;");
+        if (accept(reader, "="))
+          skip_until(reader, ",;");
       } while (accept(reader, ","));
     }
     expect(reader, ';');
@@ -374,7 +414,7 @@ PtxProgram *ptx_read(const char *text, const PtxConstant *constants, unsigned co
                    .constants = constants,
                    .constant_count = constant_count,
                    .program = program};
-  for (char next; (next = peek(&reader));) {
+  for (char next; (next = peek(&reader));)
     if (next == ';')
       reader.at++;
     else if (next == '{' || next == '}')
@@ -383,10 +423,12 @@ PtxProgram *ptx_read(const char *text, const PtxConstant *constants, unsigned co
       read_directive(&reader);
     else
       read_instruction(&reader);
-  }
-  if (reader.open_braces > 0) fail(&reader, "'}'");
-  if (!reader.error) program->functions = ptx_resolve(program->statements, &reader.error);
-  if (!reader.error) return program;
+  if (reader.open_braces > 0)
+    fail(&reader, "'}'");
+  if (!reader.error)
+    program->functions = ptx_resolve(program->statements, &reader.error);
+  if (!reader.error)
+    return program;
   *error = reader.error;
   ptx_free(program);
   return NULL;

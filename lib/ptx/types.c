@@ -16,36 +16,43 @@ static const struct {
 
 // Reads `prefix` and a number of up to three digits, or returns 0.
 static unsigned read_field(const char **at, char prefix) {
-  if (**at != prefix) return 0;
+  if (**at != prefix)
+    return 0;
   size_t digits = strspn(*at + 1, "0123456789");
-  if (digits == 0 || digits > 3) return 0;
+  if (digits == 0 || digits > 3)
+    return 0;
   unsigned value = (unsigned)g_ascii_strtoull(*at + 1, NULL, 10);
   *at += 1 + digits;
   return value;
 }
 
 static PtxType parse_type(const char *word) {
-  if (!strcmp(word, "pred")) return (PtxType){TYPE_PREDICATE, 1, 1, 0, 0};
+  if (!strcmp(word, "pred"))
+    return (PtxType){TYPE_PREDICATE, 1, 1, 0, 0};
   PtxType type = {0};
   for (size_t i = 0; i < G_N_ELEMENTS(float_types) && !type.kind; i++) {
-    if (!g_str_has_prefix(word, float_types[i].name)) continue;
+    if (!g_str_has_prefix(word, float_types[i].name))
+      continue;
     type = float_types[i].type;
     word += strlen(float_types[i].name);
   }
   if (!type.kind && word[0] && strchr("bus", word[0])) {
     PtxTypeKind kind = word[0] == 'b' ? TYPE_BITS : word[0] == 'u' ? TYPE_UNSIGNED : TYPE_SIGNED;
     unsigned bits = read_field(&word, word[0]);
-    if (bits > 0 && bits <= 128) type = (PtxType){kind, bits, 1, 0, 0};
+    if (bits > 0 && bits <= 128)
+      type = (PtxType){kind, bits, 1, 0, 0};
   }
   unsigned lanes = read_field(&word, 'x');
-  if (lanes > 0 && lanes <= 16) type.lanes = lanes;
+  if (lanes > 0 && lanes <= 16)
+    type.lanes = lanes;
   return *word ? (PtxType){0} : type;
 }
 
 PtxType ptx_type(const PtxStatement *statement, unsigned n) {
   for (const char **word = statement->words + 1; *word; word++) {
     PtxType type = parse_type(*word);
-    if (type.kind && n-- == 0) return type;
+    if (type.kind && n-- == 0)
+      return type;
   }
   return (PtxType){0};
 }
@@ -54,7 +61,8 @@ PtxType ptx_last_type(const PtxStatement *statement) {
   PtxType last = {0};
   for (const char **word = statement->words + 1; *word; word++) {
     PtxType type = parse_type(*word);
-    if (type.kind) last = type;
+    if (type.kind)
+      last = type;
   }
   return last;
 }
@@ -78,7 +86,8 @@ unsigned ptx_count(const PtxStatement *statement, char prefix) {
   for (const char **word = statement->words + 1; *word; word++) {
     const char *at = *word;
     unsigned count = read_field(&at, prefix);
-    if (count && !*at) return count;
+    if (count && !*at)
+      return count;
   }
   return 1;
 }
@@ -89,7 +98,8 @@ PtxShape ptx_shape(const PtxStatement *statement) {
     PtxShape shape = {.m = read_field(&at, 'm')};
     shape.n = read_field(&at, 'n');
     shape.k = read_field(&at, 'k');
-    if (shape.m && shape.n && !*at) return shape;
+    if (shape.m && shape.n && !*at)
+      return shape;
   }
   return (PtxShape){0};
 }

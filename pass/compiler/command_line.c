@@ -7,14 +7,17 @@ static void append_words(GPtrArray *words, const char *word) {
   g_autofree char *contents = NULL;
   g_auto(GStrv) listed = NULL;
   if (word[0] == '@' && g_file_get_contents(word + 1, &contents, NULL, NULL) &&
-      g_shell_parse_argv(contents, NULL, &listed, NULL))
-    for (char **each = listed; *each; each++) g_ptr_array_add(words, g_strdup(*each));
-  else
+      g_shell_parse_argv(contents, NULL, &listed, NULL)) {
+    for (char **each = listed; *each; each++)
+      g_ptr_array_add(words, g_strdup(*each));
+  } else {
     g_ptr_array_add(words, g_strdup(word));
+  }
 }
 
 static char **command_line(pid_t process) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", process), *contents = NULL;
+  g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", process);
+  g_autofree char *contents = NULL;
   size_t size = 0;
   g_file_get_contents(path, &contents, &size, NULL);
   GPtrArray *words = g_ptr_array_new();
@@ -35,8 +38,10 @@ static char **front_end_of(char **driver) {
   g_autofree char *printed = NULL;
   g_spawn_sync(NULL, command, NULL, G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
                NULL, NULL, &printed, NULL, NULL);
-  char *job = printed ? strstr(printed, "\"-cc1\"") : NULL, **words = NULL;
-  if (job) job[strcspn(job, "\n")] = '\0';
+  char *job = printed ? strstr(printed, "\"-cc1\"") : NULL;
+  char **words = NULL;
+  if (job)
+    job[strcspn(job, "\n")] = '\0';
   return job && g_shell_parse_argv(job, NULL, &words, NULL) ? words : g_new0(char *, 1);
 }
 
@@ -44,6 +49,7 @@ CommandLines read_command_lines(bool may_ask_driver) {
   char **own = command_line(getpid());
   bool is_driver =
       own[0] && strstr(own[0], "clang") && !g_strv_contains((const char *const *)own, "-cc1");
-  if (is_driver && may_ask_driver) return (CommandLines){front_end_of(own), own};
+  if (is_driver && may_ask_driver)
+    return (CommandLines){front_end_of(own), own};
   return (CommandLines){own, command_line(getppid())};
 }

@@ -30,14 +30,20 @@ PassFunction *RegisteredPass;
 
 struct Flopmeter : PassInfoMixin<Flopmeter> {
   explicit Flopmeter(Stage When) : When(When) {}
+
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
     std::vector<const char *> Texts;
-    for (const std::string &Option : Options) Texts.push_back(Option.c_str());
+    for (const std::string &Option : Options)
+      Texts.push_back(Option.c_str());
     Texts.push_back(nullptr);
     return RegisteredPass(wrap(&M), When, Texts.data()) ? PreservedAnalyses::none()
                                                         : PreservedAnalyses::all();
   }
-  static bool isRequired() { return true; }
+
+  static bool isRequired() {
+    return true;
+  }
+
   Stage When;
 };
 
@@ -49,7 +55,8 @@ void registerCallbacks(PassBuilder &Builder) {
       [](ModulePassManager &Passes, auto...) { Passes.addPass(Flopmeter(STAGE_AFTER_OPTIMISER)); });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-        if (Name == "flopmeter") Passes.addPass(Flopmeter(STAGE_BY_NAME));
+        if (Name == "flopmeter")
+          Passes.addPass(Flopmeter(STAGE_BY_NAME));
         return Name == "flopmeter";
       });
 }
@@ -60,13 +67,17 @@ extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetP
   return {LLVM_PLUGIN_API_VERSION, "flopmeter", FLOPMETER_VERSION, registerCallbacks};
 }
 
-void llvm_register_pass(PassFunction *pass) { RegisteredPass = pass; }
+void llvm_register_pass(PassFunction *pass) {
+  RegisteredPass = pass;
+}
 
 void llvm_report_error(LLVMContextRef context, const char *message) {
   unwrap(context)->emitError(message);
 }
 
-char *llvm_demangle(const char *symbol) { return strdup(demangle(symbol).c_str()); }
+char *llvm_demangle(const char *symbol) {
+  return strdup(demangle(symbol).c_str());
+}
 
 void llvm_keep_global(LLVMValueRef global) {
   appendToCompilerUsed(*unwrap<GlobalValue>(global)->getParent(), {unwrap<GlobalValue>(global)});
@@ -109,9 +120,13 @@ void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed) {
       allowed ? FPOpFusion::Fast : FPOpFusion::Standard;
 }
 
-bool llvm_has_short_offload_entries(void) { return LLVM_VERSION_MAJOR < 20; }
+bool llvm_has_short_offload_entries(void) {
+  return LLVM_VERSION_MAJOR < 20;
+}
 
-bool llvm_points_into_parameters(void) { return LLVM_VERSION_MAJOR >= 20; }
+bool llvm_points_into_parameters(void) {
+  return LLVM_VERSION_MAJOR >= 20;
+}
 
 #if LLVM_VERSION_MAJOR >= 21
 
@@ -132,20 +147,28 @@ void llvm_limit_registers(LLVMValueRef kernel, unsigned registers) {
 bool llvm_is_grid_constant(LLVMValueRef parameter) {
   Argument *Parameter = unwrap<Argument>(parameter);
   Function *Kernel = Parameter->getParent();
-  for (MDNode *Note : Kernel->getParent()->getOrInsertNamedMetadata("nvvm.annotations")->operands())
-    if (mdconst::dyn_extract_or_null<Function>(Note->getOperand(0)) == Kernel)
-      for (unsigned Key = 1; Key + 1 < Note->getNumOperands(); Key += 2)
-        if (Note->getOperand(Key).equalsStr("grid_constant"))
+  for (MDNode *Note :
+       Kernel->getParent()->getOrInsertNamedMetadata("nvvm.annotations")->operands()) {
+    if (mdconst::dyn_extract_or_null<Function>(Note->getOperand(0)) == Kernel) {
+      for (unsigned Key = 1; Key + 1 < Note->getNumOperands(); Key += 2) {
+        if (Note->getOperand(Key).equalsStr("grid_constant")) {
           for (const MDOperand &Position : cast<MDNode>(Note->getOperand(Key + 1))->operands())
             if (mdconst::extract<ConstantInt>(Position)->equalsInt(Parameter->getArgNo() + 1))
               return true;
+        }
+      }
+    }
+  }
   return false;
 }
 
 void llvm_mark_kernels(LLVMModuleRef module) {
-  for (MDNode *Note : unwrap(module)->getOrInsertNamedMetadata("nvvm.annotations")->operands())
-    if (auto *Kernel = mdconst::dyn_extract_or_null<Function>(Note->getOperand(0)))
-      if (Note->getOperand(1).equalsStr("kernel")) Kernel->setCallingConv(CallingConv::PTX_Kernel);
+  for (MDNode *Note : unwrap(module)->getOrInsertNamedMetadata("nvvm.annotations")->operands()) {
+    if (auto *Kernel = mdconst::dyn_extract_or_null<Function>(Note->getOperand(0))) {
+      if (Note->getOperand(1).equalsStr("kernel"))
+        Kernel->setCallingConv(CallingConv::PTX_Kernel);
+    }
+  }
 }
 
 // Of several notes the backend takes the first, which is the user's own limit. It has cached the

@@ -10,7 +10,8 @@ char *demangle_symbol(const char *symbol) {
   g_autofree char *plain = g_strdup(symbol);
   for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
     char *suffix = g_strrstr(plain, suffixes[i]);
-    if (suffix) *suffix = '\0';
+    if (suffix)
+      *suffix = '\0';
   }
   char *whole = llvm_demangle(plain);
   char *name = g_strdup(g_str_has_prefix(whole, "void ") ? whole + strlen("void ") : whole);

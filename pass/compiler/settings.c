@@ -16,7 +16,8 @@ static void add_system_folder(Settings *settings, const char *path) {
 
 // Such as "3", "fast" or "s".
 static char optimisation_level(const char *name) {
-  if (g_ascii_isdigit(name[0])) return MIN(name[0], '3');
+  if (g_ascii_isdigit(name[0]))
+    return MIN(name[0], '3');
   return name[0] == 'f' ? '3' : '2';
 }
 
@@ -40,21 +41,39 @@ static SettingName setting_named_in(const char *option) {
                                          [FLAGS] = "flags=",   [SYSTEM_FOLDER] = "system-folder=",
                                          [PTXAS] = "ptxas=",   [PTXAS_FLAG] = "ptxas-flag="};
   SettingName name = 0;
-  while (name < NO_SETTING && strncmp(option, prefixes[name], strlen(prefixes[name])) != 0) name++;
+  while (name < NO_SETTING && strncmp(option, prefixes[name], strlen(prefixes[name])) != 0)
+    name++;
   return name;
 }
 
 static void apply_setting(Settings *settings, SettingName name, const char *value) {
   switch (name) {
-  case RDC: settings->open_world = !strcmp(value, "1"); break;
-  case OPTIMISATION: settings->optimisation = optimisation_level(value); break;
-  case FUSION: settings->fuses = !strcmp(value, "1"); break;
-  case UNIT_ID: replace_text(&settings->unit_id, value); break;
-  case FLAGS: replace_text(&settings->flags, value); break;
-  case SYSTEM_FOLDER: add_system_folder(settings, value); break;
-  case PTXAS: replace_text(&settings->ptxas, value); break;
-  case PTXAS_FLAG: g_ptr_array_add(settings->ptxas_flags, g_strdup(value)); break;
-  case NO_SETTING: g_assert_not_reached();
+  case RDC:
+    settings->open_world = !strcmp(value, "1");
+    break;
+  case OPTIMISATION:
+    settings->optimisation = optimisation_level(value);
+    break;
+  case FUSION:
+    settings->fuses = !strcmp(value, "1");
+    break;
+  case UNIT_ID:
+    replace_text(&settings->unit_id, value);
+    break;
+  case FLAGS:
+    replace_text(&settings->flags, value);
+    break;
+  case SYSTEM_FOLDER:
+    add_system_folder(settings, value);
+    break;
+  case PTXAS:
+    replace_text(&settings->ptxas, value);
+    break;
+  case PTXAS_FLAG:
+    g_ptr_array_add(settings->ptxas_flags, g_strdup(value));
+    break;
+  case NO_SETTING:
+    g_assert_not_reached();
   }
 }
 
@@ -69,8 +88,10 @@ static bool set_option(Options *options, const char *word) {
                {"audit", offsetof(Options, audit)},
                {"blocks", offsetof(Options, blocks)},
                {"uncounted", offsetof(Options, uncounted)}};
+
   for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-    if (strcmp(known[i].name, word) != 0) continue;
+    if (strcmp(known[i].name, word) != 0)
+      continue;
     *(bool *)((char *)options + known[i].offset) = true;
     return true;
   }
@@ -79,10 +100,12 @@ static bool set_option(Options *options, const char *word) {
 
 char *read_options(Options *options, const char *const *given) {
   for (; *given; given++) {
-    if (setting_named_in(*given) != NO_SETTING) continue;
+    if (setting_named_in(*given) != NO_SETTING)
+      continue;
     g_auto(GStrv) words = g_strsplit(*given, ",", 0);
     for (char **word = words; *word; word++)
-      if (**word && !set_option(options, *word)) return g_strdup(*word);
+      if (**word && !set_option(options, *word))
+        return g_strdup(*word);
   }
   return NULL;
 }
@@ -100,21 +123,24 @@ static bool bears_on_counts(const char *word) {
 // The front end links libdevice, whose path shows where the toolkit is.
 static void find_toolkit(Settings *settings, const char *bitcode) {
   const char *libdevice = g_strrstr(bitcode, "/nvvm/libdevice/");
-  if (!libdevice || settings->ptxas) return;
+  if (!libdevice || settings->ptxas)
+    return;
   g_autofree char *toolkit = g_strndup(bitcode, libdevice - bitcode);
   settings->ptxas = g_strconcat(toolkit, "/bin/ptxas", NULL);
   g_ptr_array_add(settings->system_folders, g_strconcat(toolkit, "/include/", NULL));
 }
 
 static void read_front_end(Settings *settings, const char *const *words) {
-  if (!g_strv_contains(words, "-cc1")) return;
+  if (!g_strv_contains(words, "-cc1"))
+    return;
   settings->open_world = g_strv_contains(words, "-fgpu-rdc");
   settings->relocatable_cuda = settings->open_world && g_strv_contains(words, "-aux-triple");
   g_autoptr(GString) flags = g_string_new(NULL);
   for (; *words; words++) {
     const char *word = words[0];
     const char *next = words[1] ? words[1] : "";
-    if (bears_on_counts(word)) g_string_append_printf(flags, flags->len ? " %s" : "%s", word);
+    if (bears_on_counts(word))
+      g_string_append_printf(flags, flags->len ? " %s" : "%s", word);
     if (g_str_has_prefix(word, "-O"))
       settings->optimisation = optimisation_level(word + strlen("-O"));
     else if (g_str_has_prefix(word, "-ffp-contract="))
@@ -155,13 +181,15 @@ Settings settings_read(const char *const *given, bool is_device) {
 
   CommandLines lines = read_command_lines(is_device);
   read_front_end(&settings, (const char *const *)lines.front_end);
-  if (settings.ptxas && !is_ptxas_given) read_driver(&settings, lines.driver);
+  if (settings.ptxas && !is_ptxas_given)
+    read_driver(&settings, lines.driver);
   g_strfreev(lines.front_end);
   g_strfreev(lines.driver);
 
   for (const char *const *option = given; *option; option++) {
     SettingName name = setting_named_in(*option);
-    if (name != NO_SETTING) apply_setting(&settings, name, strchr(*option, '=') + 1);
+    if (name != NO_SETTING)
+      apply_setting(&settings, name, strchr(*option, '=') + 1);
   }
   return settings;
 }

@@ -5,7 +5,8 @@
 char *target_attribute(LLVMModuleRef module, const char *name) {
   FOR_EACH_FUNCTION (function, module) {
     char *value = LLVMIsDeclaration(function) ? NULL : ir_string_attribute(function, name);
-    if (value) return value;
+    if (value)
+      return value;
   }
   return g_strdup("");
 }
@@ -13,7 +14,8 @@ char *target_attribute(LLVMModuleRef module, const char *name) {
 LLVMTargetMachineRef target_machine(LLVMModuleRef module, const Settings *settings) {
   const char *triple = LLVMGetTarget(module);
   LLVMTargetRef target = LLVMGetTargetFromName("nvptx64");
-  if (!target) return NULL;
+  if (!target)
+    return NULL;
   g_autofree char *cpu = target_attribute(module, "target-cpu");
   g_autofree char *features = target_attribute(module, "target-features");
   LLVMTargetMachineRef machine =

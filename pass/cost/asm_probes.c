@@ -6,18 +6,21 @@
 static void append_renumbered(GString *out, const char *text, size_t length, unsigned results,
                               unsigned shift) {
   for (const char *at = text, *end = text + length; at < end;) {
-    size_t prefix = *at != '$' ? 1 : at[1] == '$' || at[1] == '{' ? 2 : 1;
+    bool is_escape = *at == '$' && (at[1] == '$' || at[1] == '{');
+    size_t prefix = is_escape ? 2 : 1;
     bool is_operand = *at == '$' && at[1] != '$' && g_ascii_isdigit(at[prefix]);
     g_string_append_len(out, at, (ssize_t)prefix);
     at += prefix;
-    if (!is_operand) continue;
+    if (!is_operand)
+      continue;
     unsigned index = (unsigned)g_ascii_strtoull(at, (char **)&at, 10);
     g_string_append_printf(out, "%u", index < results ? index : index + shift);
   }
 }
 
 static char *operand_text(const PtxCall *call, const PtxOperand *operand, unsigned shift) {
-  if (!operand->name) return g_strdup_printf("%" G_GUINT64_FORMAT, operand->value);
+  if (!operand->name)
+    return g_strdup_printf("%" G_GUINT64_FORMAT, operand->value);
   GString *text = g_string_new(operand->negated ? "!" : "");
   append_renumbered(text, operand->name, strlen(operand->name), call->results, shift);
   return g_string_free(text, FALSE);
@@ -29,7 +32,8 @@ static void append_probe(GString *out, const PtxCall *call, const Probe *probe, 
   g_autofree char *condition = guarded ? operand_text(call, &probe->statement->guard, shift) : NULL;
   g_autofree char *guard = guarded ? g_strconcat("@", condition, " ", NULL) : g_strdup("");
   if (probe->kind == PROBE_ADDRESS) {
-    if (!probe->charge.address->name) return; // It is all offset.
+    if (!probe->charge.address->name)
+      return; // It is all offset.
     g_autofree char *address = operand_text(call, probe->charge.address, shift);
     g_string_append_printf(out, "%s%s $%u, %s; ", guard,
                            probe->is_narrow ? "cvt.u64.u32" : "mov.u64", result, address);
@@ -73,15 +77,20 @@ static GString *extend_constraints(LLVMValueRef assembly, unsigned results, unsi
   size_t length;
   g_auto(GStrv) old = g_strsplit(LLVMGetInlineAsmConstraintString(assembly, &length), ",", 0);
   GString *constraints = g_string_new(NULL);
-  for (unsigned i = 0; i < results; i++) g_string_append_printf(constraints, "%s,", old[i]);
-  for (unsigned i = 0; i < added; i++) g_string_append(constraints, "=&l,");
-  for (unsigned i = results; old[i]; i++) g_string_append_printf(constraints, "%s,", old[i]);
+  for (unsigned i = 0; i < results; i++)
+    g_string_append_printf(constraints, "%s,", old[i]);
+  for (unsigned i = 0; i < added; i++)
+    g_string_append(constraints, "=&l,");
+  for (unsigned i = results; old[i]; i++)
+    g_string_append_printf(constraints, "%s,", old[i]);
   return g_string_truncate(constraints, constraints->len - 1);
 }
 
 void add_probes(const Ir *ir, PtxCall *call, GArray *probes) {
-  LLVMValueRef old = call->call, assembly = LLVMGetCalledValue(old);
-  unsigned total = call->results + probes->len, arguments = call->operands - call->results;
+  LLVMValueRef old = call->call;
+  LLVMValueRef assembly = LLVMGetCalledValue(old);
+  unsigned total = call->results + probes->len;
+  unsigned arguments = call->operands - call->results;
   g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, total + arguments + 1);
   for (unsigned i = 0; i < total; i++)
     types[i] = i < call->results ? ptx_call_result_type(call, i) : ir->i64;
@@ -109,7 +118,8 @@ void add_probes(const Ir *ir, PtxCall *call, GArray *probes) {
     values[i] = total == 1 ? replacement : LLVMBuildExtractValue(ir->builder, replacement, i, "");
   for (unsigned i = 0; i < probes->len; i++)
     AT(Probe, probes, i)->value = values[call->results + i];
-  if (call->results > 0) LLVMReplaceAllUsesWith(old, ptx_call_pack_results(ir, call, values));
+  if (call->results > 0)
+    LLVMReplaceAllUsesWith(old, ptx_call_pack_results(ir, call, values));
   LLVMInstructionEraseFromParent(old);
   call->call = replacement;
 }

@@ -7,8 +7,9 @@
 
 static void add_charge(Costing *costing, Charge added) {
   if (added.amount == 0 ||
-      (costing->pass->options.source_level && !metric_has(added.metric, AT_SOURCE_LEVEL)))
+      (costing->pass->options.source_level && !metric_has(added.metric, AT_SOURCE_LEVEL))) {
     return;
+  }
   if (added.times && LLVMIsAConstantInt(added.times)) {
     added.amount *= (int64_t)LLVMConstIntGetZExtValue(added.times);
     added.times = NULL;
@@ -31,7 +32,8 @@ void charge_named(Costing *costing, Metric metric, const char *label, LLVMValueR
 }
 
 LLVMValueRef multiply_times(const Costing *costing, LLVMValueRef left, LLVMValueRef right) {
-  if (!left || !right) return left ? left : right;
+  if (!left || !right)
+    return left ? left : right;
   const Ir *ir = &costing->pass->ir;
   LLVMPositionBuilderBefore(ir->builder, costing->end);
   left = LLVMBuildZExtOrBitCast(ir->builder, left, ir->i64, "");
@@ -45,26 +47,33 @@ static LLVMValueRef space_test(Costing *costing, LLVMValueRef address, Space spa
                                bool always_used) {
   LLVMValueRef key = always_used ? pointer_base(address) : address;
   LLVMValueRef *tests = g_hash_table_lookup(costing->space_tests, key);
-  if (!tests)
-    g_hash_table_insert(costing->space_tests, key,
-                        (void *)(tests = g_new0(LLVMValueRef, SPACE_GENERIC)));
+  if (!tests) {
+    tests = g_new0(LLVMValueRef, SPACE_GENERIC);
+    g_hash_table_insert(costing->space_tests, key, (void *)tests);
+  }
   LLVMPositionBuilderBefore(costing->pass->ir.builder, costing->end);
-  if (!tests[space]) tests[space] = build_space_test(&costing->pass->ir, address, space);
+  if (!tests[space])
+    tests[space] = build_space_test(&costing->pass->ir, address, space);
   return tests[space];
 }
 
 void charge_access(Costing *costing, AccessKind kind, LLVMValueRef address, int64_t bytes,
                    LLVMValueRef times) {
-  if (costing->pass->options.source_level) return;
+  if (costing->pass->options.source_level)
+    return;
   unsigned spaces = spaces_of_access(costing->pass, costing->unit, address, kind);
+  g_assert(spaces != 0 && !(spaces & space_bit(SPACE_GENERIC)));
   Space usual = g_bit_nth_lsf(spaces, -1);
-  if (usual == SPACE_PARAMETER) return;
+  if (usual == SPACE_PARAMETER)
+    return;
   charge(costing, byte_metric(usual, kind), bytes, times);
   for (Space space = usual + 1; space <= SPACE_PARAMETER; space++) {
-    if (!(spaces & space_bit(space))) continue;
+    if (!(spaces & space_bit(space)))
+      continue;
     LLVMValueRef there =
         multiply_times(costing, times, space_test(costing, address, space, !times));
-    if (space != SPACE_PARAMETER) charge(costing, byte_metric(space, kind), bytes, there);
+    if (space != SPACE_PARAMETER)
+      charge(costing, byte_metric(space, kind), bytes, there);
     charge(costing, byte_metric(usual, kind), -bytes, there);
   }
 }

@@ -35,6 +35,7 @@ static const struct {
     {"readcyclecounter"}, {"readsteadycounter"}, {"sideeffect"}, {"stackrestore"}, {"stacksave"},
     {"strip"}, {"trap"}, {"ubsantrap"}, {"va_copy"}, {"va_end"}, {"va_start"}, {"var"},
 };
+
 // clang-format on
 
 static int64_t size_of(const Costing *costing, LLVMTypeRef type) {
@@ -55,11 +56,21 @@ static void charge_flops(Costing *costing, LLVMTypeRef type, FlopOperation opera
                          unsigned count) {
   Precision precision;
   switch (LLVMGetTypeKind(ir_lane_type(type))) {
-  case LLVMDoubleTypeKind: precision = PRECISION_FP64; break;
-  case LLVMFloatTypeKind: precision = PRECISION_FP32; break;
-  case LLVMHalfTypeKind: precision = PRECISION_FP16; break;
-  case LLVMBFloatTypeKind: precision = PRECISION_BF16; break;
-  default: charge_unknown(costing); return;
+  case LLVMDoubleTypeKind:
+    precision = PRECISION_FP64;
+    break;
+  case LLVMFloatTypeKind:
+    precision = PRECISION_FP32;
+    break;
+  case LLVMHalfTypeKind:
+    precision = PRECISION_FP16;
+    break;
+  case LLVMBFloatTypeKind:
+    precision = PRECISION_BF16;
+    break;
+  default:
+    charge_unknown(costing);
+    return;
   }
   charge(costing, flop_metric(precision, operation), (int64_t)count * flops_per_lane(operation),
          NULL);
@@ -67,7 +78,8 @@ static void charge_flops(Costing *costing, LLVMTypeRef type, FlopOperation opera
 
 // Logic on conditions is not arithmetic.
 static void charge_integer(Costing *costing, LLVMTypeRef type, unsigned count) {
-  if (ir_lane_type(type) != costing->pass->ir.i1) charge(costing, METRIC_INT_OPS, count, NULL);
+  if (ir_lane_type(type) != costing->pass->ir.i1)
+    charge(costing, METRIC_INT_OPS, count, NULL);
 }
 
 // The vectoriser's horizontal operations: n lanes take n - 1 steps, and one more from a start
@@ -96,25 +108,35 @@ static void cost_intrinsic(Costing *costing) {
     cost_reduction(costing, name + strlen("vector.reduce."));
     return;
   }
-  size_t length = strcspn(name, "."), row = 0;
+  size_t length = strcspn(name, ".");
+  size_t row = 0;
   while (row < G_N_ELEMENTS(intrinsics) &&
-         (strncmp(intrinsics[row].name, name, length) != 0 || intrinsics[row].name[length]))
+         (strncmp(intrinsics[row].name, name, length) != 0 || intrinsics[row].name[length])) {
     row++;
+  }
   if (row == G_N_ELEMENTS(intrinsics)) {
     charge_unknown(costing);
     return;
   }
-  if (intrinsics[row].class == FREE) return;
+  if (intrinsics[row].class == FREE)
+    return;
   LLVMValueRef first = LLVMGetOperand(call, 0);
   LLVMTypeRef type = LLVMTypeOf(first);
   switch (intrinsics[row].class) {
-  case FLOP: charge_flops(costing, type, intrinsics[row].operation, ir_lane_count(type)); break;
-  case INTEGER: charge_integer(costing, type, ir_lane_count(type)); break;
-  case CONVERT: charge(costing, METRIC_CONVERSIONS, ir_lane_count(type), NULL); break;
+  case FLOP:
+    charge_flops(costing, type, intrinsics[row].operation, ir_lane_count(type));
+    break;
+  case INTEGER:
+    charge_integer(costing, type, ir_lane_count(type));
+    break;
+  case CONVERT:
+    charge(costing, METRIC_CONVERSIONS, ir_lane_count(type), NULL);
+    break;
   case COPY:
     charge_access(costing, ACCESS_LOAD, LLVMGetOperand(call, 1), 1, LLVMGetOperand(call, 2));
     G_GNUC_FALLTHROUGH;
-  default: charge_access(costing, ACCESS_STORE, first, 1, LLVMGetOperand(call, 2));
+  default:
+    charge_access(costing, ACCESS_STORE, first, 1, LLVMGetOperand(call, 2));
   }
 }
 
@@ -126,10 +148,12 @@ static void cost_arguments(Costing *costing) {
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMValueRef argument = LLVMGetOperand(call, i);
     LLVMTypeRef structure = by_value_argument_type(call, i);
-    if (structure) charge_access(costing, ACCESS_LOAD, argument, size_of(costing, structure), NULL);
-    if (i >= fixed)
+    if (structure)
+      charge_access(costing, ACCESS_LOAD, argument, size_of(costing, structure), NULL);
+    if (i >= fixed) {
       charge(costing, METRIC_LOCAL_STORE,
              size_of(costing, structure ? structure : LLVMTypeOf(argument)), NULL);
+    }
   }
 }
 
@@ -147,15 +171,24 @@ static void cost_call(Costing *costing) {
   if (calls_indirect_callee(costing->pass, costing->unit, call))
     charge(costing, METRIC_OPEN_CALLS, 1, NULL);
   switch (call_kind(costing->pass, call)) {
-  case CALL_PTX: cost_ptx(costing); break;
-  case CALL_INTRINSIC: cost_intrinsic(costing); break;
+  case CALL_PTX:
+    cost_ptx(costing);
+    break;
+  case CALL_INTRINSIC:
+    cost_intrinsic(costing);
+    break;
   case CALL_SYSTEM:
     charge_named(costing, METRIC_SYSTEM_CALLS, ir_name(ir_callee(call)), NULL);
     break;
-  case CALL_MATH: cost_maths(costing); break;
+  case CALL_MATH:
+    cost_maths(costing);
+    break;
   case CALL_DIRECT:
-  case CALL_OPEN: cost_arguments(costing); break;
-  default: break;
+  case CALL_OPEN:
+    cost_arguments(costing);
+    break;
+  default:
+    break;
   }
 }
 
@@ -173,12 +206,14 @@ static void cost_memory(Costing *costing, AccessKind kind, unsigned address_oper
 // Registers cannot be indexed at run time, so a vector that fills several goes through local memory.
 static void cost_vector_element(Costing *costing, bool inserts) {
   enum { REGISTER_BYTES = 4 };
+
   LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(costing->instruction, 0));
   int64_t whole = size_of(costing, type);
   int64_t element = size_of(costing, ir_lane_type(type));
   if (LLVMIsAConstant(LLVMGetOperand(costing->instruction, inserts ? 2 : 1)) ||
-      whole <= REGISTER_BYTES)
+      whole <= REGISTER_BYTES) {
     return;
+  }
   charge(costing, METRIC_LOCAL_STORE, inserts ? whole + element : whole, NULL);
   charge(costing, METRIC_LOCAL_LOAD, inserts ? whole : element, NULL);
 }
@@ -187,9 +222,10 @@ void cost_entry(Costing *costing) {
   LLVMValueRef function = costing->member->function;
   for (unsigned i = 0; !ir_is_kernel(function) && i < LLVMCountParams(function); i++) {
     LLVMValueRef parameter = LLVMGetParam(function, i);
-    if (is_copied_by_callee(costing->pass, parameter))
+    if (is_copied_by_callee(costing->pass, parameter)) {
       charge(costing, METRIC_LOCAL_STORE, size_of(costing, by_value_parameter_type(parameter)),
              NULL);
+    }
   }
 }
 
@@ -199,13 +235,19 @@ void cost_instruction(Costing *costing) {
   unsigned lanes = ir_lane_count(type);
   switch (ir_opcode(instruction)) {
   case LLVMFAdd:
-  case LLVMFSub: charge_flops(costing, type, FLOP_ADD, lanes); break;
-  case LLVMFMul: charge_flops(costing, type, FLOP_MUL, lanes); break;
+  case LLVMFSub:
+    charge_flops(costing, type, FLOP_ADD, lanes);
+    break;
+  case LLVMFMul:
+    charge_flops(costing, type, FLOP_MUL, lanes);
+    break;
   case LLVMFDiv:
     charge_flops(costing, type, is_one(LLVMGetOperand(instruction, 0)) ? FLOP_RCP : FLOP_DIV,
                  lanes);
     break;
-  case LLVMFRem: charge_flops(costing, type, FLOP_REM, lanes); break;
+  case LLVMFRem:
+    charge_flops(costing, type, FLOP_REM, lanes);
+    break;
   case LLVMAdd:
   case LLVMSub:
   case LLVMMul:
@@ -218,30 +260,45 @@ void cost_instruction(Costing *costing) {
   case LLVMAShr:
   case LLVMAnd:
   case LLVMOr:
-  case LLVMXor: charge_integer(costing, type, lanes); break;
+  case LLVMXor:
+    charge_integer(costing, type, lanes);
+    break;
   case LLVMFPToUI:
   case LLVMFPToSI:
   case LLVMUIToFP:
   case LLVMSIToFP:
   case LLVMFPTrunc:
-  case LLVMFPExt: charge(costing, METRIC_CONVERSIONS, lanes, NULL); break;
+  case LLVMFPExt:
+    charge(costing, METRIC_CONVERSIONS, lanes, NULL);
+    break;
   case LLVMBr:
   case LLVMSwitch:
     charge(costing, METRIC_BRANCHES, LLVMGetNumSuccessors(instruction) > 1, NULL);
     break;
-  case LLVMLoad: cost_memory(costing, ACCESS_LOAD, 0, instruction); break;
-  case LLVMStore: cost_memory(costing, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0)); break;
+  case LLVMLoad:
+    cost_memory(costing, ACCESS_LOAD, 0, instruction);
+    break;
+  case LLVMStore:
+    cost_memory(costing, ACCESS_STORE, 1, LLVMGetOperand(instruction, 0));
+    break;
   case LLVMAtomicRMW:
     if (LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd ||
-        LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFSub)
+        LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFSub) {
       charge_flops(costing, type, FLOP_ATOMIC, lanes);
+    }
     G_GNUC_FALLTHROUGH;
   case LLVMAtomicCmpXchg:
     cost_memory(costing, ACCESS_ATOMIC, 0, LLVMGetOperand(instruction, 1));
     break;
-  case LLVMCall: cost_call(costing); break;
-  case LLVMExtractElement: cost_vector_element(costing, false); break;
-  case LLVMInsertElement: cost_vector_element(costing, true); break;
+  case LLVMCall:
+    cost_call(costing);
+    break;
+  case LLVMExtractElement:
+    cost_vector_element(costing, false);
+    break;
+  case LLVMInsertElement:
+    cost_vector_element(costing, true);
+    break;
   case LLVMRet:
   case LLVMUnreachable:
   case LLVMFNeg:
@@ -255,8 +312,10 @@ void cost_instruction(Costing *costing) {
   case LLVMFence:
   case LLVMShuffleVector:
   case LLVMExtractValue:
-  case LLVMInsertValue: break;
+  case LLVMInsertValue:
+    break;
   default:
-    if (!LLVMIsACastInst(instruction)) charge_unknown(costing);
+    if (!LLVMIsACastInst(instruction))
+      charge_unknown(costing);
   }
 }

@@ -4,7 +4,8 @@
 
 // Whether it moves data through the caches or shared memory, where --detail would want to see it.
 static bool is_memory_traffic(const PtxCharge *cost) {
-  if (cost->is_access) return cost->space <= SPACE_SHARED || cost->space == SPACE_GENERIC;
+  if (cost->is_access)
+    return cost->space <= SPACE_SHARED || cost->space == SPACE_GENERIC;
   return cost->metric == METRIC_TEXTURE_FETCHES || cost->metric == METRIC_SURFACE_LOAD ||
          cost->metric == METRIC_SURFACE_STORE;
 }
@@ -37,5 +38,7 @@ void cost_ptx(Costing *costing) {
   g_autoptr(GArray) items =
       list_ptx_items(&pass->ir, call, pass->options.source_level ? FOR_SOURCE_LEVEL : FOR_COUNTING);
   costing->instruction = call->call;
-  FOR_EACH (PtxItem, item, items) charge_item(costing, item);
+  FOR_EACH (PtxItem, item, items) {
+    charge_item(costing, item);
+  }
 }

@@ -37,14 +37,16 @@ static unsigned address_bits(const Listing *listing, const PtxOperand *address) 
                            : LLVMTypeOf(call->inputs[address->asm_index]);
     return LLVMSizeOfTypeInBits(listing->ir->layout, type);
   }
-  if (!address->symbol || address->symbol->kind == SYMBOL_VARIABLE) return 64;
+  if (!address->symbol || address->symbol->kind == SYMBOL_VARIABLE)
+    return 64;
   bool is_register = address->symbol->kind == SYMBOL_REGISTER;
   return is_register ? ptx_last_type(address->symbol->declaration).bits : 0;
 }
 
 // A probe tells only of the last time that a statement ran.
 static bool is_traceable(const Listing *listing, const PtxCharge *charge) {
-  if (!charge->is_access || !charge->address || charge->layout == LAYOUT_OPAQUE) return false;
+  if (!charge->is_access || !charge->address || charge->layout == LAYOUT_OPAQUE)
+    return false;
   const PtxOperand *stride = charge->tile.stride;
   bool has_stride = !stride || !stride->name || ptx_call_argument(listing->call, stride);
   return !listing->loops && !listing->exits && has_stride && address_bits(listing, charge->address);
@@ -53,9 +55,10 @@ static bool is_traceable(const Listing *listing, const PtxCharge *charge) {
 static int probe_for(Listing *listing, ProbeKind kind, const PtxItem *item) {
   GArray *probes = listing->probes;
   const Probe *last = probes->len > 0 ? AT(Probe, probes, probes->len - 1) : NULL;
-  if (!last || kind != PROBE_EXECUTED || last->kind != kind || last->statement != item->statement)
+  if (!last || kind != PROBE_EXECUTED || last->kind != kind || last->statement != item->statement) {
     PUSH(Probe, probes, .kind = kind, .statement = item->statement, .charge = item->charge,
          .is_narrow = kind == PROBE_ADDRESS && address_bits(listing, item->charge.address) == 32);
+  }
   return (int)probes->len - 1;
 }
 
@@ -72,8 +75,9 @@ static ProbeNumbers plan_item(Listing *listing, PtxItem *item) {
   bool address_inside = needs_address && !ptx_call_argument(call, charge->address);
   ProbeNumbers numbers = {NO_PROBE, NO_PROBE};
   if ((listing->exits && (conditional || scaled_inside || address_inside)) ||
-      (address_inside && listing->loops))
+      (address_inside && listing->loops)) {
     return numbers;
+  }
 
   item->is_knowable = true;
   item->times = ptx_call_argument(call, charge->scale_by);
@@ -82,12 +86,14 @@ static ProbeNumbers plan_item(Listing *listing, PtxItem *item) {
     numbers.times = probe_for(listing, PROBE_SCALED, item);
   else if (conditional)
     numbers.times = probe_for(listing, is_decision ? PROBE_REACHED : PROBE_EXECUTED, item);
-  if (address_inside) numbers.address = probe_for(listing, PROBE_ADDRESS, item);
+  if (address_inside)
+    numbers.address = probe_for(listing, PROBE_ADDRESS, item);
   return numbers;
 }
 
 static bool is_wanted(const PtxItem *item, Purpose purpose) {
-  if (purpose == FOR_TRACING) return item->is_traceable;
+  if (purpose == FOR_TRACING)
+    return item->is_traceable;
   return purpose == FOR_COUNTING || !item->charge.is_access;
 }
 
@@ -104,21 +110,26 @@ GArray *list_ptx_items(const Ir *ir, PtxCall *call, Purpose purpose) {
     for (unsigned i = 0; i < cost.count; i++) {
       PtxItem item = {statement, cost.charges[i],
                       .is_traceable = is_traceable(&listing, &cost.charges[i])};
-      if (!is_wanted(&item, purpose)) continue;
+      if (!is_wanted(&item, purpose))
+        continue;
       ProbeNumbers planned = {NO_PROBE, NO_PROBE};
-      if (!past_exit) planned = plan_item(&listing, &item);
+      if (!past_exit)
+        planned = plan_item(&listing, &item);
       g_array_append_val(items, item);
       g_array_append_val(numbers, planned);
     }
     past_exit |= ptx_leaves(statement);
   }
 
-  if (probes->len > 0) add_probes(ir, call, probes);
+  if (probes->len > 0)
+    add_probes(ir, call, probes);
   for (unsigned i = 0; i < items->len; i++) {
     PtxItem *item = AT(PtxItem, items, i);
     ProbeNumbers planned = *AT(ProbeNumbers, numbers, i);
-    if (planned.times != NO_PROBE) item->times = AT(Probe, probes, planned.times)->value;
-    if (planned.address != NO_PROBE) item->address = AT(Probe, probes, planned.address)->value;
+    if (planned.times != NO_PROBE)
+      item->times = AT(Probe, probes, planned.times)->value;
+    if (planned.address != NO_PROBE)
+      item->address = AT(Probe, probes, planned.address)->value;
   }
   return items;
 }

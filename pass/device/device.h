@@ -13,7 +13,9 @@
 // The pass renames and defines this.
 extern __attribute__((address_space(1))) ModuleHeader flopmeter_this_module;
 
-static inline uint32_t grid_id(void) { return __nvvm_read_ptx_sreg_gridid(); }
+static inline uint32_t grid_id(void) {
+  return __nvvm_read_ptx_sreg_gridid();
+}
 
 static inline uint64_t global_address(const void *pointer) {
   return (uint64_t)(const __attribute__((address_space(1))) void *)pointer;
@@ -53,8 +55,16 @@ static inline uint64_t compare_and_swap(uint64_t *word, uint64_t expected, uint6
   return value;
 }
 
-static inline void fence_device(void) { __asm__ volatile("fence.acq_rel.gpu;" : : : "memory"); }
-static inline void fence_system(void) { __asm__ volatile("fence.acq_rel.sys;" : : : "memory"); }
-static inline void sync_block(void) { __asm__ volatile("bar.sync 0;" : : : "memory"); }
+static inline void fence_device(void) {
+  __asm__ volatile("fence.acq_rel.gpu;" : : : "memory");
+}
+
+static inline void fence_system(void) {
+  __asm__ volatile("fence.acq_rel.sys;" : : : "memory");
+}
+
+static inline void sync_block(void) {
+  __asm__ volatile("bar.sync 0;" : : : "memory");
+}
 
 #endif

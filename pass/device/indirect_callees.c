@@ -16,7 +16,8 @@ static uint64_t tag(int way) {
 void flopmeter_announce_kernel(uint64_t *running, uint64_t *state) {
   for (int way = 0; state && way < 2; way++) {
     uint64_t entry = (uint64_t)state / LINE_BYTES << TAG_BITS | tag(way);
-    if (load(running_slot(running, way)) != entry) store(running_slot(running, way), entry);
+    if (load(running_slot(running, way)) != entry)
+      store(running_slot(running, way), entry);
   }
 }
 
@@ -31,7 +32,8 @@ uint64_t *flopmeter_find_kernel(uint64_t *running) {
 
 static uint64_t allocate_chunk(uint64_t *state, const CalleeMemory *memory, uint32_t counters) {
   uint64_t start = LINE_WORDS + fetch_add(memory->arena, chunk_words(counters));
-  if (start + chunk_words(counters) > memory->arena_words) return ARENA_LINE_MASK;
+  if (start + chunk_words(counters) > memory->arena_words)
+    return ARENA_LINE_MASK;
   store(&memory->arena[start], counters);
   store(&state[STATE_ARENA], (uint64_t)memory->arena);
   fence_device();
@@ -44,10 +46,15 @@ uint64_t flopmeter_find_counters(uint64_t *state, const CalleeMemory *memory, ui
                                  uint64_t counters) {
   uint64_t pending = id << ARENA_LINE_BITS | ARENA_LINE_PENDING;
   for (uint32_t probes = 0; state && probes < DIRECTORY_SLOTS;) {
-    uint64_t *slot = state - DIRECTORY_SLOTS + (id / 2 + probes) % DIRECTORY_SLOTS,
-             entry = load(slot);
-    if (!entry && !(entry = compare_and_swap(slot, 0, pending)))
-      store(slot, entry = pending | allocate_chunk(state, memory, counters));
+    uint64_t *slot = state - DIRECTORY_SLOTS + (id / 2 + probes) % DIRECTORY_SLOTS;
+    uint64_t entry = load(slot);
+    if (!entry) {
+      entry = compare_and_swap(slot, 0, pending);
+      if (!entry) {
+        entry = pending | allocate_chunk(state, memory, counters);
+        store(slot, entry);
+      }
+    }
     if (entry >> ARENA_LINE_BITS != id)
       probes++;
     else if ((entry & ARENA_LINE_MASK) == ARENA_LINE_MASK)

@@ -46,6 +46,7 @@ LLVMValueRef build_in_replica(const Pass *pass, const Unit *unit, LLVMValueRef p
 LLVMValueRef build_counter_address(Pass *pass, const Unit *unit, unsigned counter) {
   const Ir *ir = &pass->ir;
   LLVMBuilderRef builder = ir->builder;
+  g_assert(counter < unit->layout.counters);
   LLVMValueRef shard = LLVMBuildAnd(builder, ir_special_register(ir, "smid"),
                                     LLVMConstPtrToInt(unit->shard_mask, ir->i64), "");
   LLVMValueRef offset =
@@ -65,7 +66,8 @@ void build_add(Pass *pass, const Unit *unit, unsigned counter, LLVMValueRef amou
     text = add_constant;
   else if (style == ADD_WARP_SUM)
     text = pass->architecture >= FIRST_WITH_WARP_REDUCTION ? add_warp_sum : add_warp_groups;
-  if (LLVMIsNull(amount)) return;
+  if (LLVMIsNull(amount))
+    return;
   LLVMValueRef address = build_counter_address(pass, unit, counter);
   ir_build_side_effect(ir, text, text == add_constant ? "l,n" : "l,l", VALUES(address, amount));
 }

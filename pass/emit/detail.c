@@ -56,17 +56,19 @@ static void probe_global(Probing *probing, const Access *access, LLVMValueRef ad
                          LLVMValueRef bytes) {
   const Ir *ir = &probing->pass->ir;
   for (AccessKind way = ACCESS_LOAD; way <= ACCESS_STORE; way++) {
-    if (access->kind != way && access->kind != ACCESS_ATOMIC) continue;
+    if (access->kind != way && access->kind != ACCESS_ATOMIC)
+      continue;
     bool writes = way == ACCESS_STORE;
     unsigned first = add_counters(probing, GLOBAL_COUNTERS);
-    LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first),
-                 lanes = active_lanes(ir);
+    LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first);
+    LLVMValueRef lanes = active_lanes(ir);
     ir_call(ir, "flopmeter_global_access", ir->nothing,
             VALUES(lanes, counters, address, bytes, ir_i32(ir, access->width), ir_i32(ir, writes),
                    build_kernel_state(probing->pass, probing->unit)));
     book(probing, first + GLOBAL_NEW_SECTORS, METRIC_FOOTPRINT, SECTOR_BYTES);
     book(probing, first + GLOBAL_UNTRACED, METRIC_UNTRACED_ACCESSES, 1);
-    if (access->kind == ACCESS_ATOMIC) continue;
+    if (access->kind == ACCESS_ATOMIC)
+      continue;
     book(probing, first + GLOBAL_SECTORS, writes ? METRIC_STORE_SECTORS : METRIC_LOAD_SECTORS, 1);
     book(probing, first + GLOBAL_IDEAL_SECTORS,
          writes ? METRIC_IDEAL_STORE_SECTORS : METRIC_IDEAL_LOAD_SECTORS, 1);
@@ -77,8 +79,8 @@ static void probe_shared(Probing *probing, const Access *access, LLVMValueRef ad
                          LLVMValueRef bytes) {
   const Ir *ir = &probing->pass->ir;
   unsigned first = add_counters(probing, SHARED_COUNTERS);
-  LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first),
-               lanes = active_lanes(ir);
+  LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first);
+  LLVMValueRef lanes = active_lanes(ir);
   ir_call(ir, "flopmeter_shared_access", ir->nothing,
           VALUES(lanes, counters, address, bytes, ir_i32(ir, access->width)));
   book(probing, first + SHARED_IDEAL_PASSES, METRIC_SHARED_PASSES, 1);
@@ -91,16 +93,20 @@ static void probe_access(Probing *probing, Access access) {
                                                                      access.address, access.kind)
                                                   : space_bit(access.space);
   for (Space space = SPACE_GLOBAL; space <= SPACE_SHARED; space++) {
-    if (!(spaces & space_bit(space))) continue;
+    if (!(spaces & space_bit(space)))
+      continue;
     LLVMValueRef bytes = as_integer(ir, access.bytes);
     LLVMValueRef address = as_integer(ir, access.address);
-    if (access.offset) address = LLVMBuildAdd(ir->builder, address, access.offset, "");
-    if (spaces != space_bit(space))
+    if (access.offset)
+      address = LLVMBuildAdd(ir->builder, address, access.offset, "");
+    if (spaces != space_bit(space)) {
       bytes = LLVMBuildSelect(ir->builder, build_space_test(ir, access.address, space), bytes,
                               ir_i64(ir, 0), "");
-    if (space == SPACE_GLOBAL && spaces & space_bit(SPACE_PARAMETER))
+    }
+    if (space == SPACE_GLOBAL && spaces & space_bit(SPACE_PARAMETER)) {
       bytes = LLVMBuildSelect(ir->builder, build_space_test(ir, access.address, SPACE_PARAMETER),
                               ir_i64(ir, 0), bytes, "");
+    }
     (space == SPACE_GLOBAL ? probe_global : probe_shared)(probing, &access, address, bytes);
   }
 }
@@ -124,11 +130,13 @@ static void probe_typed(Probing *probing, AccessKind kind, unsigned address_oper
 }
 
 static void probe_copy(Probing *probing, bool has_source) {
-  LLVMValueRef call = probing->instruction, length = LLVMGetOperand(call, 2);
+  LLVMValueRef call = probing->instruction;
+  LLVMValueRef length = LLVMGetOperand(call, 2);
   unsigned width = MIN(argument_alignment(call, 0), argument_alignment(call, has_source));
-  if (has_source)
+  if (has_source) {
     probe_access(probing, (Access){ACCESS_LOAD, SPACE_GENERIC, LLVMGetOperand(call, 1), length,
                                    NULL, width});
+  }
   probe_access(probing,
                (Access){ACCESS_STORE, SPACE_GENERIC, LLVMGetOperand(call, 0), length, NULL, width});
 }
@@ -138,10 +146,11 @@ static void probe_arguments(Probing *probing) {
   LLVMValueRef call = probing->instruction;
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMTypeRef structure = by_value_argument_type(call, i);
-    if (structure)
+    if (structure) {
       probe_access(probing, (Access){ACCESS_LOAD, SPACE_GENERIC, LLVMGetOperand(call, i),
                                      ir_i64(ir, LLVMStoreSizeOfType(ir->layout, structure)), NULL,
                                      argument_alignment(call, i)});
+    }
   }
 }
 
@@ -156,6 +165,7 @@ static LLVMValueRef for_first_lanes(const Ir *ir, LLVMValueRef bytes, uint64_t l
 // 16 bytes, and eight lanes in a row take the same piece of eight lines, as ldmatrix does.
 static void probe_tile(Probing *probing, Access access, const PtxTile *tile, LLVMValueRef stride) {
   enum { LINES_AT_ONCE = 8 };
+
   const Ir *ir = &probing->pass->ir;
   LLVMBuilderRef builder = ir->builder;
   unsigned pieces = tile->line_elements * tile->element_bits / 8 / access.width;
@@ -185,7 +195,8 @@ static void probe_tile(Probing *probing, Access access, const PtxTile *tile, LLV
 static unsigned request_width(const PtxCall *call, const PtxItem *item) {
   const PtxCharge *charge = &item->charge;
   uint64_t bytes = ptx_cost(call->program, item->statement).charges[0].amount;
-  if (charge->layout == LAYOUT_ROWS) bytes = MATRIX_ROW_BYTES;
+  if (charge->layout == LAYOUT_ROWS)
+    bytes = MATRIX_ROW_BYTES;
   if (charge->layout == LAYOUT_TILE)
     bytes = charge->tile.line_elements * charge->tile.element_bits / 8;
   return CLAMP(bytes, 1, WIDEST_ACCESS_BYTES);
@@ -210,7 +221,8 @@ static void probe_ptx_item(Probing *probing, const PtxCall *call, const PtxItem 
   }
   const PtxOperand *stride = charge->tile.stride;
   LLVMValueRef elements = ir_i64(ir, stride ? stride->value : charge->tile.line_elements);
-  if (stride && stride->name) elements = as_integer(ir, ptx_call_argument(call, stride));
+  if (stride && stride->name)
+    elements = as_integer(ir, ptx_call_argument(call, stride));
   probe_tile(probing, access, &charge->tile, elements);
 }
 
@@ -218,25 +230,31 @@ static void probe_ptx_item(Probing *probing, const PtxCall *call, const PtxItem 
 static void probe_ptx(Probing *probing) {
   Pass *pass = probing->pass;
   g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, probing->instruction);
-  if (!call->program || g_str_has_prefix(call->text, OWN_MARKER)) return;
+  if (!call->program || g_str_has_prefix(call->text, OWN_MARKER))
+    return;
   LLVMValueRef next = LLVMGetNextInstruction(call->call);
   g_hash_table_remove(pass->pointer_spaces, call->call);
   g_autoptr(GArray) items = list_ptx_items(&pass->ir, call, FOR_TRACING);
   LLVMPositionBuilderBefore(pass->ir.builder, next);
-  FOR_EACH (PtxItem, item, items) probe_ptx_item(probing, call, item);
+  FOR_EACH (PtxItem, item, items) {
+    probe_ptx_item(probing, call, item);
+  }
 }
 
 // A number that is the same for lanes that go the same way.
 static LLVMValueRef branch_target(const Ir *ir, LLVMValueRef terminator) {
-  if (LLVMGetNumSuccessors(terminator) < 2) return ir_i64(ir, 0);
-  if (LLVMIsABranchInst(terminator)) return as_integer(ir, LLVMGetCondition(terminator));
+  if (LLVMGetNumSuccessors(terminator) < 2)
+    return ir_i64(ir, 0);
+  if (LLVMIsABranchInst(terminator))
+    return as_integer(ir, LLVMGetCondition(terminator));
   g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
   LLVMValueRef target = ir_i64(ir, 1);
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
     LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
     if (!g_hash_table_contains(numbers, successor))
       g_hash_table_insert(numbers, successor, GUINT_TO_POINTER(i + 1));
-    if (i == 0) continue;
+    if (i == 0)
+      continue;
     LLVMValueRef matches = LLVMBuildICmp(ir->builder, LLVMIntEQ, LLVMGetOperand(terminator, 0),
                                          llvm_switch_case(terminator, i), "");
     target = LLVMBuildSelect(ir->builder, matches,
@@ -249,13 +267,14 @@ static LLVMValueRef branch_target(const Ir *ir, LLVMValueRef terminator) {
 static void probe_block_end(Probing *probing, unsigned size) {
   const Ir *ir = &probing->pass->ir;
   unsigned first = add_counters(probing, BLOCK_COUNTERS);
-  LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first),
-               target = branch_target(ir, probing->instruction);
+  LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first);
+  LLVMValueRef target = branch_target(ir, probing->instruction);
   ir_call(ir, "flopmeter_block_end", ir->nothing, VALUES(active_lanes(ir), counters, target));
   book(probing, first + BLOCK_WARPS, METRIC_WARP_OPERATIONS, size);
   book(probing, first + BLOCK_WARPS, METRIC_LANE_OPERATIONS, (int64_t)size * WARP_SIZE);
   book(probing, first + BLOCK_IDLE_LANES, METRIC_LANE_OPERATIONS, -(int64_t)size);
-  if (LLVMGetNumSuccessors(probing->instruction) < 2) return;
+  if (LLVMGetNumSuccessors(probing->instruction) < 2)
+    return;
   book(probing, first + BLOCK_WARPS, METRIC_WARP_BRANCHES, 1);
   book(probing, first + BLOCK_DIVERGENT, METRIC_DIVERGENT_BRANCHES, 1);
 }
@@ -280,7 +299,8 @@ static void audit_add(Probing *probing) {
 static void probe_call(Probing *probing) {
   probe_arguments(probing);
   // The CPU device brings lanes together at activemask, which it must do before they enter a callee.
-  if (probing->pass->options.cpu) active_lanes(&probing->pass->ir);
+  if (probing->pass->options.cpu)
+    active_lanes(&probing->pass->ir);
 }
 
 static void probe_instruction(Probing *probing, unsigned block_size) {
@@ -317,7 +337,9 @@ static void for_each_member(Pass *pass, void (*visit)(Probing *, GHashTable *), 
 static void measure_member(Probing *probing, GHashTable *sizes) {
   FOR_EACH_BLOCK (block, probing->member->function) {
     unsigned size = 0;
-    FOR_EACH_INSTRUCTION (instruction, block) size += !LLVMIsAPHINode(instruction);
+    FOR_EACH_INSTRUCTION (instruction, block) {
+      size += !LLVMIsAPHINode(instruction);
+    }
     g_hash_table_insert(sizes, block, GUINT_TO_POINTER(size));
   }
 }
@@ -356,7 +378,8 @@ void add_detail_probes(Pass *pass, GHashTable *block_sizes) {
                                            "from-gep,early-cse,load-store-vectorizer)",
                                            machine);
   LLVMDisposeTargetMachine(machine);
-  if (problem) pass_fail(pass, "cannot prepare for --detail: %s", problem);
+  if (problem)
+    pass_fail(pass, "cannot prepare for --detail: %s", problem);
   g_hash_table_remove_all(pass->pointer_spaces);
   for_each_member(pass, probe_member, block_sizes);
 }

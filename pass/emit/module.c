@@ -49,7 +49,8 @@ LLVMValueRef add_placeholder(const Ir *ir) {
 }
 
 static void resolve(LLVMValueRef placeholder, LLVMValueRef value) {
-  if (!placeholder) return;
+  if (!placeholder)
+    return;
   bool is_number = LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind;
   LLVMReplaceAllUsesWith(placeholder,
                          is_number ? LLVMConstIntToPtr(value, LLVMTypeOf(placeholder)) : value);
@@ -59,17 +60,19 @@ static void resolve(LLVMValueRef placeholder, LLVMValueRef value) {
 void link_device_code(Pass *pass) {
   const Ir *ir = &pass->ir;
   LLVMValueRef last = LLVMGetLastFunction(ir->module);
-  g_autofree char *cpu = target_attribute(ir->module, "target-cpu"),
-                  *features = target_attribute(ir->module, "target-features");
+  g_autofree char *cpu = target_attribute(ir->module, "target-cpu");
+  g_autofree char *features = target_attribute(ir->module, "target-features");
   if (!ir_link_bitcode(ir, device_bitcode, device_bitcode_end - device_bitcode)) {
     pass_fail(pass, "cannot link its device code; names that start with flopmeter_ are reserved");
     return;
   }
   for (LLVMValueRef added = last ? LLVMGetNextFunction(last) : LLVMGetFirstFunction(ir->module);
        added; added = LLVMGetNextFunction(added)) {
-    if (LLVMIsDeclaration(added)) continue;
+    if (LLVMIsDeclaration(added))
+      continue;
     LLVMSetLinkage(added, LLVMInternalLinkage);
-    if (*cpu) LLVMAddTargetDependentFunctionAttr(added, "target-cpu", cpu);
+    if (*cpu)
+      LLVMAddTargetDependentFunctionAttr(added, "target-cpu", cpu);
     LLVMAddTargetDependentFunctionAttr(added, "target-features", features);
   }
 
@@ -97,7 +100,8 @@ static uint64_t lay_out_kernels(Pass *pass, uint32_t shards) {
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
     unit->layout.shards = unit->is_indirect_callee ? CALLEE_SHARDS : shards;
-    if (unit->is_indirect_callee) continue;
+    if (unit->is_indirect_callee)
+      continue;
     unit->state_offset = words + directory_words(unit->layout);
     words = unit->state_offset + state_words(unit->layout);
   }
@@ -107,7 +111,8 @@ static uint64_t lay_out_kernels(Pass *pass, uint32_t shards) {
 static LLVMValueRef add_states(Pass *pass) {
   const Ir *ir = &pass->ir;
   uint32_t shards = pass->options.cpu ? CPU_SHARDS : MAX_SHARDS;
-  while (lay_out_kernels(pass, shards) > MODULE_BUDGET_WORDS && shards > 1) shards /= 2;
+  while (lay_out_kernels(pass, shards) > MODULE_BUDGET_WORDS && shards > 1)
+    shards /= 2;
   LLVMValueRef states = add_words(pass, "flopmeter_states", lay_out_kernels(pass, shards), false);
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
@@ -123,7 +128,9 @@ static LLVMValueRef add_states(Pass *pass) {
 // The arena has a line for its own use, then a chunk for each replica and indirect callee that meet. In a
 // closed world they can all be counted.
 static void add_callee_memory(Pass *pass) {
-  uint64_t callers = 0, all_callees = 0, largest_callee = 0;
+  uint64_t callers = 0;
+  uint64_t all_callees = 0;
+  uint64_t largest_callee = 0;
   for (unsigned i = 0; i < pass->units->len; i++) {
     const Unit *unit = pass->units->pdata[i];
     uint64_t words = unit->is_indirect_callee ? chunk_words(unit->layout.counters) : 0;

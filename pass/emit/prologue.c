@@ -13,7 +13,8 @@ LLVMBasicBlockRef body_of(const Unit *unit, const Member *member) {
 }
 
 LLVMValueRef build_kernel_state(const Pass *pass, const Unit *unit) {
-  if (unit->is_indirect_callee) return unit->caller_state;
+  if (unit->is_indirect_callee)
+    return unit->caller_state;
   const Ir *ir = &pass->ir;
   LLVMValueRef state = LLVMBuildIntToPtr(ir->builder, build_in_replica(pass, unit, unit->state),
                                          LLVMTypeOf(unit->state), "");
@@ -26,8 +27,9 @@ static LLVMValueRef dimension(const Ir *ir, const char *name, char axis) {
 }
 
 static LLVMValueRef combine_dimensions(const Ir *ir, const char *name, LLVMOpcode operation) {
-  LLVMValueRef x = dimension(ir, name, 'x'), y = dimension(ir, name, 'y'),
-               z = dimension(ir, name, 'z');
+  LLVMValueRef x = dimension(ir, name, 'x');
+  LLVMValueRef y = dimension(ir, name, 'y');
+  LLVMValueRef z = dimension(ir, name, 'z');
   return LLVMBuildBinOp(ir->builder, operation, LLVMBuildBinOp(ir->builder, operation, x, y, ""), z,
                         "");
 }
@@ -42,9 +44,10 @@ static LLVMValueRef pack_dimensions(const Ir *ir, const char *name) {
 }
 
 static LLVMValueRef argument_word(const Ir *ir, const RecordedArgument *argument) {
-  if (argument->kind != ARGUMENT_DOUBLE)
+  if (argument->kind != ARGUMENT_DOUBLE) {
     return LLVMBuildIntCast2(ir->builder, argument->parameter, ir->i64,
                              argument->kind != ARGUMENT_UNSIGNED, "");
+  }
   LLVMValueRef wide =
       LLVMBuildFPCast(ir->builder, argument->parameter, LLVMDoubleTypeInContext(ir->context), "");
   return LLVMBuildBitCast(ir->builder, wide, ir->i64, "");
@@ -59,6 +62,7 @@ static void record_launch(Pass *pass, Unit *unit) {
   const Ir *ir = &pass->ir;
   LLVMBuilderRef builder = ir->builder;
   const GArray *arguments = unit->arguments;
+  g_assert(arguments->len <= MAX_ARGUMENTS);
   unit->layout.arguments = arguments->len;
   LLVMValueRef words[LAUNCH_ARGUMENTS + MAX_ARGUMENTS] = {[LAUNCH_CHECK] =
                                                               ir_i64(ir, LAUNCH_CHECK_SEED)};

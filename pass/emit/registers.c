@@ -28,9 +28,11 @@ static char *assemble(Pass *pass, const char *path) {
   g_ptr_array_add(command, pass->settings.ptxas);
   g_ptr_array_add(command, level);
   g_ptr_array_extend(command, pass->settings.ptxas_flags, NULL, NULL);
-  if (pass->settings.open_world) g_ptr_array_add(command, "-c");
+  if (pass->settings.open_world)
+    g_ptr_array_add(command, "-c");
   const char *rest[] = {"-v", "--gpu-name", gpu, "-o", "/dev/null", path, NULL};
-  for (size_t i = 0; i < G_N_ELEMENTS(rest); i++) g_ptr_array_add(command, (char *)rest[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS(rest); i++)
+    g_ptr_array_add(command, (char *)rest[i]);
   char *printed = NULL;
   g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
                &printed, NULL, NULL);
@@ -66,7 +68,8 @@ static GHashTable *measure_registers(Pass *pass, LLVMModuleRef module) {
 }
 
 static unsigned most_warps_per_scheduler(unsigned architecture) {
-  if (architecture == 75) return 8;
+  if (architecture == 75)
+    return 8;
   bool is_for_data_centres =
       architecture == 80 || architecture / 10 == 9 || architecture / 10 == 10;
   return is_for_data_centres ? 16 : 12;
@@ -75,6 +78,7 @@ static unsigned most_warps_per_scheduler(unsigned architecture) {
 // The most registers at the same occupancy.
 static unsigned register_limit(const Pass *pass, unsigned used) {
   enum { PER_LANE = MULTIPROCESSOR_REGISTERS / SCHEDULERS / WARP_SIZE };
+
   unsigned allocated = (MAX(used, 1) + REGISTER_GRANULE - 1) / REGISTER_GRANULE * REGISTER_GRANULE;
   unsigned warps = MIN(most_warps_per_scheduler(pass->architecture), PER_LANE / allocated);
   return MIN(MAX_THREAD_REGISTERS, PER_LANE / warps / REGISTER_GRANULE * REGISTER_GRANULE);
@@ -99,16 +103,20 @@ GHashTable *measure_plain_registers(Pass *pass) {
 // with few registers to spare are assembled once more, and limited only if they do go over.
 void keep_occupancy(Pass *pass, GHashTable *plain) {
   enum { ROOMY = 8 };
+
   g_autoptr(GPtrArray) tight = g_ptr_array_new();
   LLVMModuleRef trial = LLVMCloneModule(pass->ir.module);
-  FOR_EACH_FUNCTION (function, trial)
+  FOR_EACH_FUNCTION (function, trial) {
     if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
       LLVMSetLinkage(function, LLVMAvailableExternallyLinkage); // Leaves it out of the PTX.
+  }
 
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
-    unsigned used = registers_of(plain, unit), limit = register_limit(pass, used);
-    if (!used || links_to_callees(pass, unit)) continue;
+    unsigned used = registers_of(plain, unit);
+    unsigned limit = register_limit(pass, used);
+    if (!used || links_to_callees(pass, unit))
+      continue;
     // A trial would not be faithful where the optimiser has yet to run, or other code has a say.
     bool can_try =
         !pass->options.source_level && !pass->options.detail && !unit->layout.has_indirect_calls;
@@ -126,8 +134,9 @@ void keep_occupancy(Pass *pass, GHashTable *plain) {
   g_autoptr(GHashTable) counted = measure_registers(pass, trial);
   for (unsigned i = 0; i < tight->len; i++) {
     const Unit *unit = tight->pdata[i];
-    unsigned used = registers_of(counted, unit),
-             limit = register_limit(pass, registers_of(plain, unit));
-    if (!used || used > limit) llvm_limit_registers(unit->root, limit);
+    unsigned used = registers_of(counted, unit);
+    unsigned limit = register_limit(pass, registers_of(plain, unit));
+    if (!used || used > limit)
+      llvm_limit_registers(unit->root, limit);
   }
 }

@@ -27,19 +27,23 @@ static void move_to(const Emitter *emitter, LLVMValueRef instruction) {
 // Code goes at the ends of blocks, so as not to come between loads that the backend would merge.
 static LLVMValueRef make_position(const Cfg *cfg, unsigned edge) {
   const Arc *arc = cfg_arc(cfg, edge == ENTRY_ARC ? ENTRY_ARC + 1 : edge);
-  if (arc->kind != ARC_BRANCH || cfg_source(cfg, edge)->out_count == 1) return arc->last;
-  if (!is_critical(cfg, edge)) return ir_first_non_phi(arc->target);
+  if (arc->kind != ARC_BRANCH || cfg_source(cfg, edge)->out_count == 1)
+    return arc->last;
+  if (!is_critical(cfg, edge))
+    return ir_first_non_phi(arc->target);
   return LLVMGetBasicBlockTerminator(llvm_split_edge(arc->block, arc->target));
 }
 
 static void move_to_edge(Emitter *emitter, unsigned edge) {
-  if (!emitter->positions[edge]) emitter->positions[edge] = make_position(emitter->cfg, edge);
+  if (!emitter->positions[edge])
+    emitter->positions[edge] = make_position(emitter->cfg, edge);
   move_to(emitter, emitter->positions[edge]);
 }
 
 static LLVMValueRef build_amount(const Emitter *emitter, const Site *site) {
   const Ir *ir = &emitter->pass->ir;
-  if (site->amount) return LLVMBuildZExtOrBitCast(ir->builder, site->amount, ir->i64, "");
+  if (site->amount)
+    return LLVMBuildZExtOrBitCast(ir->builder, site->amount, ir->i64, "");
   LLVMValueRef amount = build_factor(ir, site->factor);
   return site->negative ? LLVMBuildNeg(ir->builder, amount, "") : amount;
 }
@@ -55,14 +59,17 @@ static LLVMValueRef move_to_site(Emitter *emitter, const Site *site) {
     return build_amount(emitter, site);
   }
   move_to(emitter, cfg_arc(emitter->cfg, site->edge)->last);
-  LLVMValueRef amount = build_amount(emitter, site), zero = ir_i64(ir, 0);
+  LLVMValueRef amount = build_amount(emitter, site);
+  LLVMValueRef zero = ir_i64(ir, 0);
   return LLVMBuildSelect(ir->builder, condition, when ? amount : zero, when ? zero : amount, "");
 }
 
 static LLVMValueRef slot_of(Emitter *emitter, const Site *site, unsigned index) {
+  g_assert(index < REGISTERS_PER_NEST);
   const Ir *ir = &emitter->pass->ir;
   LLVMValueRef *slot = &emitter->slots[site->fits_32_bits][index];
-  if (*slot) return *slot;
+  if (*slot)
+    return *slot;
   LLVMTypeRef type = site->fits_32_bits ? ir->i32 : ir->i64;
   move_to(emitter, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(emitter->function)));
   *slot = LLVMBuildAlloca(ir->builder, type, "count");
@@ -84,15 +91,18 @@ static void emit_site(Emitter *emitter, Site *site) {
 
   unsigned nest = pass->options.oracle ? NO_LOOP : cfg_nest(emitter->cfg, site->edge);
   GPtrArray *held = g_hash_table_lookup(emitter->held, GUINT_TO_POINTER(nest));
-  if (!held && nest != NO_LOOP)
-    g_hash_table_insert(emitter->held, GUINT_TO_POINTER(nest), held = g_ptr_array_new());
+  if (!held && nest != NO_LOOP) {
+    held = g_ptr_array_new();
+    g_hash_table_insert(emitter->held, GUINT_TO_POINTER(nest), held);
+  }
   if (!held || held->len == REGISTERS_PER_NEST) {
     bool varies = site->factor && (site->factor->pinned || !ir_is_kernel(emitter->function));
     build_add(pass, unit, site->counter, move_to_site(emitter, site),
               varies ? ADD_WARP_SUM : ADD_EACH_THREAD);
     return;
   }
-  LLVMValueRef slot = slot_of(emitter, site, held->len), amount = move_to_site(emitter, site);
+  LLVMValueRef slot = slot_of(emitter, site, held->len);
+  LLVMValueRef amount = move_to_site(emitter, site);
   LLVMTypeRef type = LLVMGetAllocatedType(slot);
   g_ptr_array_add(held, site);
   amount = LLVMBuildTruncOrBitCast(builder, amount, type, "");
@@ -117,8 +127,8 @@ static void emit_flush(Emitter *emitter, const GPtrArray *held) {
 }
 
 static int hotter_first(const void *left, const void *right, void *cfg) {
-  double a = cfg_arc(cfg, ((const Site *)left)->edge)->frequency,
-         b = cfg_arc(cfg, ((const Site *)right)->edge)->frequency;
+  double a = cfg_arc(cfg, ((const Site *)left)->edge)->frequency;
+  double b = cfg_arc(cfg, ((const Site *)right)->edge)->frequency;
   return (a < b) - (a > b);
 }
 
@@ -133,12 +143,15 @@ void emit_sites(Pass *pass, const Unit *unit, const Cfg *cfg, GArray *sites) {
                      .positions = positions,
                      .held = held};
   g_array_sort_with_data(sites, hotter_first, (void *)cfg);
-  FOR_EACH (Site, site, sites) emit_site(&emitter, site);
+  FOR_EACH (Site, site, sites) {
+    emit_site(&emitter, site);
+  }
 
   for (unsigned edge = 0; edge < cfg->arcs->len; edge++) {
     GPtrArray *leaving = g_hash_table_lookup(
         held, GUINT_TO_POINTER(graph_nest(&cfg->graph, graph_edge(&cfg->graph, edge).from)));
-    if (!leaving || cfg_nest(cfg, edge) != NO_LOOP) continue;
+    if (!leaving || cfg_nest(cfg, edge) != NO_LOOP)
+      continue;
     move_to_edge(&emitter, edge);
     emit_flush(&emitter, leaving);
   }
@@ -146,6 +159,8 @@ void emit_sites(Pass *pass, const Unit *unit, const Cfg *cfg, GArray *sites) {
   LLVMValueRef used[2 * REGISTERS_PER_NEST];
   unsigned count = 0;
   for (unsigned i = 0; i < G_N_ELEMENTS(used); i++)
-    if (emitter.slots[i % 2][i / 2]) used[count++] = emitter.slots[i % 2][i / 2];
-  if (count > 0) llvm_promote_to_registers(used, count);
+    if (emitter.slots[i % 2][i / 2])
+      used[count++] = emitter.slots[i % 2][i / 2];
+  if (count > 0)
+    llvm_promote_to_registers(used, count);
 }

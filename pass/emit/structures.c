@@ -15,6 +15,7 @@ LLVMValueRef constant_of_fields(const Ir *ir, const void *values, size_t size) {
 
 LLVMTypeRef type_of_fields(const Ir *ir, const bool *is_word, size_t count) {
   LLVMTypeRef types[count];
-  for (size_t i = 0; i < count; i++) types[i] = is_word[i] ? ir->i64 : ir->pointer;
+  for (size_t i = 0; i < count; i++)
+    types[i] = is_word[i] ? ir->i64 : ir->pointer;
   return LLVMStructTypeInContext(ir->context, types, count, false);
 }

@@ -10,9 +10,10 @@ bool has_descriptor(LLVMModuleRef module) {
 }
 
 LLVMValueRef descriptor_address(Host *host) {
-  if (!host->module)
+  if (!host->module) {
     host->module = LLVMAddGlobal(host->ir->module, TYPE_OF_FIELDS(host->ir, HOST_MODULE_FIELDS),
                                  DESCRIPTOR_NAME);
+  }
   return host->module;
 }
 
@@ -23,7 +24,8 @@ void add_kernel(Host *host, LLVMValueRef stub, LLVMValueRef symbol) {
 
 static LLVMValueRef pointer_list(const Ir *ir, const char *name, LLVMValueRef *items,
                                  unsigned count) {
-  if (count == 0) return LLVMConstNull(ir->pointer);
+  if (count == 0)
+    return LLVMConstNull(ir->pointer);
   return ir_constant_global(ir, name, LLVMConstArray2(LLVMTypeOf(items[0]), items, count),
                             ADDRESS_GENERIC);
 }
@@ -34,15 +36,17 @@ static LLVMValueRef list_cudart(const Ir *ir) {
   LLVMValueRef functions[CUDART_FUNCTION_COUNT];
   for (unsigned i = 0; i < CUDART_FUNCTION_COUNT; i++) {
     functions[i] = LLVMGetNamedFunction(ir->module, names[i]);
-    if (!functions[i])
+    if (!functions[i]) {
       functions[i] =
           LLVMAddFunction(ir->module, names[i], LLVMFunctionType(ir->i32, NULL, 0, true));
+    }
   }
   return pointer_list(ir, "flopmeter.cudart", functions, CUDART_FUNCTION_COUNT);
 }
 
 void finish_descriptor(Host *host) {
-  if (!host->module) return;
+  if (!host->module)
+    return;
   const Ir *ir = host->ir;
   LLVMValueRef null = LLVMConstNull(ir->pointer);
   bool uses_regions = LLVMGetNamedFunction(ir->module, "flopmeter_region_begin") != NULL;

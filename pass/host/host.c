@@ -4,7 +4,8 @@
 #include "host/wrappers.h"
 
 bool instrument_host(Pass *pass) {
-  if (has_descriptor(pass->ir.module)) return false;
+  if (has_descriptor(pass->ir.module))
+    return false;
   g_autoptr(GPtrArray) kernels = g_ptr_array_new();
   Host host = {.pass = pass, .ir = &pass->ir, .kernels = kernels};
   wrap_calls(&host);

@@ -25,9 +25,12 @@ static LLVMValueRef symbol_name(const Host *host, const char *role) {
 static GPtrArray *calls_of(const Ir *ir, const char *name) {
   GPtrArray *calls = g_ptr_array_new();
   LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
-  if (function)
-    FOR_EACH_USE (use, function)
-      if (ir_callee(LLVMGetUser(use)) == function) g_ptr_array_add(calls, LLVMGetUser(use));
+  if (function) {
+    FOR_EACH_USE (use, function) {
+      if (ir_callee(LLVMGetUser(use)) == function)
+        g_ptr_array_add(calls, LLVMGetUser(use));
+    }
+  }
   return calls;
 }
 
@@ -35,16 +38,19 @@ static GPtrArray *calls_of(const Ir *ir, const char *name) {
 // latter lets an initialiser launch one.
 static void run_first(const Ir *ir, LLVMValueRef constructor) {
   enum { FIRST_PRIORITY = 101 }; // Lower ones are the system's.
+
   LLVMValueRef list = LLVMGetNamedGlobal(ir->module, "llvm.global_ctors");
-  if (!list) return;
+  if (!list)
+    return;
   LLVMValueRef old = LLVMGetInitializer(list);
   g_autoptr(GPtrArray) entries = g_ptr_array_new();
   for (int i = 0; i < LLVMGetNumOperands(old); i++) {
     LLVMValueRef entry = LLVMGetOperand(old, i);
-    if (LLVMGetOperand(entry, 1) == constructor)
+    if (LLVMGetOperand(entry, 1) == constructor) {
       entry =
           LLVMConstNamedStruct(LLVMTypeOf(entry), VALUES(ir_i32(ir, FIRST_PRIORITY), constructor,
                                                          LLVMGetOperand(entry, 2)));
+    }
     g_ptr_array_add(entries, entry);
   }
   LLVMSetInitializer(list, LLVMConstArray2(LLVMGetElementType(LLVMTypeOf(old)),
@@ -57,16 +63,21 @@ void extend_constructor(Host *host) {
   g_autoptr(GPtrArray) kernels = calls_of(ir, "__cudaRegisterFunction");
   g_autoptr(GPtrArray) starts = calls_of(ir, "__cudaRegisterFatBinaryEnd");
   g_autoptr(GPtrArray) ends = calls_of(ir, "__cudaUnregisterFatBinary");
-  if (starts->len != 1) return;
+  if (starts->len != 1)
+    return;
   run_first(ir, ir_function_of(starts->pdata[0]));
-  if (kernels->len == 0) return;
+  if (kernels->len == 0)
+    return;
   for (unsigned i = 0; i < kernels->len; i++)
     add_kernel(host, LLVMGetOperand(kernels->pdata[i], 1), LLVMGetOperand(kernels->pdata[i], 3));
   add_handles(host);
 
-  LLVMValueRef start = starts->pdata[0], binary = LLVMGetOperand(start, 0),
-               null = LLVMConstNull(ir->pointer), zero = ir_i32(ir, 0);
-  LLVMValueRef drain = symbol_name(host, "drain"), header = symbol_name(host, "header");
+  LLVMValueRef start = starts->pdata[0];
+  LLVMValueRef binary = LLVMGetOperand(start, 0);
+  LLVMValueRef null = LLVMConstNull(ir->pointer);
+  LLVMValueRef zero = ir_i32(ir, 0);
+  LLVMValueRef drain = symbol_name(host, "drain");
+  LLVMValueRef header = symbol_name(host, "header");
   LLVMPositionBuilderBefore(ir->builder, start);
   ir_call(ir, "__cudaRegisterFunction", ir->i32,
           VALUES(binary, host->drain, drain, drain, ir_i32(ir, -1), null, null, null, null, null));
@@ -87,7 +98,9 @@ typedef struct {
 } EntryFields;
 
 static EntryFields entry_fields(void) {
-  return llvm_has_short_offload_entries() ? (EntryFields){0, 1, 2, 3} : (EntryFields){4, 5, 6, 3};
+  return llvm_has_short_offload_entries()
+             ? (EntryFields){.address = 0, .name = 1, .size = 2, .flags = 3}
+             : (EntryFields){.flags = 3, .address = 4, .name = 5, .size = 6};
 }
 
 static void add_entry(Host *host, LLVMValueRef model, LLVMValueRef handle, const char *role,
@@ -105,8 +118,8 @@ static void add_entry(Host *host, LLVMValueRef model, LLVMValueRef handle, const
   values[count - 1] = LLVMConstNull(LLVMTypeOf(values[count - 1]));
   LLVMValueRef entry = ir_constant_global(
       host->ir, "flopmeter.entry", LLVMConstNamedStruct(type, values, count), ADDRESS_GENERIC);
-  g_autofree char *name = pass_symbol(host->pass, role),
-                  *unique = g_strconcat(".offloading.entry.", name, NULL);
+  g_autofree char *name = pass_symbol(host->pass, role);
+  g_autofree char *unique = g_strconcat(".offloading.entry.", name, NULL);
   LLVMSetValueName2(entry, unique, strlen(unique));
   LLVMSetLinkage(entry, LLVMWeakAnyLinkage);
   LLVMSetSection(entry, LLVMGetSection(model));
@@ -115,11 +128,15 @@ static void add_entry(Host *host, LLVMValueRef model, LLVMValueRef handle, const
 
 static LLVMValueRef model_entry(const Ir *ir) {
   LLVMTypeRef i16 = LLVMInt16TypeInContext(ir->context);
+
   enum { ENTRY_VERSION = 1, OFFLOAD_CUDA = 2 };
-  LLVMValueRef zero = ir_i64(ir, 0), null = LLVMConstNull(ir->pointer);
+
+  LLVMValueRef zero = ir_i64(ir, 0);
+  LLVMValueRef null = LLVMConstNull(ir->pointer);
   bool is_short = llvm_has_short_offload_entries();
-  LLVMValueRef version = LLVMConstInt(i16, ENTRY_VERSION, false),
-               kind = LLVMConstInt(i16, OFFLOAD_CUDA, false), flags = ir_i32(ir, 0);
+  LLVMValueRef version = LLVMConstInt(i16, ENTRY_VERSION, false);
+  LLVMValueRef kind = LLVMConstInt(i16, OFFLOAD_CUDA, false);
+  LLVMValueRef flags = ir_i32(ir, 0);
   LLVMValueRef fields =
       is_short
           ? LLVMConstStructInContext(ir->context, VALUES(null, null, zero, flags, flags), false)
@@ -140,20 +157,23 @@ void extend_offload_entries(Host *host) {
   FOR_EACH_GLOBAL (global, ir->module) {
     const char *section = LLVMGetSection(global);
     if (!section || !g_str_has_suffix(section, "_entries") ||
-        !strstr(ir_name(global), "offloading.entry"))
+        !strstr(ir_name(global), "offloading.entry")) {
       continue;
+    }
     model = global;
     LLVMValueRef address =
         LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields().address);
-    if (LLVMIsAFunction(address))
+    if (LLVMIsAFunction(address)) {
       add_kernel(host, address,
                  LLVMGetAggregateElement(LLVMGetInitializer(global), entry_fields().name));
+    }
   }
   LLVMValueRef invented = model ? NULL : model_entry(ir);
   add_handles(host);
   add_entry(host, model ? model : invented, host->header, "header", sizeof(ModuleHeader));
   add_entry(host, model ? model : invented, host->drain, "drain", 0);
-  if (invented) LLVMDeleteGlobal(invented);
+  if (invented)
+    LLVMDeleteGlobal(invented);
 
   LLVMValueRef destructor = begin_procedure(ir, "flopmeter.unregister");
   ir_call(ir, "flopmeter_unregister", ir->nothing, VALUES(descriptor_address(host)));

@@ -5,6 +5,7 @@
 
 // Positions count from the end if negative, since ABIs pass dim3 in different numbers of arguments.
 enum { NONE = 100, SHARED_BYTES_POSITION = -2 };
+
 static const struct {
   const char *name; // Also with the suffix _ptsz.
   HookKind kind;
@@ -61,18 +62,21 @@ static void wrap_function(Host *host, LLVMValueRef real, unsigned kind, int subj
   LLVMGetParams(wrapper, parameters);
 
   bool is_launch = (kind & ~HOOK_PER_THREAD_STREAM) == HOOK_LAUNCH;
+
   struct {
     int position;
     size_t offset;
   } fields[] = {{subject, offsetof(HookCall, subject)},
                 {detail, offsetof(HookCall, detail)},
                 {is_launch ? SHARED_BYTES_POSITION : NONE, offsetof(HookCall, shared_bytes)}};
+
   LLVMTypeRef words = LLVMArrayType2(ir->i64, sizeof(HookCall) / sizeof(uint64_t));
   LLVMValueRef call = LLVMBuildAlloca(builder, words, "call");
   LLVMBuildStore(builder, LLVMConstNull(words), call);
   LLVMBuildStore(builder, ir_i64(ir, kind), field_at(ir, call, offsetof(HookCall, kind)));
   for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-    if (fields[i].position < 0) fields[i].position += count;
+    if (fields[i].position < 0)
+      fields[i].position += count;
     if (fields[i].position >= 0 && fields[i].position < count)
       LLVMBuildStore(builder, parameters[fields[i].position], field_at(ir, call, fields[i].offset));
   }
@@ -84,9 +88,10 @@ static void wrap_function(Host *host, LLVMValueRef real, unsigned kind, int subj
   LLVMPositionBuilderAtEnd(builder, attempt);
   for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
     int position = fields[i].position;
-    if (position >= 0 && position < count)
+    if (position >= 0 && position < count) {
       parameters[position] = LLVMBuildLoad2(builder, LLVMTypeOf(parameters[position]),
                                             field_at(ir, call, fields[i].offset), "");
+    }
   }
   LLVMValueRef status = LLVMBuildCall2(builder, type, real, parameters, count, "");
   LLVMValueRef again =
@@ -101,8 +106,9 @@ void wrap_calls(Host *host) {
     g_autofree char *name = g_strconcat(hooks[i / 2].name, i % 2 ? "_ptsz" : "", NULL);
     LLVMValueRef real = LLVMGetNamedFunction(host->ir->module, name);
     if (real && LLVMIsDeclaration(real) && LLVMGetFirstUse(real) &&
-        LLVMGetReturnType(LLVMGlobalGetValueType(real)) == host->ir->i32)
+        LLVMGetReturnType(LLVMGlobalGetValueType(real)) == host->ir->i32) {
       wrap_function(host, real, hooks[i / 2].kind | (i % 2 ? HOOK_PER_THREAD_STREAM : 0),
                     hooks[i / 2].subject, hooks[i / 2].detail);
+    }
   }
 }

@@ -15,7 +15,8 @@ static void add_arc(Cfg *cfg, unsigned from, unsigned to, Arc arc) {
 
 static unsigned start_of(Builder *builder, LLVMBasicBlockRef block) {
   unsigned vertex = GPOINTER_TO_UINT(g_hash_table_lookup(builder->starts, block));
-  if (vertex) return vertex;
+  if (vertex)
+    return vertex;
   vertex = graph_add_vertex(&builder->cfg.graph);
   g_hash_table_insert(builder->starts, block, GUINT_TO_POINTER(vertex));
   g_ptr_array_add(builder->blocks, block);
@@ -25,10 +26,11 @@ static unsigned start_of(Builder *builder, LLVMBasicBlockRef block) {
 static void add_block(Pass *pass, const Unit *unit, Builder *builder, LLVMBasicBlockRef block) {
   Cfg *cfg = &builder->cfg;
   unsigned at = start_of(builder, block);
-  LLVMValueRef first = LLVMGetFirstInstruction(block),
-               terminator = LLVMGetBasicBlockTerminator(block);
+  LLVMValueRef first = LLVMGetFirstInstruction(block);
+  LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
   FOR_EACH_INSTRUCTION (instruction, block) {
-    if (instruction != terminator && !call_may_exit(pass, unit, instruction)) continue;
+    if (instruction != terminator && !call_may_exit(pass, unit, instruction))
+      continue;
     unsigned end = graph_add_vertex(&cfg->graph);
     add_arc(cfg, at, end,
             (Arc){.kind = ARC_SEGMENT, .block = block, .first = first, .last = instruction});
@@ -42,9 +44,10 @@ static void add_block(Pass *pass, const Unit *unit, Builder *builder, LLVMBasicB
   g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
     LLVMBasicBlockRef target = LLVMGetSuccessor(terminator, i);
-    if (g_hash_table_add(targets, target))
+    if (g_hash_table_add(targets, target)) {
       add_arc(cfg, at, start_of(builder, target),
               (Arc){.kind = ARC_BRANCH, .block = block, .target = target, .last = terminator});
+    }
   }
 }
 
@@ -54,7 +57,10 @@ Cfg cfg_build(Pass *pass, const Unit *unit, LLVMBasicBlockRef entry) {
   Builder builder = {{graph_new(), NEW_ARRAY(Arc)}, starts, blocks};
   add_arc(&builder.cfg, OUTSIDE, start_of(&builder, entry),
           (Arc){.kind = ARC_ENTRY, .block = entry});
-  for (unsigned i = 0; i < blocks->len; i++) add_block(pass, unit, &builder, blocks->pdata[i]);
+  for (unsigned i = 0; i < blocks->len; i++)
+    add_block(pass, unit, &builder, blocks->pdata[i]);
+  g_assert(builder.cfg.arcs->len == builder.cfg.graph.edges->len);
+  g_assert(cfg_arc(&builder.cfg, ENTRY_ARC + 1)->kind == ARC_SEGMENT);
   graph_analyse(&builder.cfg.graph);
   return builder.cfg;
 }
@@ -73,8 +79,9 @@ unsigned cfg_nest(const Cfg *cfg, unsigned edge) {
 LLVMValueRef cfg_condition(const Cfg *cfg, unsigned edge, bool *when) {
   const Arc *arc = cfg_arc(cfg, edge);
   if (arc->kind != ARC_BRANCH || !LLVMIsABranchInst(arc->last) ||
-      cfg_source(cfg, edge)->out_count != 2)
+      cfg_source(cfg, edge)->out_count != 2) {
     return NULL;
+  }
   *when = cfg_source(cfg, edge)->out[0] == edge;
   return LLVMGetCondition(arc->last);
 }

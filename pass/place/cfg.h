@@ -32,10 +32,14 @@ Cfg cfg_build(Pass *pass, const Unit *unit, LLVMBasicBlockRef entry);
 void cfg_clear(Cfg *cfg);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cfg, cfg_clear)
 
-static inline Arc *cfg_arc(const Cfg *cfg, unsigned edge) { return AT(Arc, cfg->arcs, edge); }
+static inline Arc *cfg_arc(const Cfg *cfg, unsigned edge) {
+  return AT(Arc, cfg->arcs, edge);
+}
+
 static inline const Vertex *cfg_source(const Cfg *cfg, unsigned edge) {
   return &cfg->graph.vertices[graph_edge(&cfg->graph, edge).from];
 }
+
 // The outermost loop that holds both ends of an edge, or NO_LOOP.
 unsigned cfg_nest(const Cfg *cfg, unsigned edge);
 // The condition of a two-way branch, or NULL. *when is its value when the edge is taken.

@@ -16,7 +16,8 @@ static bool is_pure_call(LLVMValueRef call) {
                                          "llvm.umin.",
                                          "llvm.umax."};
   for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-    if (ir_calls(call, prefixes[i])) return true;
+    if (ir_calls(call, prefixes[i]))
+      return true;
   return false;
 }
 
@@ -25,7 +26,8 @@ static bool loads_parameter(LLVMValueRef load) {
   LLVMValueRef address = LLVMGetOperand(load, 0);
   if (LLVMIsAGetElementPtrInst(address)) {
     for (int i = 1; i < LLVMGetNumOperands(address); i++)
-      if (!LLVMIsAConstantInt(LLVMGetOperand(address, i))) return false;
+      if (!LLVMIsAConstantInt(LLVMGetOperand(address, i)))
+        return false;
     address = LLVMGetOperand(address, 0);
   }
   return !LLVMGetVolatile(load) && ir_is_fixed_kernel_parameter(address);
@@ -37,15 +39,20 @@ static int value_operand_count(LLVMValueRef instruction) {
 }
 
 static bool fits_and_is_uniform(LLVMValueRef value, unsigned *size) {
-  if (LLVMIsAArgument(value)) return !ir_parameter_attribute(value, "byval");
-  if (!LLVMIsAInstruction(value))
+  if (LLVMIsAArgument(value))
+    return !ir_parameter_attribute(value, "byval");
+  if (!LLVMIsAInstruction(value)) {
     return LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value) ||
            LLVMIsAConstantPointerNull(value);
-  if (++*size > MAX_EXPRESSION_SIZE || ir_lane_count(LLVMTypeOf(value)) > 1) return false;
+  }
+  if (++*size > MAX_EXPRESSION_SIZE || ir_lane_count(LLVMTypeOf(value)) > 1)
+    return false;
   switch (ir_opcode(value)) {
-  case LLVMLoad: return loads_parameter(value);
+  case LLVMLoad:
+    return loads_parameter(value);
   case LLVMCall:
-    if (!is_pure_call(value)) return false;
+    if (!is_pure_call(value))
+      return false;
     break;
   case LLVMUDiv:
   case LLVMSDiv:
@@ -69,11 +76,14 @@ static bool fits_and_is_uniform(LLVMValueRef value, unsigned *size) {
   case LLVMTrunc:
   case LLVMZExt:
   case LLVMSExt:
-  case LLVMFreeze: break;
-  default: return false;
+  case LLVMFreeze:
+    break;
+  default:
+    return false;
   }
   for (int i = 0; i < value_operand_count(value); i++)
-    if (!fits_and_is_uniform(LLVMGetOperand(value, i), size)) return false;
+    if (!fits_and_is_uniform(LLVMGetOperand(value, i), size))
+      return false;
   return true;
 }
 
@@ -83,7 +93,8 @@ bool is_uniform(LLVMValueRef value) {
 }
 
 static LLVMValueRef recompute(const Ir *ir, LLVMValueRef value) {
-  if (!LLVMIsAInstruction(value)) return value;
+  if (!LLVMIsAInstruction(value))
+    return value;
   LLVMValueRef copy = LLVMInstructionClone(value);
   for (int i = 0; i < value_operand_count(value); i++)
     LLVMSetOperand(copy, i, recompute(ir, LLVMGetOperand(value, i)));
@@ -93,7 +104,8 @@ static LLVMValueRef recompute(const Ir *ir, LLVMValueRef value) {
 }
 
 LLVMValueRef build_factor(const Ir *ir, const Factor *factor) {
-  if (!factor) return ir_i64(ir, 1);
+  if (!factor)
+    return ir_i64(ir, 1);
   LLVMBuilderRef builder = ir->builder;
   if (factor->kind == FACTOR_CONDITION) {
     LLVMValueRef condition = recompute(ir, factor->condition);
@@ -101,15 +113,22 @@ LLVMValueRef build_factor(const Ir *ir, const Factor *factor) {
                          ir->i64, "");
   }
   if (factor->kind == FACTOR_TRIPS) {
-    LLVMValueRef start = factor->induction.start, bound = factor->induction.bound;
-    if (!factor->pinned) start = recompute(ir, start), bound = recompute(ir, bound);
+    LLVMValueRef start = factor->induction.start;
+    LLVMValueRef bound = factor->induction.bound;
+    if (!factor->pinned) {
+      start = recompute(ir, start);
+      bound = recompute(ir, bound);
+    }
     return build_trip_count(ir, &factor->induction, start, bound);
   }
-  LLVMValueRef left = build_factor(ir, factor->left), right = build_factor(ir, factor->right);
-  if (factor->kind == FACTOR_SUM) return LLVMBuildAdd(builder, left, right, "");
+  LLVMValueRef left = build_factor(ir, factor->left);
+  LLVMValueRef right = build_factor(ir, factor->right);
+  if (factor->kind == FACTOR_SUM)
+    return LLVMBuildAdd(builder, left, right, "");
   // A select is cheaper than a 64-bit multiply by 0 or 1.
   for (int turn = 0; turn < 2; turn++) {
-    LLVMValueRef flag = turn ? left : right, other = turn ? right : left;
+    LLVMValueRef flag = turn ? left : right;
+    LLVMValueRef other = turn ? right : left;
     if (LLVMIsAZExtInst(flag) && LLVMTypeOf(LLVMGetOperand(flag, 0)) == ir->i1)
       return LLVMBuildSelect(builder, LLVMGetOperand(flag, 0), other, ir_i64(ir, 0), "");
   }

@@ -13,15 +13,18 @@ static char *type_identifier(LLVMValueRef kernel) {
   LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
   char *identifier = NULL;
   for (unsigned i = 0; i < count && !identifier; i++) {
-    if (LLVMValueMetadataEntriesGetKind(entries, i) != type_kind) continue;
+    if (LLVMValueMetadataEntriesGetKind(entries, i) != type_kind)
+      continue;
     LLVMValueRef node = LLVMMetadataAsValue(LLVMGetTypeContext(LLVMTypeOf(kernel)),
                                             LLVMValueMetadataEntriesGetMetadata(entries, i));
     LLVMValueRef offset_and_name[2];
-    if (LLVMGetMDNodeNumOperands(node) != G_N_ELEMENTS(offset_and_name)) continue;
+    if (LLVMGetMDNodeNumOperands(node) != G_N_ELEMENTS(offset_and_name))
+      continue;
     LLVMGetMDNodeOperands(node, offset_and_name);
     unsigned length;
     const char *name = LLVMGetMDString(offset_and_name[1], &length);
-    if (name) identifier = g_strndup(name, length);
+    if (name)
+      identifier = g_strndup(name, length);
   }
   LLVMDisposeValueMetadataEntries(entries);
   return identifier;
@@ -36,7 +39,8 @@ static GPtrArray *parameter_types(const char *signature) {
   for (const char *at = end; at && at > signature && brackets >= 0;) {
     at--;
     brackets += (*at == ')') - (*at == '(');
-    if (brackets == 0) angles += (*at == '>') - (*at == '<');
+    if (brackets == 0)
+      angles += (*at == '>') - (*at == '<');
     if (brackets < 0 || (brackets == 0 && angles == 0 && *at == ',')) {
       g_ptr_array_insert(types, 0, g_strstrip(g_strndup(at + 1, end - at - 1)));
       end = at;
@@ -49,7 +53,8 @@ static GPtrArray *source_types(LLVMValueRef kernel) {
   g_autofree char *identifier = type_identifier(kernel);
   g_autofree char *signature = demangle_symbol(identifier ? identifier : ir_name(kernel));
   GPtrArray *types = parameter_types(signature);
-  if (types->len != LLVMCountParams(kernel)) g_ptr_array_set_size(types, 0);
+  if (types->len != LLVMCountParams(kernel))
+    g_ptr_array_set_size(types, 0);
   return types;
 }
 
@@ -70,11 +75,12 @@ GArray *find_recorded_arguments(LLVMValueRef kernel) {
   for (unsigned i = 0; i < LLVMCountParams(kernel) && arguments->len < MAX_ARGUMENTS; i++) {
     LLVMValueRef parameter = LLVMGetParam(kernel, i);
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(parameter));
-    if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind)
+    if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind) {
       PUSH(RecordedArgument, arguments, parameter, ARGUMENT_DOUBLE);
-    else if (kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(LLVMTypeOf(parameter)) <= 64)
+    } else if (kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(LLVMTypeOf(parameter)) <= 64) {
       PUSH(RecordedArgument, arguments, parameter,
            integer_kind(parameter, i < types->len ? types->pdata[i] : ""));
+    }
   }
   return arguments;
 }

@@ -5,13 +5,17 @@
 #include <string.h>
 
 CallKind call_kind(const Pass *pass, LLVMValueRef instruction) {
-  if (!LLVMIsACallInst(instruction)) return CALL_NONE;
-  if (is_ptx_call(instruction)) return CALL_PTX;
+  if (!LLVMIsACallInst(instruction))
+    return CALL_NONE;
+  if (is_ptx_call(instruction))
+    return CALL_PTX;
   LLVMValueRef callee = ir_callee(instruction);
-  if (!callee) return CALL_OPEN;
+  if (!callee)
+    return CALL_OPEN;
   if (pass->options.source_level) {
     MathsFunction maths = find_maths_function(callee);
-    if (maths.name || maths.flops) return CALL_MATH;
+    if (maths.name || maths.flops)
+      return CALL_MATH;
   }
   if (LLVMGetIntrinsicID(callee) || g_str_has_prefix(ir_name(callee), "__nvvm_reflect"))
     return CALL_INTRINSIC;
@@ -23,24 +27,32 @@ CallKind call_kind(const Pass *pass, LLVMValueRef instruction) {
 }
 
 static bool ptx_may_exit(Pass *pass, LLVMValueRef instruction) {
-  if (ir_callee(instruction)) return !strcmp(ir_name(ir_callee(instruction)), "llvm.nvvm.exit");
+  if (ir_callee(instruction))
+    return !strcmp(ir_name(ir_callee(instruction)), "llvm.nvvm.exit");
   size_t length;
   const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(instruction), &length);
-  if (!strstr(text, "exit") && !strstr(text, "ret") && !strstr(text, "call")) return false;
+  if (!strstr(text, "exit") && !strstr(text, "ret") && !strstr(text, "call"))
+    return false;
   g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, instruction);
-  if (!call->program) return true;
-  FOR_EACH (PtxStatement, statement, call->program->statements)
-    if (ptx_leaves(statement) || ptx_is(statement, "call")) return true;
+  if (!call->program)
+    return true;
+  FOR_EACH (PtxStatement, statement, call->program->statements) {
+    if (ptx_leaves(statement) || ptx_is(statement, "call"))
+      return true;
+  }
   return false;
 }
 
 bool call_may_exit(Pass *pass, const Unit *unit, LLVMValueRef instruction) {
   switch (call_kind(pass, instruction)) {
-  case CALL_PTX: return ptx_may_exit(pass, instruction);
-  case CALL_OPEN: return true;
+  case CALL_PTX:
+    return ptx_may_exit(pass, instruction);
+  case CALL_OPEN:
+    return true;
   case CALL_DIRECT:
     return unit->is_indirect_callee ||
            ((Member *)g_hash_table_lookup(pass->members, ir_callee(instruction)))->may_exit;
-  default: return false;
+  default:
+    return false;
   }
 }

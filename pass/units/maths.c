@@ -22,7 +22,8 @@ static const char *after_prefix(const char *text, const char *prefix) {
 // The entry of `names` that the first `length` characters are, or NULL.
 static const char *listed_name(const char *text, size_t length) {
   for (const char *const *name = names; *name; name++)
-    if (strlen(*name) == length && !strncmp(*name, text, length)) return *name;
+    if (strlen(*name) == length && !strncmp(*name, text, length))
+      return *name;
   return NULL;
 }
 
@@ -43,12 +44,14 @@ static MathsFunction half_function(const char *stem, Precision precision, unsign
     FlopOperation operation;
   } operators[] = {{"add", FLOP_ADD}, {"sub", FLOP_ADD}, {"mul", FLOP_MUL},
                    {"fma", FLOP_FMA}, {"div", FLOP_DIV}, {"rcp", FLOP_RCP}};
+
   stem += *stem == '2';
   for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
     const char *rest = after_prefix(stem, operators[i].name);
-    if (rest && strchr("2_", *rest))
+    if (rest && strchr("2_", *rest)) {
       return (MathsFunction){.metric = flop_metric(precision, operators[i].operation),
                              .flops = lanes * flops_per_lane(operators[i].operation)};
+    }
   }
   return (MathsFunction){.name = listed_name(stem, strcspn(stem, "_"))};
 }
@@ -63,8 +66,10 @@ static MathsFunction find_in_headers(const char *symbol) {
                {"7__half2", PRECISION_FP16, 2},
                {"13__nv_bfloat16", PRECISION_BF16, 1},
                {"14__nv_bfloat162", PRECISION_BF16, 2}};
+
   const char *digits = after_prefix(symbol, "_Z");
-  if (!digits) return (MathsFunction){0};
+  if (!digits)
+    return (MathsFunction){0};
   char *start;
   size_t length = g_ascii_strtoull(digits + (*digits == 'L'), &start, 10);
   g_autofree char *name = g_strndup(start, strnlen(start, length));
@@ -79,7 +84,8 @@ MathsFunction find_maths_function(LLVMValueRef function) {
   static const char *const prefixes[] = {"__nv_fast_", "__nv_", "llvm."};
   for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
     const char *stem = after_prefix(ir_name(function), prefixes[i]);
-    if (stem) return (MathsFunction){.name = name_in_library(stem)};
+    if (stem)
+      return (MathsFunction){.name = name_in_library(stem)};
   }
   return find_in_headers(ir_name(function));
 }

@@ -24,19 +24,23 @@ LLVMTypeRef by_value_argument_type(LLVMValueRef call, unsigned index) {
 
 static Use kind_of_use(LLVMValueRef user, LLVMValueRef pointer) {
   switch (ir_opcode(user)) {
-  case LLVMLoad: return USE_FIXED_LOAD;
+  case LLVMLoad:
+    return USE_FIXED_LOAD;
   case LLVMGetElementPtr:
     for (int i = 1; i < LLVMGetNumOperands(user); i++)
-      if (!LLVMIsAConstantInt(LLVMGetOperand(user, i))) return USE_INDEXED_LOAD;
+      if (!LLVMIsAConstantInt(LLVMGetOperand(user, i)))
+        return USE_INDEXED_LOAD;
     return USE_FIXED_LOAD;
   case LLVMICmp:
   case LLVMPHI:
-  case LLVMSelect: return USE_MIXED;
+  case LLVMSelect:
+    return USE_MIXED;
   case LLVMCall: {
     bool is_copy = LLVMIsAMemCpyInst(user) || LLVMIsAMemMoveInst(user);
     return is_copy && LLVMGetOperand(user, 0) != pointer ? USE_COPY : USE_ANY;
   }
-  default: return USE_ANY;
+  default:
+    return USE_ANY;
   }
 }
 
@@ -53,15 +57,18 @@ static Use heaviest_use(LLVMValueRef parameter) {
       heaviest = MAX(heaviest, kind);
       bool passes_on =
           LLVMIsAGetElementPtrInst(user) || LLVMIsAPHINode(user) || LLVMIsASelectInst(user);
-      if (passes_on && g_hash_table_add(seen, user)) g_ptr_array_add(pending, user);
+      if (passes_on && g_hash_table_add(seen, user))
+        g_ptr_array_add(pending, user);
     }
   }
   return heaviest;
 }
 
 bool is_copied_by_callee(const Pass *pass, LLVMValueRef parameter) {
-  if (!by_value_parameter_type(parameter)) return false;
-  if (pass->settings.optimisation == '0') return LLVMGetFirstUse(parameter) != NULL;
+  if (!by_value_parameter_type(parameter))
+    return false;
+  if (pass->settings.optimisation == '0')
+    return LLVMGetFirstUse(parameter) != NULL;
   return heaviest_use(parameter) > USE_FIXED_LOAD;
 }
 
@@ -70,7 +77,8 @@ bool parameter_escapes(LLVMValueRef parameter) {
 }
 
 static bool is_read_in_place(LLVMValueRef parameter) {
-  if (llvm_is_grid_constant(parameter)) return true;
+  if (llvm_is_grid_constant(parameter))
+    return true;
   return heaviest_use(parameter) <= (llvm_points_into_parameters() ? USE_MIXED : USE_INDEXED_LOAD);
 }
 
@@ -99,16 +107,19 @@ void copy_kernel_parameters(Pass *pass) {
   const Ir *ir = &pass->ir;
   bool has_copied = false;
   FOR_EACH_FUNCTION (function, ir->module) {
-    if (!ir_is_kernel(function) || LLVMIsDeclaration(function)) continue;
+    if (!ir_is_kernel(function) || LLVMIsDeclaration(function))
+      continue;
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
       LLVMValueRef parameter = LLVMGetParam(function, i);
-      if (!by_value_parameter_type(parameter)) continue;
+      if (!by_value_parameter_type(parameter))
+        continue;
       if (!is_read_in_place(parameter)) {
         copy_parameter(ir, parameter);
         has_copied = true;
       }
       // Without this, testing a pointer that may point into it would bring about a copy.
-      if (ir_parameter_attribute(parameter, "readnone")) continue;
+      if (ir_parameter_attribute(parameter, "readnone"))
+        continue;
       LLVMRemoveEnumAttributeAtIndex(function, i + 1, ir_attribute_kind("writeonly"));
       LLVMAddAttributeAtIndex(
           function, i + 1, LLVMCreateEnumAttribute(ir->context, ir_attribute_kind("readonly"), 0));

@@ -5,7 +5,8 @@ static bool holds_shared_address(LLVMValueRef constant) {
   if (LLVMIsAGlobalValue(constant))
     return LLVMGetPointerAddressSpace(LLVMTypeOf(constant)) == ADDRESS_SHARED;
   for (int i = 0; i < LLVMGetNumOperands(constant); i++)
-    if (holds_shared_address(LLVMGetOperand(constant, i))) return true;
+    if (holds_shared_address(LLVMGetOperand(constant, i)))
+      return true;
   return false;
 }
 
@@ -39,14 +40,17 @@ bool expand_shared_tables(const Ir *ir) {
   FOR_EACH_GLOBAL (global, ir->module) {
     if (!LLVMIsGlobalConstant(global) || !ir_is_file_local(global) || !is_shared_table(global))
       continue;
-    if (replace_copies(ir, global, LLVMGetInitializer(global))) LLVMDeleteGlobal(global);
+    if (replace_copies(ir, global, LLVMGetInitializer(global)))
+      LLVMDeleteGlobal(global);
     changed = true;
   }
   return changed;
 }
 
 LLVMValueRef find_shared_table(const Ir *ir) {
-  FOR_EACH_GLOBAL (global, ir->module)
-    if (is_shared_table(global)) return global;
+  FOR_EACH_GLOBAL (global, ir->module) {
+    if (is_shared_table(global))
+      return global;
+  }
   return NULL;
 }

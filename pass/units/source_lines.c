@@ -10,7 +10,8 @@ typedef struct {
 
 static SourceFile source_file(Pass *pass, LLVMMetadataRef scope) {
   LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
-  if (!file) return (SourceFile){.is_library = true};
+  if (!file)
+    return (SourceFile){.is_library = true};
   void *known;
   if (g_hash_table_lookup_extended(pass->source_files, file, NULL, &known))
     return (SourceFile){GPOINTER_TO_UINT(known) >> 1, GPOINTER_TO_UINT(known) & 1};
@@ -50,12 +51,15 @@ static Place place_at(Pass *pass, LLVMMetadataRef location) {
 // Phis and merged instructions have no line. A neighbour's is the best guess.
 static LLVMMetadataRef nearby_location(LLVMValueRef instruction) {
   enum { REACH = 8 };
-  LLVMValueRef after = instruction, before = instruction;
+
+  LLVMValueRef after = instruction;
+  LLVMValueRef before = instruction;
   for (int step = 0; step < REACH; step++) {
     LLVMValueRef candidates[] = {after, before};
     for (int i = 0; i < 2; i++) {
       LLVMMetadataRef location = candidates[i] ? LLVMInstructionGetDebugLoc(candidates[i]) : NULL;
-      if (location && LLVMDILocationGetLine(location) > 0) return location;
+      if (location && LLVMDILocationGetLine(location) > 0)
+        return location;
     }
     after = after ? LLVMGetNextInstruction(after) : NULL;
     before = before ? LLVMGetPreviousInstruction(before) : NULL;
@@ -65,7 +69,8 @@ static LLVMMetadataRef nearby_location(LLVMValueRef instruction) {
 
 Place place_of(Pass *pass, const Member *member, LLVMValueRef instruction) {
   LLVMMetadataRef subprogram = LLVMGetSubprogram(member->function);
-  LLVMMetadataRef innermost = subprogram ? nearby_location(instruction) : NULL, library = NULL;
+  LLVMMetadataRef innermost = subprogram ? nearby_location(instruction) : NULL;
+  LLVMMetadataRef library = NULL;
   for (LLVMMetadataRef location = innermost; location;
        location = LLVMDILocationGetInlinedAt(location)) {
     if (source_file(pass, LLVMDILocationGetScope(location)).is_library) {
@@ -76,9 +81,12 @@ Place place_of(Pass *pass, const Member *member, LLVMValueRef instruction) {
     place.library_function = library ? function_at(pass, library) : 0;
     return place;
   }
-  if (member->called_from.file) return member->called_from;
-  if (innermost) return place_at(pass, innermost);
-  if (!subprogram) return (Place){.function = member->name};
+  if (member->called_from.file)
+    return member->called_from;
+  if (innermost)
+    return place_at(pass, innermost);
+  if (!subprogram)
+    return (Place){.function = member->name};
   return (Place){source_file(pass, subprogram).path, LLVMDISubprogramGetLine(subprogram),
                  member->name, 0};
 }

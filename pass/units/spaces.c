@@ -6,21 +6,29 @@
 enum { UNKNOWN = 1u << SPACE_GENERIC, TRACE_LIMIT = 512 };
 
 static Space space_of_type(LLVMTypeRef type) {
-  if (LLVMGetTypeKind(type) != LLVMPointerTypeKind) return SPACE_GENERIC;
+  if (LLVMGetTypeKind(type) != LLVMPointerTypeKind)
+    return SPACE_GENERIC;
   switch (LLVMGetPointerAddressSpace(type)) {
-  case ADDRESS_GLOBAL: return SPACE_GLOBAL;
+  case ADDRESS_GLOBAL:
+    return SPACE_GLOBAL;
   case ADDRESS_SHARED:
-  case ADDRESS_CLUSTER: return SPACE_SHARED;
-  case ADDRESS_CONSTANT: return SPACE_CONSTANT;
-  case ADDRESS_LOCAL: return SPACE_LOCAL;
-  case ADDRESS_PARAMETER: return SPACE_PARAMETER;
-  default: return SPACE_GENERIC;
+  case ADDRESS_CLUSTER:
+    return SPACE_SHARED;
+  case ADDRESS_CONSTANT:
+    return SPACE_CONSTANT;
+  case ADDRESS_LOCAL:
+    return SPACE_LOCAL;
+  case ADDRESS_PARAMETER:
+    return SPACE_PARAMETER;
+  default:
+    return SPACE_GENERIC;
   }
 }
 
 static bool gives_out_parameter(LLVMValueRef function) {
   for (unsigned i = 0; ir_is_kernel(function) && i < LLVMCountParams(function); i++)
-    if (parameter_escapes(LLVMGetParam(function, i))) return true;
+    if (parameter_escapes(LLVMGetParam(function, i)))
+      return true;
   return false;
 }
 
@@ -28,10 +36,14 @@ unsigned spaces_of_module(const Pass *pass) {
   unsigned spaces = space_bit(SPACE_GLOBAL);
   if (pass->settings.open_world)
     return spaces | space_bit(SPACE_CONSTANT) | space_bit(SPACE_PARAMETER);
-  FOR_EACH_FUNCTION (function, pass->ir.module)
-    if (gives_out_parameter(function)) spaces |= space_bit(SPACE_PARAMETER);
-  FOR_EACH_GLOBAL (global, pass->ir.module)
-    if (space_of_type(LLVMTypeOf(global)) == SPACE_CONSTANT) spaces |= space_bit(SPACE_CONSTANT);
+  FOR_EACH_FUNCTION (function, pass->ir.module) {
+    if (gives_out_parameter(function))
+      spaces |= space_bit(SPACE_PARAMETER);
+  }
+  FOR_EACH_GLOBAL (global, pass->ir.module) {
+    if (space_of_type(LLVMTypeOf(global)) == SPACE_CONSTANT)
+      spaces |= space_bit(SPACE_CONSTANT);
+  }
   return spaces;
 }
 
@@ -43,28 +55,35 @@ static unsigned spaces_mentioned(LLVMValueRef value) {
            (strstr(text, "local") ? space_bit(SPACE_LOCAL) : 0);
   }
   if (LLVMIsAAllocaInst(value) || (LLVMIsAArgument(value) && by_value_parameter_type(value) &&
-                                   !ir_is_kernel(LLVMGetParamParent(value))))
+                                   !ir_is_kernel(LLVMGetParamParent(value)))) {
     return space_bit(SPACE_LOCAL);
+  }
   unsigned spaces = space_bit(space_of_type(LLVMTypeOf(value)));
   if (LLVMIsAConstantExpr(value) || LLVMIsAConstantStruct(value) || LLVMIsAConstantArray(value) ||
-      LLVMIsAConstantVector(value))
+      LLVMIsAConstantVector(value)) {
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
       spaces |= spaces_mentioned(LLVMGetOperand(value, i));
+  }
   return spaces;
 }
 
 // Pointers to shared memory, local memory and parameters cannot come from outside a launch, so the
 // unit must make them itself.
 unsigned spaces_of_unit(const Unit *unit, unsigned module_spaces) {
-  unsigned both = space_bit(SPACE_SHARED) | space_bit(SPACE_LOCAL), spaces = 0;
+  unsigned both = space_bit(SPACE_SHARED) | space_bit(SPACE_LOCAL);
+  unsigned spaces = 0;
   if (!unit->is_indirect_callee && !gives_out_parameter(unit->root))
     module_spaces &= ~space_bit(SPACE_PARAMETER);
-  if (unit->is_indirect_callee || unit->layout.has_indirect_calls) return module_spaces | both;
-  for (unsigned i = 0; i < unit->members->len; i++)
-    FOR_EACH_BLOCK (block, ((Member *)unit->members->pdata[i])->function)
-      FOR_EACH_INSTRUCTION (instruction, block)
+  if (unit->is_indirect_callee || unit->layout.has_indirect_calls)
+    return module_spaces | both;
+  for (unsigned i = 0; i < unit->members->len; i++) {
+    FOR_EACH_BLOCK (block, ((Member *)unit->members->pdata[i])->function) {
+      FOR_EACH_INSTRUCTION (instruction, block) {
         for (int j = 0; j < LLVMGetNumOperands(instruction); j++)
           spaces |= spaces_mentioned(LLVMGetOperand(instruction, j));
+      }
+    }
+  }
   return module_spaces | (spaces & both);
 }
 
@@ -83,12 +102,16 @@ static unsigned trace_parameter(const Pass *pass, const Unit *unit, LLVMValueRef
                                 GPtrArray *pending) {
   LLVMValueRef function = LLVMGetParamParent(parameter);
   bool by_value = ir_parameter_attribute(parameter, "byval");
-  if (ir_is_kernel(function)) return space_bit(by_value ? SPACE_PARAMETER : SPACE_GLOBAL);
+  if (ir_is_kernel(function))
+    return space_bit(by_value ? SPACE_PARAMETER : SPACE_GLOBAL);
   if (by_value)
     return space_bit(is_copied_by_callee(pass, parameter) ? SPACE_LOCAL : SPACE_PARAMETER);
-  if (unit->is_indirect_callee) return UNKNOWN;
+  if (unit->is_indirect_callee)
+    return UNKNOWN;
   unsigned index = ir_parameter_index(parameter);
-  FOR_EACH_USE (use, function) g_ptr_array_add(pending, LLVMGetOperand(LLVMGetUser(use), index));
+  FOR_EACH_USE (use, function) {
+    g_ptr_array_add(pending, LLVMGetOperand(LLVMGetUser(use), index));
+  }
   return 0;
 }
 
@@ -96,29 +119,40 @@ static unsigned trace_parameter(const Pass *pass, const Unit *unit, LLVMValueRef
 static unsigned trace_step(const Pass *pass, const Unit *unit, LLVMValueRef value,
                            GPtrArray *pending) {
   Space declared = space_of_type(LLVMTypeOf(value));
-  if (declared != SPACE_GENERIC) return space_bit(declared);
-  if (LLVMIsAArgument(value)) return trace_parameter(pass, unit, value, pending);
-  if (LLVMIsAGlobalVariable(value)) return space_bit(SPACE_GLOBAL);
-  if (LLVMIsUndef(value) || LLVMIsAConstantPointerNull(value)) return 0;
+  if (declared != SPACE_GENERIC)
+    return space_bit(declared);
+  if (LLVMIsAArgument(value))
+    return trace_parameter(pass, unit, value, pending);
+  if (LLVMIsAGlobalVariable(value))
+    return space_bit(SPACE_GLOBAL);
+  if (LLVMIsUndef(value) || LLVMIsAConstantPointerNull(value))
+    return 0;
   switch (ir_opcode(value)) {
-  case LLVMAlloca: return space_bit(SPACE_LOCAL);
-  case LLVMLoad: return is_loaded_from_parameter(value) ? space_bit(SPACE_GLOBAL) : UNKNOWN;
+  case LLVMAlloca:
+    return space_bit(SPACE_LOCAL);
+  case LLVMLoad:
+    return is_loaded_from_parameter(value) ? space_bit(SPACE_GLOBAL) : UNKNOWN;
   case LLVMAdd:
-    if (!LLVMIsAConstantInt(LLVMGetOperand(value, 1))) return UNKNOWN;
+    if (!LLVMIsAConstantInt(LLVMGetOperand(value, 1)))
+      return UNKNOWN;
     G_GNUC_FALLTHROUGH;
   case LLVMGetElementPtr:
-    if (LLVMIsAConstantPointerNull(LLVMGetOperand(value, 0))) return UNKNOWN;
+    if (LLVMIsAConstantPointerNull(LLVMGetOperand(value, 0)))
+      return UNKNOWN;
     G_GNUC_FALLTHROUGH;
   case LLVMAddrSpaceCast:
   case LLVMIntToPtr:
   case LLVMPtrToInt:
-  case LLVMFreeze: g_ptr_array_add(pending, LLVMGetOperand(value, 0)); return 0;
+  case LLVMFreeze:
+    g_ptr_array_add(pending, LLVMGetOperand(value, 0));
+    return 0;
   case LLVMSelect:
   case LLVMPHI:
     for (int i = LLVMIsASelectInst(value) ? 1 : 0; i < LLVMGetNumOperands(value); i++)
       g_ptr_array_add(pending, LLVMGetOperand(value, i));
     return 0;
-  default: return UNKNOWN;
+  default:
+    return UNKNOWN;
   }
 }
 
@@ -134,7 +168,8 @@ static unsigned trace(Pass *pass, const Unit *unit, LLVMValueRef address) {
       spaces |= known;
     else if (g_hash_table_add(seen, value))
       spaces |= trace_step(pass, unit, value, pending);
-    if (g_hash_table_size(seen) > TRACE_LIMIT) spaces |= UNKNOWN;
+    if (g_hash_table_size(seen) > TRACE_LIMIT)
+      spaces |= UNKNOWN;
   }
   g_hash_table_insert(pass->pointer_spaces, address, GUINT_TO_POINTER(spaces));
   return spaces;
@@ -142,9 +177,12 @@ static unsigned trace(Pass *pass, const Unit *unit, LLVMValueRef address) {
 
 unsigned spaces_of_access(Pass *pass, const Unit *unit, LLVMValueRef address, AccessKind kind) {
   unsigned spaces = trace(pass, unit, address);
-  if (spaces == space_bit(SPACE_PARAMETER)) return spaces;
-  if (spaces & UNKNOWN) spaces |= unit->spaces;
-  if (kind != ACCESS_LOAD) spaces &= ~(space_bit(SPACE_CONSTANT) | space_bit(SPACE_PARAMETER));
+  if (spaces == space_bit(SPACE_PARAMETER))
+    return spaces;
+  if (spaces & UNKNOWN)
+    spaces |= unit->spaces;
+  if (kind != ACCESS_LOAD)
+    spaces &= ~(space_bit(SPACE_CONSTANT) | space_bit(SPACE_PARAMETER));
   spaces &= ~UNKNOWN;
   return spaces ? spaces : space_bit(SPACE_GLOBAL);
 }
@@ -161,7 +199,8 @@ LLVMValueRef build_space_test(const Ir *ir, LLVMValueRef address, Space space) {
                                       [SPACE_LOCAL] = "llvm.nvvm.isspacep.local",
                                       [SPACE_CONSTANT] = "llvm.nvvm.isspacep.const"};
   LLVMValueRef pointer = build_generic_pointer(ir, address);
-  if (space != SPACE_PARAMETER) return ir_call(ir, tests[space], ir->i1, VALUES(pointer));
+  if (space != SPACE_PARAMETER)
+    return ir_call(ir, tests[space], ir->i1, VALUES(pointer));
   // LLVM has no intrinsic for this one.
   LLVMValueRef inside = ir_build_pure_asm(
       ir, "{ .reg .pred inside; isspacep.param inside, $1; selp.u32 $0, 1, 0, inside; }", "=r,l",

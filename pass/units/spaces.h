@@ -4,7 +4,9 @@
 
 #include "pass.h"
 
-static inline unsigned space_bit(Space space) { return 1u << space; }
+static inline unsigned space_bit(Space space) {
+  return 1u << space;
+}
 
 // The spaces that a pointer of unknown origin may reach in any unit of the module, and in one.
 unsigned spaces_of_module(const Pass *pass);

@@ -11,7 +11,10 @@
 static unsigned hash_place(const void *place) {
   return (unsigned)hash_bytes(HASH_SEED, place, sizeof(Place));
 }
-static int same_place(const void *a, const void *b) { return !memcmp(a, b, sizeof(Place)); }
+
+static int same_place(const void *a, const void *b) {
+  return !memcmp(a, b, sizeof(Place));
+}
 
 void table_open(Pass *pass) {
   pass->strings = g_ptr_array_new_with_free_func(g_free);
@@ -53,24 +56,29 @@ unsigned table_place(Pass *pass, Place place) {
   return pass->places->len - 1;
 }
 
-Count table_counter(Unit *unit) { return (Count){.index = unit->layout.counters++}; }
+Count table_counter(Unit *unit) {
+  return (Count){.index = unit->layout.counters++};
+}
 
 Count table_sum(Unit *unit, const GArray *terms) {
-  if (terms->len == 1 && !AT(Term, terms, 0)->negative) return AT(Term, terms, 0)->count;
+  if (terms->len == 1 && !AT(Term, terms, 0)->negative)
+    return AT(Term, terms, 0)->count;
   g_array_append_val(unit->sum_lengths, terms->len);
   g_array_append_vals(unit->terms, terms->data, terms->len);
   return (Count){.index = unit->sum_lengths->len - 1, .is_sum = true};
 }
 
 static int compare_costs(const void *left, const void *right) {
-  const Cost *a = left, *b = right;
+  const Cost *a = left;
+  const Cost *b = right;
   const unsigned keys[][2] = {{a->count.is_sum, b->count.is_sum},
                               {a->count.index, b->count.index},
                               {a->place, b->place},
                               {a->metric, b->metric},
                               {a->label, b->label}};
   for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-    if (keys[i][0] != keys[i][1]) return keys[i][0] < keys[i][1] ? -1 : 1;
+    if (keys[i][0] != keys[i][1])
+      return keys[i][0] < keys[i][1] ? -1 : 1;
   return 0;
 }
 
@@ -89,22 +97,26 @@ static void merge_costs(GArray *costs) {
 // Kernels are always visible to the host, so only their mangled names show that they are static or
 // in an unnamed namespace.
 static bool is_file_local_symbol(const char *symbol) {
-  if (!g_str_has_prefix(symbol, "_Z")) return false;
+  if (!g_str_has_prefix(symbol, "_Z"))
+    return false;
   char *at = (char *)symbol + strlen("_Z");
-  if (*at == 'N')
+  if (*at == 'N') {
     for (at++; g_ascii_isdigit(*at);) {
       size_t length = g_ascii_strtoull(at, &at, 10);
       at += strnlen(at, length);
     }
+  }
   return *at == 'L' || strstr(symbol, "_GLOBAL__N_");
 }
 
 static unsigned unit_flags(const Unit *unit) {
   unsigned flags = 0;
-  if (unit->is_indirect_callee) flags |= UNIT_INDIRECT_CALLEE;
+  if (unit->is_indirect_callee)
+    flags |= UNIT_INDIRECT_CALLEE;
   if (LLVMGetComdat(unit->root) && !is_file_local_symbol(ir_name(unit->root)))
     flags |= UNIT_SHARED_DEFINITION;
-  if (unit->reads_shared_size) flags |= UNIT_READS_SHARED_SIZE;
+  if (unit->reads_shared_size)
+    flags |= UNIT_READS_SHARED_SIZE;
   return flags;
 }
 
@@ -158,6 +170,7 @@ Buffer table_encode(Pass *pass) {
 
   Buffer encoded = {0};
   table_write(&encoded, &draft);
-  if (encoded.failed) pass_fail(pass, "out of memory for the cost table");
+  if (encoded.failed)
+    pass_fail(pass, "out of memory for the cost table");
   return encoded;
 }

@@ -58,9 +58,12 @@ bool calls_indirect_callee(const Pass *pass, const Unit *unit, LLVMValueRef inst
 
 static GPtrArray *direct_calls(const Pass *pass, LLVMValueRef function) {
   GPtrArray *calls = g_ptr_array_new();
-  FOR_EACH_BLOCK (block, function)
-    FOR_EACH_INSTRUCTION (instruction, block)
-      if (call_kind(pass, instruction) == CALL_DIRECT) g_ptr_array_add(calls, instruction);
+  FOR_EACH_BLOCK (block, function) {
+    FOR_EACH_INSTRUCTION (instruction, block) {
+      if (call_kind(pass, instruction) == CALL_DIRECT)
+        g_ptr_array_add(calls, instruction);
+    }
+  }
   return calls;
 }
 
@@ -68,8 +71,10 @@ static GPtrArray *direct_calls(const Pass *pass, LLVMValueRef function) {
 // there.
 static Place calling_line(Pass *pass, const Member *caller, LLVMValueRef call) {
   Place place = place_of(pass, caller, call);
-  if (!place.file || !is_library_function(pass, ir_callee(call))) return (Place){0};
-  if (!caller->called_from.file && is_library_function(pass, caller->function)) return (Place){0};
+  if (!place.file || !is_library_function(pass, ir_callee(call)))
+    return (Place){0};
+  if (!caller->called_from.file && is_library_function(pass, caller->function))
+    return (Place){0};
   if (!place.library_function)
     place.library_function = table_demangled(pass, ir_name(ir_callee(call)));
   return place;
@@ -131,7 +136,8 @@ static void gather_indirect_callees(Pass *pass) {
   g_autoptr(GPtrArray) indirect_callees = g_ptr_array_new();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   FOR_EACH_FUNCTION (function, pass->ir.module) {
-    if (LLVMIsDeclaration(function) || g_hash_table_contains(pass->members, function)) continue;
+    if (LLVMIsDeclaration(function) || g_hash_table_contains(pass->members, function))
+      continue;
     bool visible = pass->settings.open_world && !ir_is_file_local(function);
     if ((visible || ir_is_address_taken(function)) && g_hash_table_add(seen, function))
       g_ptr_array_add(indirect_callees, function);
@@ -152,10 +158,14 @@ static void find_exits(Pass *pass, Unit *unit) {
     changed = false;
     for (unsigned i = unit->members->len; i-- > 0;) {
       Member *member = unit->members->pdata[i];
-      FOR_EACH_BLOCK (block, member->function)
-        FOR_EACH_INSTRUCTION (instruction, block)
-          if (!member->may_exit && call_may_exit(pass, unit, instruction))
-            changed = member->may_exit = true;
+      FOR_EACH_BLOCK (block, member->function) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
+          if (!member->may_exit && call_may_exit(pass, unit, instruction)) {
+            member->may_exit = true;
+            changed = true;
+          }
+        }
+      }
     }
   }
 }
@@ -163,34 +173,41 @@ static void find_exits(Pass *pass, Unit *unit) {
 // Counted functions write memory and act as a warp, whatever their attributes said.
 static void correct_attributes(Pass *pass, Unit *unit, LLVMValueRef function) {
   static const char *const untrue[] = {"memory", "speculatable", "nosync"};
-  for (size_t i = 0; i < G_N_ELEMENTS(untrue); i++)
+  for (size_t i = 0; i < G_N_ELEMENTS(untrue); i++) {
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                                    ir_attribute_kind(untrue[i]));
-  FOR_EACH_BLOCK (block, function)
+  }
+  FOR_EACH_BLOCK (block, function) {
     FOR_EACH_INSTRUCTION (instruction, block) {
       CallKind kind = call_kind(pass, instruction);
-      if (kind != CALL_DIRECT && kind != CALL_OPEN) continue;
+      if (kind != CALL_DIRECT && kind != CALL_OPEN)
+        continue;
       unit->layout.has_indirect_calls |= calls_indirect_callee(pass, unit, instruction);
       for (size_t i = 0; i < G_N_ELEMENTS(untrue); i++) {
         LLVMRemoveCallSiteEnumAttribute(instruction, LLVMAttributeFunctionIndex,
                                         ir_attribute_kind(untrue[i]));
-        if (ir_callee(instruction))
+        if (ir_callee(instruction)) {
           LLVMRemoveEnumAttributeAtIndex(ir_callee(instruction), LLVMAttributeFunctionIndex,
                                          ir_attribute_kind(untrue[i]));
+        }
       }
     }
+  }
 }
 
 static bool reads_shared_size(LLVMValueRef function) {
-  FOR_EACH_BLOCK (block, function)
+  FOR_EACH_BLOCK (block, function) {
     FOR_EACH_INSTRUCTION (instruction, block) {
-      if (!is_ptx_call(instruction)) continue;
+      if (!is_ptx_call(instruction))
+        continue;
       size_t length;
       LLVMValueRef callee = LLVMGetCalledValue(instruction);
       const char *text =
           LLVMIsAInlineAsm(callee) ? LLVMGetInlineAsmAsmString(callee, &length) : ir_name(callee);
-      if (strstr(text, "smem_size")) return true;
+      if (strstr(text, "smem_size"))
+        return true;
     }
+  }
   return false;
 }
 
@@ -208,10 +225,13 @@ void remove_dead_code(Pass *pass) {
 }
 
 void form_units(Pass *pass) {
-  FOR_EACH_FUNCTION (function, pass->ir.module)
-    if (ir_is_kernel(function) && !LLVMIsDeclaration(function)) unit_new(pass, function, false);
+  FOR_EACH_FUNCTION (function, pass->ir.module) {
+    if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
+      unit_new(pass, function, false);
+  }
   unsigned kernels = pass->units->len;
-  for (unsigned i = 0; i < kernels; i++) gather_members(pass, pass->units->pdata[i]);
+  for (unsigned i = 0; i < kernels; i++)
+    gather_members(pass, pass->units->pdata[i]);
 
   remove_dead_code(
       pass); // Originals that only kernels called must not be taken for indirect callees.

@@ -11,7 +11,8 @@
 static GpuStatus describe_device(const Cudart *cudart, Device *device) {
   DeviceRecord record;
   GpuStatus status = gpu_describe(cudart, device->ordinal, device->name, &record);
-  if (status != GPU_OK) return status;
+  if (status != GPU_OK)
+    return status;
   Buffer payload = {0};
   put_device(&payload, &record);
   profile_record(RECORD_DEVICE, &payload);
@@ -23,7 +24,8 @@ static GpuStatus describe_device(const Cudart *cudart, Device *device) {
 static GpuStatus map_log(const Cudart *cudart, Device *device) {
   if (!device->log) {
     void *log = mmap(NULL, LOG_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (log == MAP_FAILED) return GPU_OUT_OF_MEMORY;
+    if (log == MAP_FAILED)
+      return GPU_OUT_OF_MEMORY;
     // Copy-on-write would part us from the pages that the GPU has.
     madvise(log, LOG_BYTES, MADV_DONTFORK);
     device->log = log;
@@ -33,11 +35,14 @@ static GpuStatus map_log(const Cudart *cudart, Device *device) {
 
 static GpuStatus equip_device(const Cudart *cudart, Device *device) {
   GpuStatus status = device->is_described ? GPU_OK : describe_device(cudart, device);
-  if (status == GPU_OK) status = map_log(cudart, device);
-  if (status == GPU_OK) status = gpu_create_stream(cudart, &device->stream);
   if (status == GPU_OK)
+    status = map_log(cudart, device);
+  if (status == GPU_OK)
+    status = gpu_create_stream(cudart, &device->stream);
+  if (status == GPU_OK) {
     status = gpu_allocate_zeroed(cudart, device->stream, REPLICA_POOL_BYTES,
                                  (void **)&device->replica_pool);
+  }
   return status;
 }
 
@@ -54,25 +59,31 @@ static void *attach(void *argument) {
   job->status = device->is_attached ? GPU_OK : equip_device(job->cudart, device);
   gpu_leave(visit);
   device->is_attached = job->status == GPU_OK;
-  if (device->is_attached) load_modules(device);
+  if (device->is_attached)
+    load_modules(device);
   return NULL;
 }
 
 void detach_device(Device *device) {
   collect_finished();
   abandon_drains(device, "the device was reset before all counters were read");
-  device->is_attached = device->is_broken = false;
+  device->is_attached = false;
+  device->is_broken = false;
   device->footprint = NULL;
   forget_replicas(device);
   for (Module *module = runtime.modules; module; module = module->next)
-    if (module->images[device->ordinal]) module->images[device->ordinal]->is_loaded = false;
+    if (module->images[device->ordinal])
+      module->images[device->ordinal]->is_loaded = false;
 }
 
 // NULL if there is no room for it.
 static Device *find_or_add_device(int ordinal) {
-  if (ordinal >= MAX_DEVICES) return NULL;
-  if (!runtime.devices[ordinal]) runtime.devices[ordinal] = calloc(1, sizeof(Device));
-  if (runtime.devices[ordinal]) runtime.devices[ordinal]->ordinal = ordinal;
+  if (ordinal >= MAX_DEVICES)
+    return NULL;
+  if (!runtime.devices[ordinal])
+    runtime.devices[ordinal] = calloc(1, sizeof(Device));
+  if (runtime.devices[ordinal])
+    runtime.devices[ordinal]->ordinal = ordinal;
   return runtime.devices[ordinal];
 }
 
@@ -85,13 +96,17 @@ Device *attach_device(const Cudart *cudart, int ordinal) {
     return NULL;
   }
   // A reset may come from code without hooks. It shows in that the log is no longer mapped.
-  if (device->is_attached && gpu_has_unmapped(cudart, device->log)) detach_device(device);
-  if (device->is_broken) return NULL;
-  if (device->is_attached && device->modules_seen == runtime.module_changes) return device;
+  if (device->is_attached && gpu_has_unmapped(cudart, device->log))
+    detach_device(device);
+  if (device->is_broken)
+    return NULL;
+  if (device->is_attached && device->modules_seen == runtime.module_changes)
+    return device;
 
   Attachment job = {cudart, device, GPU_OUT_OF_MEMORY};
   run_aside(attach, &job);
-  if (job.status == GPU_OK) return device;
+  if (job.status == GPU_OK)
+    return device;
   device->is_broken = true;
   profile_note(NOTE_INCOMPLETE, "cannot count on device %d: %s", ordinal,
                gpu_error_text(cudart, job.status));

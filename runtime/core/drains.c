@@ -47,7 +47,8 @@ static uint64_t *allocate_log(Device *device, unsigned size_class) {
     log = device->log + device->log_used;
     device->log_used += (size_t)1 << size_class;
   }
-  if (!log) return NULL;
+  if (!log)
+    return NULL;
   log[LOG_DONE] = 0;
   device->logs_in_use++;
   return log;
@@ -57,10 +58,12 @@ static void release_log(Device *device, uint64_t *log, unsigned size_class) {
   INVARIANT(device->logs_in_use > 0);
   log[LOG_LAUNCHES] = (uint64_t)device->free_logs[size_class];
   device->free_logs[size_class] = log;
-  if (--device->logs_in_use > 0) return;
+  if (--device->logs_in_use > 0)
+    return;
   // Starting afresh keeps one size from holding the space that another needs.
   device->log_used = 0;
-  for (unsigned i = 0; i < LOG_SIZE_CLASSES; i++) device->free_logs[i] = NULL;
+  for (unsigned i = 0; i < LOG_SIZE_CLASSES; i++)
+    device->free_logs[i] = NULL;
 }
 
 // Whether the launch with this sequence number, or a later one, has yet to be read.
@@ -87,9 +90,12 @@ bool would_mix_regions(const Kernel *kernel, uint64_t stream, const Region *regi
 
 static void mark_overlap(Kernel *kernel, const Drain *drain, uint64_t stream) {
   const Drain *newest = kernel->newest;
-  if (is_beside_newest(kernel, stream)) kernel->last_on_other_stream = newest->sequence;
-  if (newest && newest->region != drain->region) kernel->last_in_other_region = newest->sequence;
-  if (is_outstanding(kernel, kernel->last_on_other_stream)) kernel->group_until = drain->sequence;
+  if (is_beside_newest(kernel, stream))
+    kernel->last_on_other_stream = newest->sequence;
+  if (newest && newest->region != drain->region)
+    kernel->last_in_other_region = newest->sequence;
+  if (is_outstanding(kernel, kernel->last_on_other_stream))
+    kernel->group_until = drain->sequence;
   kernel->stream = stream;
 }
 
@@ -99,7 +105,8 @@ static void go_without_drain(Kernel *kernel, const Region *region) {
   kernel->held_open = true;
   kernel->group_may_have_more = true;
   add_region_to_group(kernel, region);
-  if (kernel != kernel->owner && !kernel->is_bound) go_without_drain(kernel->owner, region);
+  if (kernel != kernel->owner && !kernel->is_bound)
+    go_without_drain(kernel->owner, region);
 }
 
 static void append_drain(Kernel *kernel, Drain *drain) {
@@ -109,7 +116,8 @@ static void append_drain(Kernel *kernel, Drain *drain) {
   else
     kernel->oldest = drain;
   kernel->newest = drain;
-  if (kernel->is_busy) return;
+  if (kernel->is_busy)
+    return;
   kernel->is_busy = true;
   kernel->next_busy = runtime.busy;
   runtime.busy = kernel;
@@ -130,7 +138,8 @@ Drain *expect_launch(Kernel *kernel, uint64_t stream, const Region *region, Expe
   uint64_t *log = drain ? allocate_log(device, size_class) : NULL;
   if (!log) {
     free(drain);
-    if (expected != EXPECT_LEFTOVERS) go_without_drain(kernel, region);
+    if (expected != EXPECT_LEFTOVERS)
+      go_without_drain(kernel, region);
     return others;
   }
   *drain = (Drain){
@@ -163,15 +172,17 @@ static bool launch_drain(Drain *drain, GpuStream *stream) {
   CounterLayout layout = drain->job.layout;
   unsigned threads = WARP_SIZE;
   while (threads < MAX_DRAIN_THREADS &&
-         (uint64_t)threads * DRAIN_BATCH < (uint64_t)layout.counters * layout.shards)
+         (uint64_t)threads * DRAIN_BATCH < (uint64_t)layout.counters * layout.shards) {
     threads *= 2;
+  }
   return launch_job(drain->host, &drain->job, threads, drain->launches_early, stream);
 }
 
 // Each stream sets the entry for itself, until a finished drain shows that it is there.
 void bind_replicas(const Drain *drains, GpuStream *stream) {
   for (; drains; drains = drains->next_of_launch) {
-    if (!drains->needs_binding) continue;
+    if (!drains->needs_binding)
+      continue;
     DrainJob binding = drains->job;
     binding.log = 0;
     binding.state_offset -= binding.replica_offset / sizeof(uint64_t); // The owner's.
@@ -193,11 +204,13 @@ void submit_drains(Drain *drains, GpuStream *stream, bool launched) {
 static void retire_oldest(Kernel *kernel) {
   Drain *drain = kernel->oldest;
   kernel->oldest = drain->next;
-  if (!kernel->oldest) kernel->newest = NULL;
+  if (!kernel->oldest)
+    kernel->newest = NULL;
   runtime.drains_read++;
   release_log(kernel->image->device, drain->log, drain->size_class);
   kernel->group_overlapped |= drain->sequence < kernel->group_until;
-  if (drain->sequence >= kernel->group_until && !kernel->held_open) close_group(kernel);
+  if (drain->sequence >= kernel->group_until && !kernel->held_open)
+    close_group(kernel);
   free(drain);
 }
 
@@ -219,9 +232,12 @@ void collect_kernel(Kernel *kernel) {
   for (; kernel->oldest; retire_oldest(kernel)) {
     const Drain *drain = kernel->oldest;
     DrainState state = drain->state;
-    if (state == DRAIN_RESERVED || (state == DRAIN_QUEUED && !is_done(drain))) return;
-    if (state == DRAIN_QUEUED) read_drain(kernel, drain);
-    if (state == DRAIN_FAILED) go_without_drain(kernel, drain->region);
+    if (state == DRAIN_RESERVED || (state == DRAIN_QUEUED && !is_done(drain)))
+      return;
+    if (state == DRAIN_QUEUED)
+      read_drain(kernel, drain);
+    if (state == DRAIN_FAILED)
+      go_without_drain(kernel, drain->region);
   }
 }
 
@@ -244,7 +260,10 @@ bool has_pending_drains(const Device *device) {
 // A group that lacks a drain may hold part of a launch, so it is dropped whole.
 static bool abandon_kernel(Kernel *kernel) {
   bool lost = kernel->oldest || kernel->held_open;
-  if (lost && kernel->group) tally_reset(kernel->group), kernel->group_due = 0;
+  if (lost && kernel->group) {
+    tally_reset(kernel->group);
+    kernel->group_due = 0;
+  }
   // Their logs are not reused, in case the device still writes to them.
   while (kernel->oldest && kernel->oldest->state != DRAIN_RESERVED) {
     Drain *drain = kernel->oldest;
@@ -252,7 +271,8 @@ static bool abandon_kernel(Kernel *kernel) {
     kernel->image->device->logs_abandoned++;
     free(drain);
   }
-  if (!kernel->oldest) kernel->newest = NULL;
+  if (!kernel->oldest)
+    kernel->newest = NULL;
   kernel->held_open = false;
   close_group(kernel);
   return lost;
@@ -263,9 +283,11 @@ void abandon_drains(Device *device, const char *why) {
   device->has_undrained = false;
   for (size_t i = 0; i < BUFFER_COUNT(Kernel *, device->kernels); i++) {
     Kernel *kernel = BUFFER_ITEMS(Kernel *, device->kernels)[i];
-    if (!abandon_kernel(kernel)) continue;
+    if (!abandon_kernel(kernel))
+      continue;
     profile_note(NOTE_INCOMPLETE, "launches of %s are missing: %s", kernel->unit->name, why);
     lost = false;
   }
-  if (lost) profile_note(NOTE_INCOMPLETE, "launches are missing: %s", why);
+  if (lost)
+    profile_note(NOTE_INCOMPLETE, "launches are missing: %s", why);
 }

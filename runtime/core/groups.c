@@ -15,8 +15,9 @@ static bool add_indirect_callees(Kernel *kernel, const uint64_t *words, uint64_t
     // An indirect callee that is not known stays among the calls that no indirect callee answered.
     const Kernel *indirect_callee = find_indirect_callee(kernel, at[0]);
     if (indirect_callee && indirect_callee->unit->layout.counters == at[1] &&
-        !tally_add(kernel->group, indirect_callee->unit, at + LOG_CALLEE_HEADER_WORDS))
+        !tally_add(kernel->group, indirect_callee->unit, at + LOG_CALLEE_HEADER_WORDS)) {
       return false;
+    }
   }
   return true;
 }
@@ -24,17 +25,20 @@ static bool add_indirect_callees(Kernel *kernel, const uint64_t *words, uint64_t
 void add_to_group(Kernel *kernel, const uint64_t *log, uint64_t sequence) {
   CounterLayout layout = kernel->unit->layout;
   INVARIANT(log[LOG_LAUNCH_RECORDS] <= LAUNCH_RECORD_SLOTS);
-  if (!kernel->group) kernel->group = tally_new(kernel->unit);
+  if (!kernel->group)
+    kernel->group = tally_new(kernel->unit);
   if (!kernel->group || !tally_add(kernel->group, kernel->unit, log + LOG_COUNTERS) ||
       !add_indirect_callees(kernel, log + log_callees_offset(layout), log[LOG_CALLEE_WORDS])) {
     lose_memory();
     return;
   }
   kernel->group->launches += log[LOG_LAUNCHES];
-  if (kernel->launch_records.size < MAX_LAUNCH_RECORD_BYTES)
+  if (kernel->launch_records.size < MAX_LAUNCH_RECORD_BYTES) {
     put_bytes(&kernel->launch_records, log + log_records_offset(layout),
               log[LOG_LAUNCH_RECORDS] * launch_record_words(layout) * sizeof *log);
-  if (!kernel->group_start) kernel->group_start = sequence;
+  }
+  if (!kernel->group_start)
+    kernel->group_start = sequence;
 }
 
 void add_region_to_group(Kernel *kernel, const Region *region) {
@@ -44,7 +48,8 @@ void add_region_to_group(Kernel *kernel, const Region *region) {
 }
 
 static unsigned image_number(Image *image) {
-  if (image->number) return image->number - 1;
+  if (image->number)
+    return image->number - 1;
   Buffer payload = {0};
   put_bytes(&payload, image->table->bytes, image->table->size);
   profile_record(RECORD_TABLE, &payload);
@@ -83,7 +88,8 @@ static void write_group(Kernel *kernel) {
                         .overlapped = kernel->group_overlapped,
                         .is_mixed = kernel->group_is_mixed,
                         .launches = kernel->group->launches};
-  for (const Tally *part = kernel->group; part; part = part->next) header.parts++;
+  for (const Tally *part = kernel->group; part; part = part->next)
+    header.parts++;
   put_group_header(&payload, &header);
   for (const Tally *part = kernel->group; part; part = part->next) {
     const Kernel *counted =
@@ -97,7 +103,8 @@ static void write_group(Kernel *kernel) {
 
 static bool book_group(Kernel *kernel) {
   RegionTotals *totals = kernel->owner->totals;
-  while (totals && totals->region != kernel->group_region) totals = totals->next;
+  while (totals && totals->region != kernel->group_region)
+    totals = totals->next;
   if (!totals) {
     Tally *tally = tally_new(kernel->unit);
     totals = tally ? malloc(sizeof *totals) : NULL;
@@ -115,9 +122,11 @@ static bool book_group(Kernel *kernel) {
 
 // Counts without a launch are the rest of one that was made without hooks, and caught part-way.
 static bool has_counts(const Tally *group) {
-  for (const Tally *part = group; part; part = part->next)
+  for (const Tally *part = group; part; part = part->next) {
     for (unsigned i = 0; i < part->unit->layout.counters; i++)
-      if (part->counters[i]) return true;
+      if (part->counters[i])
+        return true;
+  }
   return group && group->launches;
 }
 
@@ -134,11 +143,13 @@ void close_group(Kernel *kernel) {
       kernel->group_is_mixed = runtime.region_count > 0;
     }
     write_group(kernel);
-    if (!book_group(kernel)) lose_memory();
+    if (!book_group(kernel))
+      lose_memory();
   }
   if (kernel->group && kernel->group->launches < kernel->group_due)
     profile_note(NOTE_NOT_COUNTED, "%s", kernel->unit->symbol);
-  if (kernel->group) tally_reset(kernel->group);
+  if (kernel->group)
+    tally_reset(kernel->group);
   kernel->group_due = 0;
   kernel->launch_records.size = 0;
   kernel->group_region = NULL;

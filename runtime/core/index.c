@@ -4,7 +4,8 @@
 #include <string.h>
 
 static int compare_words(const void *left, const void *right) {
-  uint64_t a, b;
+  uint64_t a;
+  uint64_t b;
   memcpy(&a, left, sizeof a);
   memcpy(&b, right, sizeof b);
   return (a > b) - (a < b);
@@ -15,8 +16,10 @@ static int compare_symbols(const void *left, const void *right) {
 }
 
 static void sort(Buffer *items, size_t size, int (*compare)(const void *, const void *)) {
-  if (items->size > 0) qsort(items->data, items->size / size, size, compare);
-  if (items->failed) lose_memory();
+  if (items->size > 0)
+    qsort(items->data, items->size / size, size, compare);
+  if (items->failed)
+    lose_memory();
 }
 
 static void index_image(Device *device, const HostModule *host, Image *image) {
@@ -61,10 +64,12 @@ static void *find_range(const Buffer *items, size_t size, const void *key, size_
   uint8_t *first =
       items->size ? bsearch(key, items->data, items->size / size, size, compare_words) : NULL;
   *count = 0;
-  while (first && first > items->data && !compare_words(key, first - size)) first -= size;
+  while (first && first > items->data && !compare_words(key, first - size))
+    first -= size;
   while (first && first + *count * size < items->data + items->size &&
-         !compare_words(key, first + *count * size))
+         !compare_words(key, first + *count * size)) {
     ++*count;
+  }
   return first;
 }
 
@@ -80,8 +85,9 @@ Kernel *find_indirect_callee(const Kernel *caller, uint64_t id) {
   for (size_t i = 0; i < count; i++) {
     const Image *image = found[i].kernel->image;
     if (image == caller->image ||
-        caller->image->table->build & image->table->build & BUILD_OPEN_WORLD)
+        caller->image->table->build & image->table->build & BUILD_OPEN_WORLD) {
       return found[i].kernel;
+    }
   }
   return NULL;
 }

@@ -16,9 +16,11 @@
 enum { MOST_REPLICAS_FOR_GRAPHS = REPLICAS * 3 / 4 };
 
 Kernel *state_picked_by(Kernel *owner, size_t shared_bytes) {
-  if (shared_bytes % 2 == 0) return owner;
+  if (shared_bytes % 2 == 0)
+    return owner;
   unsigned index = shared_bytes % REPLICA_PERIOD_BYTES / 2;
-  if (owner->replicas && owner->replicas[index]) return owner->replicas[index];
+  if (owner->replicas && owner->replicas[index])
+    return owner->replicas[index];
   owner->program_replicas |=
       1u << index; // Making that replica now would move a launch that is running.
   return owner;
@@ -31,17 +33,22 @@ static size_t size_that_picks(const Kernel *replica, size_t wanted) {
 // Returns NULL if there is no room for it.
 static Kernel *find_or_make_replica(Kernel *owner, unsigned index) {
   INVARIANT(owner->owner == owner && index < REPLICAS);
-  if (!owner->replicas) owner->replicas = (Kernel **)calloc(REPLICAS, sizeof(Kernel *));
-  if (!owner->replicas) return NULL;
-  if (owner->replicas[index]) return owner->replicas[index];
+  if (!owner->replicas)
+    owner->replicas = (Kernel **)calloc(REPLICAS, sizeof(Kernel *));
+  if (!owner->replicas)
+    return NULL;
+  if (owner->replicas[index])
+    return owner->replicas[index];
   Device *device = owner->image->device;
   CounterLayout layout = owner->unit->layout;
   size_t bytes = (directory_words(layout) + state_words(layout)) * sizeof(uint64_t);
   if (!device->replica_pool || bytes > REPLICA_POOL_BYTES - device->replica_pool_used ||
-      owner->program_replicas >> index & 1)
+      owner->program_replicas >> index & 1) {
     return NULL;
+  }
   Kernel *replica = malloc(sizeof *replica);
-  if (replica) put_bytes(&device->kernels, (void *)&replica, sizeof(Kernel *));
+  if (replica)
+    put_bytes(&device->kernels, (void *)&replica, sizeof(Kernel *));
   if (!replica || device->kernels.failed) {
     free(replica);
     return NULL;
@@ -63,7 +70,8 @@ void forget_replicas(Device *device) {
   size_t kept = 0;
   // Graphs and drains may still point to a replica, so none is freed.
   for (size_t i = 0; i < BUFFER_COUNT(Kernel *, device->kernels); i++) {
-    if (kernels[i]->owner != kernels[i]) continue;
+    if (kernels[i]->owner != kernels[i])
+      continue;
     free((void *)kernels[i]->replicas);
     kernels[i]->replicas = NULL;
     kernels[kept++] = kernels[i];
@@ -74,14 +82,17 @@ void forget_replicas(Device *device) {
 }
 
 static bool would_notice_size(const Kernel *owner) {
-  if (owner->unit->flags & UNIT_READS_SHARED_SIZE) return true;
+  if (owner->unit->flags & UNIT_READS_SHARED_SIZE)
+    return true;
   const Buffer *indirect_callees = &owner->image->device->indirect_callees;
   for (size_t i = 0; owner->unit->layout.has_indirect_calls &&
                      i < BUFFER_COUNT(IndirectCallee, *indirect_callees);
-       i++)
+       i++) {
     if (BUFFER_ITEMS(IndirectCallee, *indirect_callees)[i].kernel->unit->flags &
-        UNIT_READS_SHARED_SIZE)
+        UNIT_READS_SHARED_SIZE) {
       return true;
+    }
+  }
   return false;
 }
 
@@ -94,7 +105,8 @@ static int resident_blocks(const Cudart *cudart, const void *function, size_t sh
 // just what the program asked for.
 static bool does_no_harm(Kernel *replica, const void *function, size_t wanted) {
   size_t size = size_that_picks(replica, wanted);
-  if (replica->tried_bytes == wanted + 1) return true;
+  if (replica->tried_bytes == wanted + 1)
+    return true;
   const Cudart *cudart = cudart_of(replica->image);
   GpuVisit visit = gpu_enter(cudart, replica->image->device->ordinal);
   size_t limit;
@@ -106,11 +118,14 @@ static bool does_no_harm(Kernel *replica, const void *function, size_t wanted) {
   fits =
       fits && resident_blocks(cudart, function, size) == resident_blocks(cudart, function, wanted);
   gpu_leave(visit);
-  if (fits) replica->tried_bytes = wanted + 1;
+  if (fits)
+    replica->tried_bytes = wanted + 1;
   return fits;
 }
 
-static bool is_idle(const Kernel *kernel) { return !kernel->oldest && !kernel->held_open; }
+static bool is_idle(const Kernel *kernel) {
+  return !kernel->oldest && !kernel->held_open;
+}
 
 // Each stream keeps to a replica, so that few are needed however far the host runs ahead.
 static Kernel *choose_replica(Kernel *owner, uint64_t stream, const Region *region) {
@@ -118,7 +133,8 @@ static Kernel *choose_replica(Kernel *owner, uint64_t stream, const Region *regi
   Kernel *shared = NULL;
   for (unsigned i = 0; owner->replicas && i < REPLICAS; i++) {
     Kernel *replica = owner->replicas[i];
-    if (!replica || replica->graphs > 0) continue;
+    if (!replica || replica->graphs > 0)
+      continue;
     collect_kernel(replica);
     if (is_idle(replica))
       idle = idle ? idle : replica;
@@ -128,7 +144,8 @@ static Kernel *choose_replica(Kernel *owner, uint64_t stream, const Region *regi
       shared = replica;
   }
   for (unsigned i = 0; !idle && i < REPLICAS; i++)
-    if (!owner->replicas || !owner->replicas[i]) idle = find_or_make_replica(owner, i);
+    if (!owner->replicas || !owner->replicas[i])
+      idle = find_or_make_replica(owner, i);
   return idle ? idle : shared;
 }
 
@@ -146,19 +163,23 @@ size_t size_for_replica(const Stub *copies, size_t count, Kernel *replica, size_
 
 size_t size_for_launch(const Stub *copies, size_t count, size_t wanted, uint64_t stream,
                        const Region *region) {
-  if (count == 0 || !copies->kernel) return wanted;
+  if (count == 0 || !copies->kernel)
+    return wanted;
   Kernel *usual = state_picked_by(copies->kernel, wanted);
   collect_kernel(usual);
-  if (!would_mix_regions(usual, stream, region)) return wanted;
+  if (!would_mix_regions(usual, stream, region))
+    return wanted;
   return size_for_replica(copies, count, choose_replica(copies->kernel, stream, region), wanted);
 }
 
 Kernel *reserve_replica_for_graph(Kernel *owner) {
   for (unsigned i = 0; i < MOST_REPLICAS_FOR_GRAPHS; i++) {
     Kernel *replica = find_or_make_replica(owner, i);
-    if (!replica || replica->graphs > 0) continue;
+    if (!replica || replica->graphs > 0)
+      continue;
     collect_kernel(replica);
-    if (!is_idle(replica)) continue;
+    if (!is_idle(replica))
+      continue;
     replica->graphs++;
     return replica;
   }

@@ -1,6 +1,7 @@
 // Waits for the devices to finish and then sweeps every kernel's counters, so that launches made
 // without hooks or without drains are counted too.
 #include "core/settle.h"
+#include "abi/constants.h"
 #include "core/devices.h"
 #include "core/drains.h"
 #include "core/regions.h"
@@ -17,7 +18,8 @@ typedef struct {
 } Wait;
 
 static void release(Wait *wait) {
-  if (--wait->holders == 0) free(wait);
+  if (--wait->holders == 0)
+    free(wait);
 }
 
 static void *synchronise(void *argument) {
@@ -39,10 +41,12 @@ static uint64_t device_progress(void) {
 static const char *wait_for(const Cudart *cudart, int ordinal, GpuStream *stream,
                             unsigned long seconds) {
   Wait *wait = malloc(sizeof *wait);
-  if (!wait) return "out of memory";
+  if (!wait)
+    return "out of memory";
   *wait = (Wait){cudart, ordinal, stream, GPU_OK, 2};
   const char *problem = "the device was still busy after FLOPMETER_WAIT_SECONDS";
-  if (seconds == 0) run_aside(synchronise, wait);
+  if (seconds == 0)
+    run_aside(synchronise, wait);
   if (seconds == 0 || run_aside_for(seconds, device_progress, synchronise, wait))
     problem = wait->status == GPU_OK ? NULL : gpu_error_text(cudart, wait->status);
   release(wait);
@@ -53,15 +57,18 @@ static const char *wait_for(const Cudart *cudart, int ordinal, GpuStream *stream
 // one.
 static const char *wait_for_drains(Device *device, unsigned long seconds) {
   enum { POLLS_A_SECOND = 10000 };
-  if (device->has_undrained) return "counters could not be read during a stream capture";
+
+  if (device->has_undrained)
+    return "counters could not be read during a stream capture";
   uint64_t progress = device_progress();
   for (unsigned long idle_polls = 0; has_pending_drains(device); idle_polls++) {
     if (idle_polls == (seconds ? seconds : runtime.wait_seconds) * POLLS_A_SECOND)
       return "the device was still busy after FLOPMETER_WAIT_SECONDS";
-    nanosleep(&(struct timespec){.tv_nsec = 1000000000 / POLLS_A_SECOND}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_A_SECOND / POLLS_A_SECOND}, NULL);
     uint64_t before = progress;
     progress = device_progress();
-    if (progress != before) idle_polls = 0;
+    if (progress != before)
+      idle_polls = 0;
   }
   return NULL;
 }
@@ -82,9 +89,11 @@ static void *queue_drains(void *argument) {
   Device *device = sweep->device;
   for (; !is_finished(sweep); sweep->next++) {
     Kernel *kernel = BUFFER_ITEMS(Kernel *, device->kernels)[sweep->next];
-    if (!kernel->image->module->host || !kernel->image->is_loaded) continue;
+    if (!kernel->image->module->host || !kernel->image->is_loaded)
+      continue;
     Drain *drain = expect_launch(kernel, 0, sweep->region, EXPECT_LEFTOVERS, NULL);
-    if (!drain) return NULL;
+    if (!drain)
+      return NULL;
     kernel->held_open = false;
     GpuVisit visit = gpu_enter(cudart_of(kernel->image), device->ordinal);
     submit_drains(drain, device->stream, true);
@@ -99,9 +108,11 @@ static const char *sweep_device(const Cudart *cudart, Device *device, unsigned l
   do {
     collect_finished();
     run_aside(queue_drains, &sweep);
-    if (!is_finished(&sweep) && !has_pending_drains(device)) return "out of memory";
+    if (!is_finished(&sweep) && !has_pending_drains(device))
+      return "out of memory";
     const char *problem = wait_for(cudart, device->ordinal, device->stream, seconds);
-    if (problem) return problem;
+    if (problem)
+      return problem;
   } while (!is_finished(&sweep));
   collect_finished();
   return device->has_undrained ? "the kernel that reads counters could not be launched" : NULL;
@@ -111,10 +122,14 @@ static void settle_device(const Cudart *cudart, int ordinal, unsigned long secon
   // Before attaching, which could wait without limit for a running kernel.
   const char *problem = runtime.captures ? NULL : wait_for(cudart, ordinal, NULL, seconds);
   Device *device = problem ? runtime.devices[ordinal] : attach_device(cudart, ordinal);
-  if (!device) return;
-  if (!problem && runtime.captures) problem = wait_for_drains(device, seconds);
-  if (!problem) problem = sweep_device(cudart, device, seconds);
-  if (!problem) return;
+  if (!device)
+    return;
+  if (!problem && runtime.captures)
+    problem = wait_for_drains(device, seconds);
+  if (!problem)
+    problem = sweep_device(cudart, device, seconds);
+  if (!problem)
+    return;
   collect_finished();
   abandon_drains(device, problem);
   device->is_broken = true; // What its counters hold now may be part of a launch.
@@ -122,7 +137,8 @@ static void settle_device(const Cudart *cudart, int ordinal, unsigned long secon
 }
 
 void settle(unsigned long seconds) {
-  while (runtime.settling) pthread_cond_wait(&runtime.idle, &runtime.lock);
+  while (runtime.settling)
+    pthread_cond_wait(&runtime.idle, &runtime.lock);
   runtime.settling = true;
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);
@@ -136,12 +152,14 @@ void settle(unsigned long seconds) {
   for (int ordinal = 0; exists && ordinal < MAX_DEVICES; ordinal++) {
     Device *device = runtime.devices[ordinal];
     if (!device_is_in_use(ordinal, &exists)) {
-      if (device && device->is_attached) detach_device(device);
+      if (device && device->is_attached)
+        detach_device(device);
     } else if (!device || !device->is_broken) {
       settle_device(cudart, ordinal, seconds);
     }
   }
   timing_flush();
-  runtime.launched = runtime.settling = false;
+  runtime.launched = false;
+  runtime.settling = false;
   pthread_cond_broadcast(&runtime.idle);
 }

@@ -9,10 +9,13 @@ void lock_runtime(void) {
   pthread_mutex_lock(&runtime.lock);
 }
 
-void lose_memory(void) { profile_note(NOTE_INCOMPLETE, "flopmeter ran out of memory"); }
+void lose_memory(void) {
+  profile_note(NOTE_INCOMPLETE, "flopmeter ran out of memory");
+}
 
 const Cudart *any_cudart(void) {
   for (Module *module = runtime.modules; module; module = module->next)
-    if (module->host) return module->host->cudart;
+    if (module->host)
+      return module->host->cudart;
   return NULL;
 }

@@ -151,6 +151,8 @@ void lose_memory(void);  // Marks the profile incomplete.
 // That of any module that is still loaded, or NULL.
 const Cudart *any_cudart(void);
 
-static inline const Cudart *cudart_of(const Image *image) { return image->module->host->cudart; }
+static inline const Cudart *cudart_of(const Image *image) {
+  return image->module->host->cudart;
+}
 
 #endif

@@ -5,13 +5,14 @@
 
 void for_each_region_totals(void (*visit)(void *context, const RegionTotals *totals),
                             void *context) {
-  for (const Module *module = runtime.modules; module; module = module->next)
+  for (const Module *module = runtime.modules; module; module = module->next) {
     for (int ordinal = 0; ordinal < MAX_DEVICES; ordinal++) {
       const Image *image = module->images[ordinal];
       for (unsigned i = 0; image && image->table && i < image->table->unit_count; i++)
         for (const RegionTotals *totals = image->kernels[i].totals; totals; totals = totals->next)
           visit(context, totals);
     }
+  }
 }
 
 typedef struct {
@@ -35,9 +36,10 @@ static void visit_if_uncounted(void *context, const KernelTime *time) {
   const UncountedVisit *wanted = context;
   LaunchCount counted = {time->symbol, 0};
   for_each_region_totals(count_launches, &counted);
-  if (time->launches > counted.launches)
+  if (time->launches > counted.launches) {
     wanted->visit(wanted->context, time->symbol,
                   time->nanoseconds / time->launches * (time->launches - counted.launches));
+  }
 }
 
 // CUPTI sees the launches that have no hooks, and hooks see those whose records CUPTI dropped.

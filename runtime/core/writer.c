@@ -29,10 +29,12 @@ static void *write_in_background(void *unused) {
     struct timespec deadline = deadline_in(INTERVAL);
     if (writer.requests == writer.requests_served)
       pthread_cond_timedwait(&writer.requested, &runtime.lock, &deadline);
-    if (!runtime.disabled) collect_finished();
+    if (!runtime.disabled)
+      collect_finished();
     uint64_t requests = writer.requests;
     is_last = runtime.exiting;
-    if (is_last) writer.takes_requests = false;
+    if (is_last)
+      writer.takes_requests = false;
     pthread_mutex_unlock(&runtime.lock);
     profile_flush();
     pthread_mutex_lock(&runtime.lock);
@@ -49,20 +51,24 @@ static void *create_profile(void *unused) {
 }
 
 void runtime_start(void) {
-  if (runtime.started) return;
+  if (runtime.started)
+    return;
   runtime.started = true;
   runtime.totals_only = number_setting("FLOPMETER_TOTALS_ONLY", 0);
   run_aside(create_profile, NULL);
   pthread_t thread;
   writer.takes_requests = start_thread(write_in_background, NULL, &thread);
-  if (writer.takes_requests) pthread_detach(thread);
+  if (writer.takes_requests)
+    pthread_detach(thread);
 }
 
 void save_finished_launches(void) {
   uint64_t allowed = FREE_REQUESTS + (present_time() - start_time()) / TIME_FOR_ANOTHER_REQUEST;
-  if (!writer.takes_requests || writer.requests >= allowed) return;
+  if (!writer.takes_requests || writer.requests >= allowed)
+    return;
   collect_finished();
-  if (profile_is_flushed()) return;
+  if (profile_is_flushed())
+    return;
 
   int cancel_state; // A thread that is cancelled while it waits would keep the lock.
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
@@ -72,6 +78,7 @@ void save_finished_launches(void) {
   int error = 0;
   while (writer.requests_served < request && !error)
     error = pthread_cond_timedwait(&writer.served, &runtime.lock, &deadline);
-  if (error) writer.takes_requests = false; // The disk is too slow to wait for.
+  if (error)
+    writer.takes_requests = false; // The disk is too slow to wait for.
   pthread_setcancelstate(cancel_state, NULL);
 }

@@ -63,7 +63,8 @@ static void add_kernel(KnownGraph *known, const void *function, size_t shared_by
   for (size_t end = count; place < end;) {
     size_t middle = (place + end) / 2;
     int order = compare_kernels(&added, &BUFFER_ITEMS(GraphKernel, known->kernels)[middle]);
-    if (order == 0) return;
+    if (order == 0)
+      return;
     if (order < 0)
       end = middle;
     else
@@ -71,7 +72,8 @@ static void add_kernel(KnownGraph *known, const void *function, size_t shared_by
   }
   put_bytes(&known->kernels, &added, sizeof added);
   known->may_run_any |= known->kernels.failed;
-  if (known->kernels.failed) return;
+  if (known->kernels.failed)
+    return;
   GraphKernel *kernels = BUFFER_ITEMS(GraphKernel, known->kernels);
   memmove(&kernels[place + 1], &kernels[place], (count - place) * sizeof added);
   kernels[place] = added;
@@ -82,7 +84,8 @@ static Kernel *replica_of(KnownGraph *known, Kernel *owner) {
     if (BUFFER_ITEMS(Kernel *, known->replicas)[i]->owner == owner)
       return BUFFER_ITEMS(Kernel *, known->replicas)[i];
   Kernel *replica = reserve_replica_for_graph(owner);
-  if (replica) put_bytes(&known->replicas, (void *)&replica, sizeof(Kernel *));
+  if (replica)
+    put_bytes(&known->replicas, (void *)&replica, sizeof(Kernel *));
   return replica;
 }
 
@@ -90,9 +93,11 @@ static Kernel *replica_of(KnownGraph *known, Kernel *owner) {
 static size_t send_to_replica(Walk *walk, GpuGraphNode *node, const void *function, size_t wanted) {
   size_t count;
   const Stub *copies = find_stubs(walk->device, function, &count);
-  if (count == 0 || !copies->kernel) return wanted;
+  if (count == 0 || !copies->kernel)
+    return wanted;
   size_t size = size_for_replica(copies, count, replica_of(walk->known, copies->kernel), wanted);
-  if (size == wanted) return wanted;
+  if (size == wanted)
+    return wanted;
   put_bytes(&walk->changed, &(ChangedNode){node, wanted}, sizeof(ChangedNode));
   return !walk->changed.failed && gpu_set_node_shared_bytes(walk->known->cudart, node, size)
              ? size
@@ -116,9 +121,14 @@ static void visit_node(Walk *walk, GpuGraphNode *node) {
       contents.shared_bytes = send_to_replica(walk, node, contents.kernel, contents.shared_bytes);
     add_kernel(walk->known, contents.kernel, contents.shared_bytes);
     break;
-  case NODE_CHILD: visit_graph(walk, contents.child); break;
-  case NODE_CONDITIONAL: visit_bodies(walk, node); break;
-  case NODE_OTHER: break;
+  case NODE_CHILD:
+    visit_graph(walk, contents.child);
+    break;
+  case NODE_CONDITIONAL:
+    visit_bodies(walk, node);
+    break;
+  case NODE_OTHER:
+    break;
   }
 }
 
@@ -127,7 +137,8 @@ static void visit_graph(Walk *walk, GpuGraph *graph) {
   size_t count;
   bool is_listed = gpu_list_nodes(walk->known->cudart, graph, &nodes, &count);
   walk->known->may_run_any |= !is_listed;
-  for (size_t i = 0; is_listed && i < count; i++) visit_node(walk, nodes[i]);
+  for (size_t i = 0; is_listed && i < count; i++)
+    visit_node(walk, nodes[i]);
   free((void *)nodes);
 }
 
@@ -150,14 +161,16 @@ static void free_graph(KnownGraph *known) {
 
 void forget_graph(Executable executable) {
   KnownGraph *known = find_by_key(&known_graphs, executable);
-  if (!known) return;
+  if (!known)
+    return;
   tdelete(known, &known_graphs, compare_keys);
   free_graph(known);
 }
 
 static bool program_has_regions(void) {
   for (const Module *module = runtime.modules; module; module = module->next)
-    if (module->host && module->host->uses_regions) return true;
+    if (module->host && module->host->uses_regions)
+      return true;
   return runtime.region_count > 0;
 }
 
@@ -174,8 +187,10 @@ void *before_graph_build(const Cudart *cudart, GpuGraph *graph, bool may_pick_re
   }
   *known = (KnownGraph){.cudart = cudart, .ordinal = ordinal};
   *walk = (Walk){.known = known, .graph = graph, .error_before = error_before};
-  if (may_pick_replicas && program_has_regions()) walk->device = attach_device(cudart, ordinal);
-  if (runtime.totals_only) walk->device = NULL;
+  if (may_pick_replicas && program_has_regions())
+    walk->device = attach_device(cudart, ordinal);
+  if (runtime.totals_only)
+    walk->device = NULL;
   run_aside(walk_graph, walk);
   return walk;
 }
@@ -188,31 +203,37 @@ bool after_graph_build(void *build, Executable executable) {
     const ChangedNode *changed = &BUFFER_ITEMS(ChangedNode, walk->changed)[i];
     gpu_set_node_shared_bytes(known->cudart, changed->node, changed->shared_bytes);
   }
-  if (walk->changed.size > 0) gpu_hide_error(known->cudart, walk->error_before);
+  if (walk->changed.size > 0)
+    gpu_hide_error(known->cudart, walk->error_before);
   buffer_clear(&walk->changed);
   free(walk);
 
-  if (executable) forget_graph(executable);
+  if (executable)
+    forget_graph(executable);
   known->executable = executable;
-  if (!executable || !tsearch(known, &known_graphs, compare_keys)) free_graph(known);
+  if (!executable || !tsearch(known, &known_graphs, compare_keys))
+    free_graph(known);
   return may_be_our_failure;
 }
 
 void remember_graph_kernel(Executable executable, const void *function, size_t shared_bytes) {
   KnownGraph *known = find_by_key(&known_graphs, executable);
-  if (known) add_kernel(known, function, shared_bytes);
+  if (known)
+    add_kernel(known, function, shared_bytes);
 }
 
 void remember_graph_child(Executable executable, GpuGraph *child) {
   Walk walk = {.known = find_by_key(&known_graphs, executable), .graph = child};
-  if (walk.known) run_aside(walk_graph, &walk);
+  if (walk.known)
+    run_aside(walk_graph, &walk);
 }
 
 void remember_conditional_node(const GpuGraphNode *node, GpuGraph *const *bodies, size_t count) {
   Conditional *conditional = find_by_key(&conditionals, node);
   if (!conditional) {
     conditional = calloc(1, sizeof *conditional);
-    if (conditional) conditional->node = node;
+    if (conditional)
+      conditional->node = node;
     if (!conditional || !tsearch(conditional, &conditionals, compare_keys)) {
       free(conditional);
       return;

@@ -20,19 +20,23 @@ static const char *file_of(const void *address) {
 }
 
 EXPORT void flopmeter_register(const HostModule *host) {
-  if (host->abi_version != ABI_VERSION)
+  if (host->abi_version != ABI_VERSION) {
     profile_note(
         NOTE_INCOMPLETE,
         "part of %s was built by another version of flopmeter and is not counted; rebuild it",
         file_of(host));
-  if (!is_usable(host)) return;
+  }
+  if (!is_usable(host))
+    return;
   int saved_errno = errno;
-  if (!runtime.modules) output_retire_earlier();
+  if (!runtime.modules)
+    output_retire_earlier();
   Module *module = calloc(1, sizeof *module);
   if (module) {
     module->host = host;
     module->next = runtime.modules;
-    while (!atomic_compare_exchange_weak(&runtime.modules, &module->next, module)) continue;
+    while (!atomic_compare_exchange_weak(&runtime.modules, &module->next, module))
+      continue;
     runtime.module_changes++;
   } else {
     lose_memory();
@@ -41,11 +45,14 @@ EXPORT void flopmeter_register(const HostModule *host) {
 }
 
 EXPORT void flopmeter_unregister(const HostModule *host) {
-  if (!is_usable(host)) return;
+  if (!is_usable(host))
+    return;
   lock_runtime();
-  if (!runtime.exiting || runtime.launched) settle(runtime.wait_seconds);
+  if (!runtime.exiting || runtime.launched)
+    settle(runtime.wait_seconds);
   for (Module *module = runtime.modules; module; module = module->next)
-    if (module->host == host) module->host = NULL;
+    if (module->host == host)
+      module->host = NULL;
   runtime.module_changes++;
   pthread_mutex_unlock(&runtime.lock);
 }
@@ -60,19 +67,25 @@ static bool builds_graph(HookKind kind) {
 
 static void before_other_call(const HostModule *host, HookCall *call, HookKind kind) {
   look_for_driver();
-  if (kind == HOOK_ALLOCATE || builds_graph(kind)) timing_start();
-  if (kind == HOOK_ALLOCATE) return;
+  if (kind == HOOK_ALLOCATE || builds_graph(kind))
+    timing_start();
+  if (kind == HOOK_ALLOCATE)
+    return;
   lock_runtime();
   if (builds_graph(kind))
     call->launch = before_graph_build(host->cudart, (GpuGraph *)call->detail, true);
-  if (kind == HOOK_RESET) settle(runtime.wait_seconds);
-  if (kind == HOOK_GRAPH_DESTROY) forget_graph(call->subject);
-  if (kind == HOOK_CAPTURE_BEGIN) runtime.captures++;
+  if (kind == HOOK_RESET)
+    settle(runtime.wait_seconds);
+  if (kind == HOOK_GRAPH_DESTROY)
+    forget_graph(call->subject);
+  if (kind == HOOK_CAPTURE_BEGIN)
+    runtime.captures++;
   pthread_mutex_unlock(&runtime.lock);
 }
 
 EXPORT void flopmeter_before(const HostModule *host, HookCall *call) {
-  if (!is_usable(host)) return;
+  if (!is_usable(host))
+    return;
   int saved_errno = errno;
   HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
   if (is_launch(kind))
@@ -88,7 +101,8 @@ static bool finish_graph_build(const HostModule *host, HookCall *call, HookKind 
   Executable executable = NULL;
   if (status == GPU_OK)
     executable = kind == HOOK_GRAPH_BUILD ? *(const cudaGraphExec_t *)call->subject : call->subject;
-  if (!after_graph_build(call->launch, executable)) return false;
+  if (!after_graph_build(call->launch, executable))
+    return false;
   call->launch = before_graph_build(host->cudart, (GpuGraph *)call->detail, false);
   return true;
 }
@@ -97,34 +111,39 @@ static void remember_graph_change(const HookCall *call, HookKind kind) {
   Executable executable = call->subject;
   const struct cudaKernelNodeParams *kernel = call->detail;
   const struct cudaGraphNodeParams *node = call->detail;
-  if (kind == HOOK_GRAPH_SET_KERNEL)
+  if (kind == HOOK_GRAPH_SET_KERNEL) {
     remember_graph_kernel(executable, kernel->func, kernel->sharedMemBytes);
-  else if (kind == HOOK_GRAPH_SET_CHILD)
+  } else if (kind == HOOK_GRAPH_SET_CHILD) {
     remember_graph_child(executable, (GpuGraph *)call->detail);
-  else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeKernel)
+  } else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeKernel) {
     remember_graph_kernel(executable, node->kernel.func, node->kernel.sharedMemBytes);
-  else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeGraph)
+  } else if (kind == HOOK_GRAPH_SET_NODE && node->type == cudaGraphNodeTypeGraph) {
     remember_graph_child(executable, (GpuGraph *)node->graph.graph);
-  else if (kind == HOOK_GRAPH_ADD_NODE && node->type == cudaGraphNodeTypeConditional)
+  } else if (kind == HOOK_GRAPH_ADD_NODE && node->type == cudaGraphNodeTypeConditional) {
     remember_conditional_node(*(GpuGraphNode *const *)call->subject,
                               (GpuGraph *const *)node->conditional.phGraph_out,
                               node->conditional.size);
+  }
 }
 
 static bool after_other_call(const HostModule *host, HookCall *call, HookKind kind,
                              GpuStatus status) {
   pthread_mutex_lock(&runtime.lock);
   bool again = call->launch && finish_graph_build(host, call, kind, status);
-  if (status == GPU_OK) remember_graph_change(call, kind);
+  if (status == GPU_OK)
+    remember_graph_change(call, kind);
   bool ends_capture = kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != GPU_OK);
-  if (ends_capture && runtime.captures > 0) runtime.captures--;
-  if (kind == HOOK_WAIT) save_finished_launches();
+  if (ends_capture && runtime.captures > 0)
+    runtime.captures--;
+  if (kind == HOOK_WAIT)
+    save_finished_launches();
   pthread_mutex_unlock(&runtime.lock);
   return again;
 }
 
 EXPORT int flopmeter_after(const HostModule *host, HookCall *call, int status) {
-  if (host->abi_version != ABI_VERSION) return false;
+  if (host->abi_version != ABI_VERSION)
+    return false;
   int saved_errno = errno;
   HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
   bool again = false;

@@ -37,7 +37,8 @@ static GpuStream *stream_of(const HookCall *call, HookKind kind) {
   cudaStream_t stream = (cudaStream_t)call->detail;
   if (kind == HOOK_LAUNCH_CONFIG && call->detail)
     stream = ((const cudaLaunchConfig_t *)call->detail)->stream;
-  if (!stream && call->kind & HOOK_PER_THREAD_STREAM) stream = cudaStreamPerThread;
+  if (!stream && call->kind & HOOK_PER_THREAD_STREAM)
+    stream = cudaStreamPerThread;
   return (GpuStream *)stream;
 }
 
@@ -47,8 +48,10 @@ static bool will_run(const Cudart *cudart, HookedLaunch *launch) {
   GpuStatus status = gpu_current_device(cudart, &launch->ordinal);
   if (status == GPU_OK)
     status = gpu_inspect_stream(cudart, launch->stream, &is_capturing, &launch->stream_id);
-  if (status != GPU_OK) gpu_hide_error(cudart, launch->error_before);
-  if (gpu_is_absent(status)) runtime.lacks_gpu = true;
+  if (status != GPU_OK)
+    gpu_hide_error(cudart, launch->error_before);
+  if (gpu_is_absent(status))
+    runtime.lacks_gpu = true;
   return status == GPU_OK && !is_capturing;
 }
 
@@ -59,13 +62,15 @@ static const Stub *find_copies(HookedLaunch *launch, const Device *device, const
   bool is_counted = false;
   for (size_t i = 0; i < *count; i++) {
     is_counted |= stubs[i].kernel != NULL;
-    if (!stubs[i].kernel || !stubs[i].kernel->totals) continue;
+    if (!stubs[i].kernel || !stubs[i].kernel->totals)
+      continue;
     *count = 1;
     return &stubs[i];
   }
-  if (!is_counted)
+  if (!is_counted) {
     put_bytes(&launch->uncounted, &(Uncounted){function, *count ? stubs->symbol : NULL},
               sizeof(Uncounted));
+  }
   return stubs;
 }
 
@@ -112,7 +117,8 @@ static void change_size(HookedLaunch *launch, HookCall *call, size_t shared_byte
   launch->is_changed = true;
   launch->original = *call;
   call->shared_bytes = shared_bytes;
-  if (launch->kind != HOOK_LAUNCH_CONFIG) return;
+  if (launch->kind != HOOK_LAUNCH_CONFIG)
+    return;
   launch->config = *(const cudaLaunchConfig_t *)call->detail;
   launch->config.dynamicSmemBytes = shared_bytes;
   call->detail = &launch->config;
@@ -128,7 +134,8 @@ static void expect_kernel(HookedLaunch *launch, const Device *device, HookCall *
   size_t size = wanted;
   if (may_change && runtime.region_count > 0)
     size = size_for_launch(stubs, count, wanted, launch->stream_id, current_region());
-  if (size != wanted) change_size(launch, call, size);
+  if (size != wanted)
+    change_size(launch, call, size);
   expect_copies(launch, stubs, count, size, count == 1 ? EXPECT_ONE : EXPECT_SOME);
 }
 
@@ -138,12 +145,14 @@ static void prepare_launch(const Cudart *cudart, HookCall *call, bool may_change
   *launch = (HookedLaunch){
       .kind = kind, .stream = stream_of(call, kind), .error_before = gpu_waiting_error(cudart)};
   call->launch = NULL;
-  if (!will_run(cudart, launch)) return;
+  if (!will_run(cudart, launch))
+    return;
   look_for_driver();
   timing_start();
 
   lock_runtime();
-  while (runtime.settling) pthread_cond_wait(&runtime.idle, &runtime.lock);
+  while (runtime.settling)
+    pthread_cond_wait(&runtime.idle, &runtime.lock);
   Device *device = attach_device(cudart, launch->ordinal);
   sweep_at_exit();
   runtime.launched = true;
@@ -151,7 +160,8 @@ static void prepare_launch(const Cudart *cudart, HookCall *call, bool may_change
   call->launch = launch;
   if (device && (runtime.totals_only || runtime.paused)) {
     device->has_undrained = true;
-    if (!runtime.paused) find_uncounted(launch, device, call);
+    if (!runtime.paused)
+      find_uncounted(launch, device, call);
   } else if (device && kind == HOOK_GRAPH_LAUNCH) {
     expect_graph(launch, device, call->subject);
   } else if (device) {
@@ -161,7 +171,9 @@ static void prepare_launch(const Cudart *cudart, HookCall *call, bool may_change
   bind_replicas(launch->drains, launch->stream);
 }
 
-void before_launch(const Cudart *cudart, HookCall *call) { prepare_launch(cudart, call, true); }
+void before_launch(const Cudart *cudart, HookCall *call) {
+  prepare_launch(cudart, call, true);
+}
 
 // A kernel that ran without counters is named, whether or not CUPTI can time it.
 static void note_uncounted(const Uncounted *kernel) {
@@ -179,12 +191,14 @@ bool after_launch(const Cudart *cudart, HookCall *call, GpuStatus status) {
   submit_drains(launch->drains, launch->stream, status == GPU_OK);
   pthread_mutex_lock(&runtime.lock);
   INVARIANT(runtime.launching > 0);
-  if (--runtime.launching == 0 && runtime.settling) pthread_cond_broadcast(&runtime.idle);
+  if (--runtime.launching == 0 && runtime.settling)
+    pthread_cond_broadcast(&runtime.idle);
   pthread_mutex_unlock(&runtime.lock);
   for (size_t i = 0; status == GPU_OK && i < BUFFER_COUNT(Uncounted, launch->uncounted); i++)
     note_uncounted(&BUFFER_ITEMS(Uncounted, launch->uncounted)[i]);
   buffer_clear(&launch->uncounted);
-  if (status == GPU_OK || !launch->is_changed) return false;
+  if (status == GPU_OK || !launch->is_changed)
+    return false;
 
   // The failure may be of our making, so the launch is tried as the program wanted it.
   gpu_hide_error(cudart, launch->error_before);

@@ -26,10 +26,13 @@ bool gpu_is_absent(GpuStatus status) {
          status == cudaErrorStubLibrary;
 }
 
-GpuStatus gpu_waiting_error(const Cudart *cudart) { return CALL(cudaPeekAtLastError, ); }
+GpuStatus gpu_waiting_error(const Cudart *cudart) {
+  return CALL(cudaPeekAtLastError, );
+}
 
 void gpu_hide_error(const Cudart *cudart, GpuStatus before) {
-  if (before == GPU_OK) CALL(cudaGetLastError, );
+  if (before == GPU_OK)
+    CALL(cudaGetLastError, );
 }
 
 GpuVisit gpu_enter(const Cudart *cudart, int ordinal) {
@@ -37,7 +40,8 @@ GpuVisit gpu_enter(const Cudart *cudart, int ordinal) {
   enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
   CALL(cudaThreadExchangeStreamCaptureMode, &mode);
   visit.capture_mode = mode;
-  if (!on_helper_thread()) CALL(cudaGetDevice, &visit.ordinal);
+  if (!on_helper_thread())
+    CALL(cudaGetDevice, &visit.ordinal);
   if (visit.ordinal == ordinal)
     visit.ordinal = -1;
   else
@@ -47,7 +51,8 @@ GpuVisit gpu_enter(const Cudart *cudart, int ordinal) {
 
 void gpu_leave(GpuVisit visit) {
   const Cudart *cudart = visit.cudart;
-  if (visit.ordinal >= 0) CALL(cudaSetDevice, visit.ordinal);
+  if (visit.ordinal >= 0)
+    CALL(cudaSetDevice, visit.ordinal);
   enum cudaStreamCaptureMode mode = visit.capture_mode;
   CALL(cudaThreadExchangeStreamCaptureMode, &mode);
   gpu_hide_error(cudart, visit.error);
@@ -61,11 +66,14 @@ GpuStatus gpu_describe(const Cudart *cudart, int ordinal, char name[GPU_NAME_BYT
                        DeviceRecord *record) {
   WITH_ROOM_TO_GROW(struct cudaDeviceProp) properties;
   GpuStatus status = CALL(cudaGetDeviceProperties, &properties.value, ordinal);
-  if (status != GPU_OK) return status;
+  if (status != GPU_OK)
+    return status;
   snprintf(name, GPU_NAME_BYTES, "%s", properties.value.name);
   *record = (DeviceRecord){.ordinal = ordinal, .name = name, .is_cpu = is_on_cpu_device()};
 #define DEVICE_ATTRIBUTE(ID, attribute) [DEVICE_##ID] = (attribute),
+
   static const enum cudaDeviceAttr attributes[] = {DEVICE_PROPERTIES(DEVICE_ATTRIBUTE)};
+
   for (size_t i = 0; i < DEVICE_PROPERTY_COUNT; i++) {
     int value = 0;
     CALL(cudaDeviceGetAttribute, &value, attributes[i], ordinal);
@@ -86,7 +94,8 @@ GpuStatus gpu_inspect_stream(const Cudart *cudart, GpuStream *stream, bool *is_c
   enum cudaStreamCaptureStatus capture;
   GpuStatus status = CALL(cudaStreamIsCapturing, (cudaStream_t)stream, &capture);
   *is_capturing = status == GPU_OK && capture != cudaStreamCaptureStatusNone;
-  if (status != GPU_OK || *is_capturing) return status;
+  if (status != GPU_OK || *is_capturing)
+    return status;
   unsigned long long found = 0;
   status = CALL(cudaStreamGetId, (cudaStream_t)stream, &found);
   *id = found;
@@ -100,7 +109,8 @@ GpuStatus gpu_wait(const Cudart *cudart, GpuStream *stream) {
 GpuStatus gpu_map_host_memory(const Cudart *cudart, void *memory, size_t bytes, void **on_device) {
   GpuStatus status =
       CALL(cudaHostRegister, memory, bytes, cudaHostRegisterMapped | cudaHostRegisterPortable);
-  if (status != GPU_OK) return status;
+  if (status != GPU_OK)
+    return status;
   return CALL(cudaHostGetDevicePointer, on_device, memory, 0);
 }
 
@@ -162,14 +172,17 @@ bool gpu_launch_block(const Cudart *cudart, GpuStream *stream, const void *kerne
                                .numAttrs = is_early};
   GpuStatus before = gpu_waiting_error(cudart);
   GpuStatus status = CALL(cudaLaunchKernelExC, &config, kernel, &argument);
-  if (status != GPU_OK) gpu_hide_error(cudart, before);
+  if (status != GPU_OK)
+    gpu_hide_error(cudart, before);
   return status == GPU_OK;
 }
 
 bool gpu_list_nodes(const Cudart *cudart, GpuGraph *graph, GpuGraphNode ***nodes, size_t *count) {
   *nodes = NULL;
-  if (CALL(cudaGraphGetNodes, (cudaGraph_t)graph, NULL, count) != cudaSuccess) return false;
-  if (*count == 0) return true;
+  if (CALL(cudaGraphGetNodes, (cudaGraph_t)graph, NULL, count) != cudaSuccess)
+    return false;
+  if (*count == 0)
+    return true;
   *nodes = (GpuGraphNode **)calloc(*count, sizeof(GpuGraphNode *));
   return *nodes && CALL(cudaGraphGetNodes, (cudaGraph_t)graph, (cudaGraphNode_t *)*nodes, count) ==
                        cudaSuccess;
@@ -180,8 +193,9 @@ GpuNodeContents gpu_inspect_node(const Cudart *cudart, GpuGraphNode *node) {
   enum cudaGraphNodeType type;
   // Some versions of cudart fail to give the type of a conditional node.
   if (CALL(cudaGraphNodeGetType, handle, &type) != cudaSuccess ||
-      type == cudaGraphNodeTypeConditional)
+      type == cudaGraphNodeTypeConditional) {
     return (GpuNodeContents){NODE_CONDITIONAL};
+  }
   if (type == cudaGraphNodeTypeKernel) {
     struct cudaKernelNodeParams parameters;
     if (CALL(cudaGraphKernelNodeGetParams, handle, &parameters) != cudaSuccess)
@@ -190,8 +204,9 @@ GpuNodeContents gpu_inspect_node(const Cudart *cudart, GpuGraphNode *node) {
   }
   cudaGraph_t child;
   if (type == cudaGraphNodeTypeGraph &&
-      CALL(cudaGraphChildGraphNodeGetGraph, handle, &child) == cudaSuccess)
+      CALL(cudaGraphChildGraphNodeGetGraph, handle, &child) == cudaSuccess) {
     return (GpuNodeContents){NODE_CHILD, .child = (GpuGraph *)child};
+  }
   return (GpuNodeContents){NODE_OTHER};
 }
 

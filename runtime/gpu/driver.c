@@ -11,18 +11,26 @@ static GetContextState *_Atomic get_context_state;
 static GetProgress *_Atomic get_cpu_progress;
 
 void look_for_driver(void) {
-  if (get_context_state) return;
+  if (get_context_state)
+    return;
   GetContextState *found = dlsym(RTLD_DEFAULT, CPU_CONTEXT_STATE);
-  if (found) get_cpu_progress = dlsym(RTLD_DEFAULT, CPU_PROGRESS);
+  if (found)
+    get_cpu_progress = dlsym(RTLD_DEFAULT, CPU_PROGRESS);
   // It is never closed, so that the function stays where it is.
   void *driver = found ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (driver) found = dlsym(driver, "cuDevicePrimaryCtxGetState");
-  if (found) get_context_state = found;
+  if (driver)
+    found = dlsym(driver, "cuDevicePrimaryCtxGetState");
+  if (found)
+    get_context_state = found;
 }
 
-bool is_on_cpu_device(void) { return get_cpu_progress != NULL; }
+bool is_on_cpu_device(void) {
+  return get_cpu_progress != NULL;
+}
 
-uint64_t cpu_device_progress(void) { return is_on_cpu_device() ? get_cpu_progress() : 0; }
+uint64_t cpu_device_progress(void) {
+  return is_on_cpu_device() ? get_cpu_progress() : 0;
+}
 
 bool device_is_in_use(int ordinal, bool *exists) {
   GetContextState *get_state = get_context_state;

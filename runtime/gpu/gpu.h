@@ -11,6 +11,7 @@
 #include "profile/records.h"
 
 typedef int GpuStatus;
+
 enum { GPU_OK = 0, GPU_OUT_OF_MEMORY = 2, GPU_WRONG_CODE = 200 };
 
 typedef struct GpuStream GpuStream;
@@ -42,6 +43,7 @@ void gpu_leave(GpuVisit visit);
 GpuStatus gpu_current_device(const Cudart *cudart, int *ordinal);
 
 enum { GPU_NAME_BYTES = 256 };
+
 // The record points to `name`.
 GpuStatus gpu_describe(const Cudart *cudart, int ordinal, char name[GPU_NAME_BYTES],
                        DeviceRecord *record);
@@ -82,6 +84,7 @@ bool gpu_launch_block(const Cudart *cudart, GpuStream *stream, const void *kerne
 
 typedef struct {
   enum { NODE_OTHER, NODE_KERNEL, NODE_CHILD, NODE_CONDITIONAL } kind;
+
   const void *kernel; // NULL for a library's, which cudart cannot name.
   size_t shared_bytes;
   GpuGraph *child;

@@ -24,6 +24,7 @@ typedef CUpti_ActivityKernel9 CuptiKernel;
 typedef CUpti_ActivityMemcpy5 CuptiCopy;
 
 #define CUPTI_POINTER(name) __typeof__(&(name)) name; // NOLINT(bugprone-macro-parentheses)
+
 static struct {
   CUPTI_FUNCTIONS(CUPTI_POINTER)
 } cupti;
@@ -42,13 +43,18 @@ static int compare_symbols(const void *left, const void *right) {
 static KernelTime *kernel_named(const char *symbol) {
   KernelTime *const *found = (KernelTime *const *)tfind(&(KernelTime){.symbol = (char *)symbol},
                                                         &timing.by_symbol, compare_symbols);
-  if (found) return *found;
+  if (found)
+    return *found;
   KernelTime *kernel = calloc(1, sizeof *kernel + strlen(symbol) + 1);
-  if (!kernel) return NULL;
+  if (!kernel)
+    return NULL;
   kernel->symbol = memcpy(kernel + 1, symbol, strlen(symbol) + 1);
   kernel->number = BUFFER_COUNT(KernelTime *, timing.kernels);
   put_bytes(&timing.kernels, (void *)&kernel, sizeof(KernelTime *));
-  if (timing.kernels.failed) return free(kernel), NULL;
+  if (timing.kernels.failed) {
+    free(kernel);
+    return NULL;
+  }
   tsearch(kernel, &timing.by_symbol, compare_symbols);
   put_text(&timing.payload, symbol);
   profile_record(RECORD_SYMBOL, &timing.payload);
@@ -59,7 +65,8 @@ static void record_kernel(const CuptiKernel *record) {
   const char *symbol = record->name ? record->name : "(unnamed)";
   KernelTime *kernel =
       strncmp(symbol, "flopmeter_drain", strlen("flopmeter_drain")) ? kernel_named(symbol) : NULL;
-  if (!kernel) return;
+  if (!kernel)
+    return;
   // Without timestamps the record still shows that the kernel ran.
   uint64_t nanoseconds = record->end > record->start ? record->end - record->start : 0;
   kernel->launches++;
@@ -78,10 +85,13 @@ static void record_kernel(const CuptiKernel *record) {
 static CopyKind direction_of(const CuptiCopy *record) {
   switch (record->copyKind) {
   case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
-  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA: return COPY_TO_DEVICE;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+    return COPY_TO_DEVICE;
   case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
-  case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH: return COPY_TO_HOST;
-  default: return COPY_OTHER;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+    return COPY_TO_HOST;
+  default:
+    return COPY_OTHER;
   }
 }
 
@@ -106,34 +116,44 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
        cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
     if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
       record_kernel((const CuptiKernel *)record);
-    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) record_copy((const CuptiCopy *)record);
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY)
+      record_copy((const CuptiCopy *)record);
   }
   pthread_mutex_unlock(&timing.lock);
   size_t dropped = 0;
   cupti.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
-  if (dropped) profile_note(NOTE_NO_TIMES, "CUPTI dropped some of its records");
+  if (dropped)
+    profile_note(NOTE_NO_TIMES, "CUPTI dropped some of its records");
   free(buffer);
 }
 
 // Returns NULL, or why there will be no times.
 static const char *load_cupti(void) {
   const char *path = getenv("FLOPMETER_CUPTI");
-  if (path && !strcmp(path, "off")) return "FLOPMETER_CUPTI is off";
-  if (!path && is_on_cpu_device()) return "the CPU device does not time kernels";
-  if (!path) path = CUPTI_LIBRARY;
+  if (path && !strcmp(path, "off"))
+    return "FLOPMETER_CUPTI is off";
+  if (!path && is_on_cpu_device())
+    return "the CPU device does not time kernels";
+  if (!path)
+    path = CUPTI_LIBRARY;
   if (getenv("CUDA_INJECTION64_PATH") || dlopen(path, RTLD_LAZY | RTLD_NOLOAD))
     return "another tool is using CUPTI";
   void *library = dlopen(path, RTLD_LAZY);
-  if (!library) return "CUPTI was not found; set FLOPMETER_CUPTI to the path of " CUPTI_LIBRARY;
+  if (!library)
+    return "CUPTI was not found; set FLOPMETER_CUPTI to the path of " CUPTI_LIBRARY;
 #define FIND_CUPTI_FUNCTION(name)                                                                  \
-  if (!(cupti.name = dlsym(library, #name))) return "the CUPTI library lacks " #name;
+  cupti.name = dlsym(library, #name);                                                              \
+  if (!cupti.name)                                                                                 \
+    return "the CUPTI library lacks " #name;
   CUPTI_FUNCTIONS(FIND_CUPTI_FUNCTION)
 
   CUptiResult result = cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
   if (result == CUPTI_SUCCESS)
     result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-  if (result == CUPTI_SUCCESS) result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);
-  if (result == CUPTI_SUCCESS) return NULL;
+  if (result == CUPTI_SUCCESS)
+    result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);
+  if (result == CUPTI_SUCCESS)
+    return NULL;
   const char *text = "CUPTI refused to start";
   cupti.cuptiGetResultString(result, &text);
   return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? "another tool is using CUPTI"
@@ -143,18 +163,23 @@ static const char *load_cupti(void) {
 // No thread waits for the first, which needs the loader.
 void timing_start(void) {
   static atomic_bool has_started;
-  if (has_started || atomic_exchange(&has_started, true)) return;
+  if (has_started || atomic_exchange(&has_started, true))
+    return;
   const char *problem = load_cupti();
-  if (problem) profile_note(NOTE_NO_TIMES, "%s", problem);
+  if (problem)
+    profile_note(NOTE_NO_TIMES, "%s", problem);
   timing.active = !problem;
 }
 
 // Unforced, CUPTI would hold back a whole buffer for the sake of one unfinished record.
 void timing_flush(void) {
-  if (timing.active) cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  if (timing.active)
+    cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 }
 
-void timing_pause(bool paused) { timing.paused = paused; }
+void timing_pause(bool paused) {
+  timing.paused = paused;
+}
 
 void for_each_kernel_time(void (*visit)(void *context, const KernelTime *time), void *context) {
   pthread_mutex_lock(&timing.lock);

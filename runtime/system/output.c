@@ -36,25 +36,37 @@ static char *wanted_path(void) {
   char *path = NULL;
   size_t size;
   FILE *out = open_memstream(&path, &size);
-  if (!out) return NULL;
+  if (!out)
+    return NULL;
   char folder[PATH_MAX];
-  if (*pattern != '/' && getcwd(folder, sizeof folder)) fprintf(out, "%s/", folder);
+  if (*pattern != '/' && getcwd(folder, sizeof folder))
+    fprintf(out, "%s/", folder);
   bool has_rank = false;
   for (const char *at = pattern; *at; at++) {
     bool is_field = *at == '%' && at[1] && strchr("nhpr%", at[1]);
     at += is_field;
     has_rank |= is_field && *at == 'r';
     switch (is_field ? *at : '%') {
-    case 'n': fputs(program_invocation_short_name, out); break;
-    case 'h': fputs(host_name(), out); break;
-    case 'p': fprintf(out, "%d", getpid()); break;
-    case 'r': fprintf(out, "%lu", job.rank); break;
-    default: fputc(*at, out);
+    case 'n':
+      fputs(program_invocation_short_name, out);
+      break;
+    case 'h':
+      fputs(host_name(), out);
+      break;
+    case 'p':
+      fprintf(out, "%d", getpid());
+      break;
+    case 'r':
+      fprintf(out, "%lu", job.rank);
+      break;
+    default:
+      fputc(*at, out);
     }
   }
   bool is_device =
       !strncmp(pattern, "/dev/", strlen("/dev/")) && !strchr(pattern + strlen("/dev/"), '/');
-  if (job.ranks > 1 && !has_rank && !is_device) fprintf(out, ".rank%lu", job.rank);
+  if (job.ranks > 1 && !has_rank && !is_device)
+    fprintf(out, ".rank%lu", job.rank);
   fclose(out);
   return path;
 }
@@ -72,7 +84,8 @@ static Identity read_identity(int descriptor) {
   uint8_t bytes[MAX_IDENTITY_BYTES];
   ssize_t size = pread(descriptor, bytes, sizeof bytes, 0);
   ssize_t magic_size = strlen(PROFILE_MAGIC);
-  if (size < magic_size || memcmp(bytes, PROFILE_MAGIC, magic_size) != 0) return (Identity){0};
+  if (size < magic_size || memcmp(bytes, PROFILE_MAGIC, magic_size) != 0)
+    return (Identity){0};
   Cursor cursor = {bytes + magic_size, bytes + size};
   uint64_t version = get_number(&cursor);
   get_number(&cursor); // The record's type,
@@ -93,7 +106,8 @@ static int open_regular_file(const char *path) {
 
 // Holding the lock also keeps two processes that start together from both renaming.
 static bool is_of_earlier_run(const char *path, int descriptor) {
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    return false;
   struct stat opened;
   struct stat named;
   return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 &&
@@ -106,7 +120,8 @@ static bool retire(const char *wanted, int number) {
   int descriptor = open_regular_file(path);
   bool retired = descriptor >= 0 && previous && is_of_earlier_run(path, descriptor) &&
                  rename(path, previous) == 0;
-  if (descriptor >= 0) close(descriptor);
+  if (descriptor >= 0)
+    close(descriptor);
   free(previous);
   free(path);
   return retired;
@@ -115,7 +130,8 @@ static bool retire(const char *wanted, int number) {
 void output_retire_earlier(void) {
   char *wanted = wanted_path();
   int number = 0;
-  while (wanted && retire(wanted, number)) number++;
+  while (wanted && retire(wanted, number))
+    number++;
   free(wanted);
 }
 
@@ -133,9 +149,10 @@ static void claim_path(const char *wanted) {
   for (int number = 0; number < MAX_PROCESSES && error == EEXIST; number++) {
     char *path = numbered_path(wanted, number, "");
     output.descriptor =
-        path ? open(path, APPENDING | (is_special ? 0 : O_CREAT | O_EXCL), 0666) : -1;
+        path ? open(path, APPENDING | (is_special ? 0 : O_CREAT | O_EXCL), DEFFILEMODE) : -1;
     if (output.descriptor >= 0) {
-      if (!is_special) flock(output.descriptor, LOCK_EX | LOCK_NB);
+      if (!is_special)
+        flock(output.descriptor, LOCK_EX | LOCK_NB);
       fstat(output.descriptor, &output.file);
       output.path = path;
       return;
@@ -149,13 +166,15 @@ static void claim_path(const char *wanted) {
 uint64_t output_create(void) {
   output_retire_earlier(); // The program may have changed its folder since it started.
   char *wanted = wanted_path();
-  if (wanted) claim_path(wanted);
+  if (wanted)
+    claim_path(wanted);
   free(wanted);
 
   char *previous = output.path ? numbered_path(output.path, 0, PREVIOUS_SUFFIX) : NULL;
   int descriptor = open_regular_file(previous);
   free(previous);
-  if (descriptor < 0) return 0;
+  if (descriptor < 0)
+    return 0;
   uint64_t generation = read_identity(descriptor).generation + 1;
   close(descriptor);
   return generation;
@@ -168,10 +187,12 @@ static bool is_our_file(int descriptor) {
 
 // Returns 0, or an errno.
 static int write_all(const Buffer *bytes) {
-  if (bytes->failed) return ENOMEM;
+  if (bytes->failed)
+    return ENOMEM;
   if (!is_our_file(output.descriptor)) {
     output.descriptor = open(output.path, APPENDING);
-    if (output.descriptor < 0) return errno;
+    if (output.descriptor < 0)
+      return errno;
     if (!is_our_file(output.descriptor)) {
       close(output.descriptor);
       return ESTALE;
@@ -180,21 +201,26 @@ static int write_all(const Buffer *bytes) {
   }
   for (size_t done = 0; done < bytes->size;) {
     ssize_t count = write(output.descriptor, bytes->data + done, bytes->size - done);
-    if (count <= 0) return count < 0 ? errno : EIO;
+    if (count <= 0)
+      return count < 0 ? errno : EIO;
     done += count;
   }
   return 0;
 }
 
 void output_append(const Buffer *bytes) {
-  if (!output.path || (bytes->size == 0 && !bytes->failed)) return;
+  if (!output.path || (bytes->size == 0 && !bytes->failed))
+    return;
   int error = write_all(bytes);
-  if (error) give_up(output.path, error);
+  if (error)
+    give_up(output.path, error);
 }
 
 const char *output_close(void) {
-  if (!output.path || !is_our_file(output.descriptor)) return output.path;
+  if (!output.path || !is_our_file(output.descriptor))
+    return output.path;
   flock(output.descriptor, LOCK_UN); // A child of fork may have the descriptor too.
-  if (close(output.descriptor) != 0) give_up(output.path, errno);
+  if (close(output.descriptor) != 0)
+    give_up(output.path, errno);
   return output.path;
 }

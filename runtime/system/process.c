@@ -1,5 +1,6 @@
 // Settings, names and helper threads.
 #include "system/process.h"
+#include "abi/constants.h"
 #include "profile/identity.h"
 #include "profile/job.h"
 #include <dlfcn.h>
@@ -16,7 +17,9 @@
 static uint64_t loaded_at;
 static _Thread_local bool is_helper;
 
-__attribute__((constructor)) static void remember_start(void) { loaded_at = present_time(); }
+__attribute__((constructor)) static void remember_start(void) {
+  loaded_at = present_time();
+}
 
 // Bypasses stdio, whose lock the program may hold.
 void warn(const char *format, ...) {
@@ -37,17 +40,23 @@ unsigned long number_setting(const char *name, unsigned long otherwise) {
 
 const char *host_name(void) {
   static char name[HOST_NAME_MAX + 1];
-  if (!*name) gethostname(name, HOST_NAME_MAX);
+  if (!*name)
+    gethostname(name, HOST_NAME_MAX);
   return name;
 }
 
-uint64_t start_time(void) { return loaded_at; }
+uint64_t start_time(void) {
+  return loaded_at;
+}
 
 // 'flopmeter run' gives the time when it began, since a script may start several programs in turn.
-uint64_t run_start_time(void) { return number_setting("FLOPMETER_RUN_START", loaded_at); }
+uint64_t run_start_time(void) {
+  return number_setting("FLOPMETER_RUN_START", loaded_at);
+}
 
 bool start_thread(void *(*work)(void *), void *argument, pthread_t *thread) {
-  sigset_t all, before;
+  sigset_t all;
+  sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   int error = pthread_create(thread, NULL, work, argument);
@@ -56,21 +65,24 @@ bool start_thread(void *(*work)(void *), void *argument, pthread_t *thread) {
 }
 
 struct timespec deadline_in(uint64_t nanoseconds) {
-  enum { SECOND = 1000000000 };
+
   uint64_t end = present_time() + nanoseconds;
-  return (struct timespec){(time_t)(end / SECOND), (long)(end % SECOND)};
+  return (struct timespec){(time_t)(end / NANOSECONDS_A_SECOND),
+                           (long)(end % NANOSECONDS_A_SECOND)};
 }
 
 // `progress` may be NULL.
 static bool run_with_deadline(void *(*work)(void *), void *argument, uint64_t nanoseconds,
                               uint64_t (*progress)(void)) {
   pthread_t thread;
-  if (!start_thread(work, argument, &thread)) return false;
+  if (!start_thread(work, argument, &thread))
+    return false;
   uint64_t done_before;
   do {
     done_before = progress ? progress() : 0;
     struct timespec deadline = deadline_in(nanoseconds);
-    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0) return true;
+    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
+      return true;
   } while (progress && progress() != done_before);
   pthread_detach(thread);
   return false;
@@ -89,6 +101,7 @@ static void *pass_through_loader(void *unused) {
 // a helper that needs the loader, as CUDA may, would wait for the thread that waits for it.
 static bool loader_is_free(void) {
   enum { PATIENCE_NANOSECONDS = 20000000 };
+
   return waiting_for_loader == 0 &&
          run_with_deadline(pass_through_loader, NULL, PATIENCE_NANOSECONDS, NULL);
 }
@@ -107,7 +120,8 @@ static void *run_as_helper(void *errand) {
 
 static Errand *new_errand(void *(*work)(void *), void *argument) {
   Errand *errand = malloc(sizeof *errand);
-  if (errand) *errand = (Errand){work, argument};
+  if (errand)
+    *errand = (Errand){work, argument};
   return errand;
 }
 
@@ -126,8 +140,11 @@ bool run_aside_for(unsigned long seconds, uint64_t (*progress)(void), void *(*wo
                    void *argument) {
   const unsigned long year = 365ul * 24 * 3600; // Longer would overflow.
   Errand *errand = new_errand(work, argument);
-  return errand && run_with_deadline(run_as_helper, errand,
-                                     (seconds < year ? seconds : year) * 1000000000ull, progress);
+  return errand &&
+         run_with_deadline(run_as_helper, errand,
+                           (seconds < year ? seconds : year) * NANOSECONDS_A_SECOND, progress);
 }
 
-bool on_helper_thread(void) { return is_helper; }
+bool on_helper_thread(void) {
+  return is_helper;
+}

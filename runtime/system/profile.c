@@ -39,7 +39,8 @@ void profile_note(NoteKind kind, const char *format, ...) {
   va_end(arguments);
 
   pthread_mutex_lock(&queue.lock);
-  Buffer *notes = &queue.notes[kind], payload = {0};
+  Buffer *notes = &queue.notes[kind];
+  Buffer payload = {0};
   bool is_new = length >= 0;
   queue.records.failed |= length < 0;
   for (size_t i = 0; is_new && i < BUFFER_COUNT(char *, *notes); i++)
@@ -80,7 +81,8 @@ void profile_create(void) {
   Buffer payload = {0};
   put_identity(&payload, &identity);
   put_number(&payload, METRIC_COUNT);
-  for (Metric metric = 0; metric < METRIC_COUNT; metric++) put_text(&payload, metric_names[metric]);
+  for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+    put_text(&payload, metric_names[metric]);
 
   Buffer start = {0};
   put_bytes(&start, PROFILE_MAGIC, strlen(PROFILE_MAGIC));
@@ -99,7 +101,8 @@ static void write_queue(void) {
   queue.records = (Buffer){0};
   queue.is_being_written = records.size > 0;
   pthread_mutex_unlock(&queue.lock);
-  if (!is_closed) output_append(&records);
+  if (!is_closed)
+    output_append(&records);
   buffer_clear(&records);
   queue.is_being_written = false;
 }

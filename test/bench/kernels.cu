@@ -12,7 +12,9 @@ using namespace nvcuda;
 // 256 threads make a tile of 128 by 128, with 8 by 8 in each thread's registers.
 KERNEL register_gemm(int n, const float *a, const float *b, float *c) {
   __shared__ float left[8][128], right[8][128];
-  int t = threadIdx.x, top = blockIdx.y * 128, side = blockIdx.x * 128;
+  int t = threadIdx.x;
+  int top = blockIdx.y * 128;
+  int side = blockIdx.x * 128;
   float sum[8][8] = {};
   for (int first = 0; first < n; first += 8) {
     for (int i = 0; i < 4; i++) {
@@ -33,7 +35,8 @@ KERNEL register_gemm(int n, const float *a, const float *b, float *c) {
 }
 
 KERNEL wmma_gemm(int n, const half *a, const half *b, float *c) {
-  int row = (blockIdx.y * 4 + threadIdx.x / 32) * 16, column = blockIdx.x * 16;
+  int row = (blockIdx.y * 4 + threadIdx.x / 32) * 16;
+  int column = blockIdx.x * 16;
   wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> left;
   wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::col_major> right;
   wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;
@@ -47,11 +50,14 @@ KERNEL wmma_gemm(int n, const half *a, const half *b, float *c) {
 }
 
 KERNEL nbody(int n, const float4 *bodies, float4 *pulls) {
-  float4 own = bodies[THREAD], pull = {};
+  float4 own = bodies[THREAD];
+  float4 pull = {};
   for (int j = 0; j < n; j++) {
     float4 other = bodies[j];
-    float x = other.x - own.x, y = other.y - own.y, z = other.z - own.z,
-          inverse = rsqrtf(x * x + y * y + z * z + 1e-6f);
+    float x = other.x - own.x;
+    float y = other.y - own.y;
+    float z = other.z - own.z;
+    float inverse = rsqrtf(x * x + y * y + z * z + 1e-6f);
     float strength = other.w * inverse * inverse * inverse;
     pull = {pull.x + x * strength, pull.y + y * strength, pull.z + z * strength, 0};
   }
@@ -60,14 +66,18 @@ KERNEL nbody(int n, const float4 *bodies, float4 *pulls) {
 
 KERNEL spmv(int rows, const int *start, const int *column, const float *x, float *y) {
   int row = THREAD;
-  if (row >= rows) return;
+  if (row >= rows)
+    return;
   float sum = 0;
-  for (int p = start[row], end = start[row + 1]; p < end; p++) sum += x[p] * x[column[p]];
+  for (int p = start[row], end = start[row + 1]; p < end; p++)
+    sum += x[p] * x[column[p]];
   y[row] = sum;
 }
 
 KERNEL intersect(int n, const int *wanted, const int *sorted, int *matches) {
-  int key = wanted[THREAD], low = 0, high = n;
+  int key = wanted[THREAD];
+  int low = 0;
+  int high = n;
   while (low < high) {
     int middle = (low + high) / 2;
     if (sorted[middle] == key) {
@@ -91,44 +101,62 @@ KERNEL monte_carlo(float *out) {
 }
 
 __device__ float warp_sum(float v) {
-  for (int distance = 16; distance > 0; distance /= 2) v += __shfl_xor_sync(~0u, v, distance);
+  for (int distance = 16; distance > 0; distance /= 2)
+    v += __shfl_xor_sync(~0u, v, distance);
   return v;
 }
 
 KERNEL layer_norm(int width, const float *in, float *out) {
-  int lane = threadIdx.x % 32, first = THREAD / 32 * width;
-  float sum = 0, squares = 0;
-  for (int i = lane; i < width; i += 32) sum += in[first + i];
+  int lane = threadIdx.x % 32;
+  int first = THREAD / 32 * width;
+  float sum = 0;
+  float squares = 0;
+  for (int i = lane; i < width; i += 32)
+    sum += in[first + i];
   float mean = warp_sum(sum) / width;
-  for (int i = lane; i < width; i += 32) squares += (in[first + i] - mean) * (in[first + i] - mean);
+  for (int i = lane; i < width; i += 32)
+    squares += (in[first + i] - mean) * (in[first + i] - mean);
   float scale = rsqrtf(warp_sum(squares) / width + 1e-5f);
-  for (int i = lane; i < width; i += 32) out[first + i] = (in[first + i] - mean) * scale;
+  for (int i = lane; i < width; i += 32)
+    out[first + i] = (in[first + i] - mean) * scale;
 }
 
 KERNEL short_loop(int taps, const float *in, float *out) {
   float sum = 0;
 #pragma unroll 4
-  for (int i = 0; i < taps; i++) sum += in[THREAD + i];
+  for (int i = 0; i < taps; i++)
+    sum += in[THREAD + i];
   out[THREAD] = sum;
 }
 
 // Empty at size 1, and about 27 microseconds at size 32.
 KERNEL tiny(int cycles, float *x) {
-  for (long long end = clock64() + cycles; cycles && clock64() < end;) *x = *x * 0.5f + 1;
+  for (long long end = clock64() + cycles; cycles && clock64() < end;)
+    *x = *x * 0.5f + 1;
 }
 
 int main(int, char **words) {
   const char *name = words[1];
-  const int size = atoi(words[2]), side = 128 * size, n = side * side;
-  std::vector<int> start{0}, numbers(n);
-  for (int i = 0; i < n; i++) numbers[i] = i * 2654435761u % n;
-  while (start.back() + 32 < n) start.push_back(start.back() + numbers[start.size()] % 32);
-  int rows = start.size() - 1, *starts = upload(start), *keys = upload(numbers);
-  float *a = filled(n + 16, 1.f), *b = filled(n, 1.f), *c = filled(n, 1.f);
+  const int size = atoi(words[2]);
+  const int side = 128 * size;
+  const int n = side * side;
+  std::vector<int> start{0};
+  std::vector<int> numbers(n);
+  for (int i = 0; i < n; i++)
+    numbers[i] = i * 2654435761u % n;
+  while (start.back() + 32 < n)
+    start.push_back(start.back() + numbers[start.size()] % 32);
+  int rows = start.size() - 1;
+  int *starts = upload(start);
+  int *keys = upload(numbers);
+  float *a = filled(n + 16, 1.f);
+  float *b = filled(n, 1.f);
+  float *c = filled(n, 1.f);
   size_t room = 0;
   cub::DeviceRadixSort::SortKeys(nullptr, room, keys, (int *)c, n);
   char *scratch = filled<char>(room, 0);
-  dim3 square(side / 16, side / 16), tile(16, 16);
+  dim3 square(side / 16, side / 16);
+  dim3 tile(16, 16);
 
   const struct {
     const char *name;
@@ -150,12 +178,15 @@ int main(int, char **words) {
       {"short_loop", 10, [&] { short_loop<<<n / 256, 256>>>(5, a, c); }},
       {"tiny", 10000, [&] { tiny<<<1, 1>>>((size - 1) * 1600, c); }},
   };
+
   for (const auto &each : cases) {
-    if (strcmp(each.name, name) != 0) continue;
+    if (strcmp(each.name, name) != 0)
+      continue;
     each.launch();
     CHECK(cudaDeviceSynchronize());
     auto begin = std::chrono::steady_clock::now();
-    for (int i = 0; i < each.repeats; i++) each.launch();
+    for (int i = 0; i < each.repeats; i++)
+      each.launch();
     CHECK(cudaDeviceSynchronize());
     printf("%g\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count() /
                        each.repeats);

@@ -1,7 +1,8 @@
 // The loops of cpu.cu, as one would write them for a CPU.
 void plain_stream(int n, float a, const float *x, float *y) {
 #pragma omp parallel for
-  for (int i = 0; i < n; i++) y[i] = a * x[i] + y[i];
+  for (int i = 0; i < n; i++)
+    y[i] = a * x[i] + y[i];
 }
 
 void plain_stencil(int n, const float *in, float *out) {
@@ -13,10 +14,12 @@ void plain_stencil(int n, const float *in, float *out) {
 
 void plain_gemm(int n, const float *a, const float *b, float *c) {
 #pragma omp parallel for
-  for (int row = 0; row < n; row++)
+  for (int row = 0; row < n; row++) {
     for (int column = 0; column < n; column++) {
       float sum = 0;
-      for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+      for (int k = 0; k < n; k++)
+        sum += a[row * n + k] * b[k * n + column];
       c[row * n + column] = sum;
     }
+  }
 }

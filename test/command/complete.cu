@@ -21,7 +21,11 @@ KERNEL without_counters() {}
 #include <string>
 
 KERNEL without_counters();
-KERNEL spread(float *x) { x[THREAD * 4096] += 1; }
+
+KERNEL spread(float *x) {
+  x[THREAD * 4096] += 1;
+}
+
 KERNEL leaves(float x) {
   asm volatile("{ .reg .pred p; .reg .f32 t; setp.eq.u32 p, %1, 0; @p add.f32 t, %0, %0; @p exit; }"
                :
@@ -31,8 +35,10 @@ KERNEL leaves(float x) {
 int main(int, char **words) {
   std::string gap = words[1];
   spread<<<4, 32>>>(filled(128 * 4096, 0.f));
-  if (gap == "unknown") leaves<<<1, 32>>>(1);
-  if (gap == "uncounted") without_counters<<<1, 1>>>();
+  if (gap == "unknown")
+    leaves<<<1, 32>>>(1);
+  if (gap == "uncounted")
+    without_counters<<<1, 1>>>();
   uint64_t total;
   flopmeter_status status = flopmeter_total(words[2], nullptr, nullptr, &total);
   REQUIRE(status == FLOPMETER_OK || status == FLOPMETER_INCOMPLETE);

@@ -23,8 +23,14 @@ KERNEL changed(int steps, float *x) {
   work(steps, x);
   x[threadIdx.x] = FUNCTION(x[threadIdx.x]);
 }
-KERNEL same(int steps, float *x) { work(steps, x); }
-KERNEL OTHER(int steps, float *x) { work(steps, x); }
+
+KERNEL same(int steps, float *x) {
+  work(steps, x);
+}
+
+KERNEL OTHER(int steps, float *x) {
+  work(steps, x);
+}
 
 int main() {
   float *x = filled(32, 0.f);

@@ -26,5 +26,6 @@ WORKER(k)
 
 int main(int, char **words) {
   int steps = atoi(words[1]);
-  if (steps > 0) k<<<1, 32>>>(steps, filled(32, 0.f));
+  if (steps > 0)
+    k<<<1, 32>>>(steps, filled(32, 0.f));
 }

@@ -15,6 +15,7 @@
 #include <flopmeter.h>
 
 template <class A, class B> struct pair_of {};
+
 template <class T, char letter> __global__ void odd_name(T, float *x) {
   x[THREAD] *= 3; // </script><script>document.body.remove()</script> \end{tabular} 100% $^~ é 漢
 }

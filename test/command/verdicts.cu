@@ -15,8 +15,10 @@
 
 // The kernel of the same name in reference/dense.cu, at a size that fills a GPU.
 KERNEL convert_and_turn(int width, int turned, const short2 *in, const float2 *phase, float2 *out) {
-  int x = THREAD, row = blockIdx.y;
-  if (x >= width) return;
+  int x = THREAD;
+  int row = blockIdx.y;
+  if (x >= width)
+    return;
   short2 raw = in[row * width + x];
   float2 v = make_float2(raw.x, raw.y);
   if (x < turned) {
@@ -34,7 +36,9 @@ KERNEL nbody(int n, const float4 *bodies, float *pulls) {
     tile[threadIdx.x] = bodies[first + threadIdx.x];
     __syncthreads();
     for (const float4 &other : tile) {
-      float x = other.x - own.x, y = other.y - own.y, z = other.z - own.z;
+      float x = other.x - own.x;
+      float y = other.y - own.y;
+      float z = other.z - own.z;
       float inverse = rsqrtf(x * x + y * y + z * z + 1e-6f);
       pull += (x + y + z) * other.w * inverse * inverse * inverse;
     }
@@ -43,13 +47,19 @@ KERNEL nbody(int n, const float4 *bodies, float *pulls) {
   pulls[THREAD] = pull;
 }
 
-KERNEL one_block(float *x) { work(1000, x); }
+KERNEL one_block(float *x) {
+  work(1000, x);
+}
 
 // FINDING: verdicts.cu:[[#@LINE+1]]: reads 8x the sectors it needs
-KERNEL strided(const float *in, float *out) { out[THREAD] = in[8 * THREAD]; }
+KERNEL strided(const float *in, float *out) {
+  out[THREAD] = in[8 * THREAD];
+}
 
 int main() {
-  float *x = filled(1 << 18, 1.f), *y = filled(1 << 18, 1.f), *z = filled(1 << 18, 1.f);
+  float *x = filled(1 << 18, 1.f);
+  float *y = filled(1 << 18, 1.f);
+  float *z = filled(1 << 18, 1.f);
   convert_and_turn<<<dim3(8, 100), 128>>>(1000, 300, (short2 *)x, (float2 *)y, (float2 *)z);
   nbody<<<40, 128>>>(1024, (float4 *)x, y);
   one_block<<<1, 64>>>(x);

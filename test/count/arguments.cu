@@ -16,6 +16,7 @@
 #include <cstdint>
 
 template <class T> __global__ void mangled(uint8_t byte, short negative, T word, size_t size) {}
+
 KERNEL plain(unsigned word, int negative) {}
 
 int main() {

@@ -11,13 +11,18 @@ template <int n> struct Floats {
 template <int n> __device__ __noinline__ float sum(Floats<n> values) {
   float total = 0;
 #pragma unroll
-  for (int i = 0; i < n; i++) total += values.v[i];
+  for (int i = 0; i < n; i++)
+    total += values.v[i];
   return total;
 }
 
-__device__ __noinline__ float pick(Floats<12> values, int index) { return values.v[index]; }
+__device__ __noinline__ float pick(Floats<12> values, int index) {
+  return values.v[index];
+}
 
-KERNEL from_global(const Floats<24> *in, float *out) { out[THREAD] = sum(in[THREAD]); }
+KERNEL from_global(const Floats<24> *in, float *out) {
+  out[THREAD] = sum(in[THREAD]);
+}
 
 KERNEL from_shared(const Floats<8> *in, float *out) {
   __shared__ Floats<8> staged[32];

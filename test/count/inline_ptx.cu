@@ -35,7 +35,8 @@ KERNEL inner_address(float *x) {
 
 KERNEL partial_copy(const int *from, int *to) {
   __shared__ int4 staged[2][32];
-  unsigned size = threadIdx.x % 5 * 4, first = __cvta_generic_to_shared(&staged[0][threadIdx.x]);
+  unsigned size = threadIdx.x % 5 * 4;
+  unsigned first = __cvta_generic_to_shared(&staged[0][threadIdx.x]);
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
                :
                : "r"(first), "l"(from), "r"(size)

@@ -19,7 +19,8 @@ KERNEL tile_sum(float *x) {
 
 int main() {
   std::vector<int> numbers(30000);
-  for (size_t i = 0; i < numbers.size(); i++) numbers[i] = i * 7919 % 10007;
+  for (size_t i = 0; i < numbers.size(); i++)
+    numbers[i] = i * 7919 % 10007;
   thrust::device_vector<int> on_device(numbers.begin(), numbers.end());
   thrust::sort(on_device.begin(), on_device.end());
   thrust::inclusive_scan(on_device.begin(), on_device.end(), on_device.begin());

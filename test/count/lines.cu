@@ -11,7 +11,9 @@
 // FUNCTION-DAG: cube,64
 // FUNCTION-DAG: sinf,
 // FUNCTION-DAG: pow,
-__device__ float cube(float v) { return v * v * v; }
+__device__ float cube(float v) {
+  return v * v * v;
+}
 
 KERNEL no_if(float *x, double *y) {
   // CHECK: {{^}}[[#@LINE+1]],{{[1-9][0-9]*}},{{[0-9]+}},{{.*}}sinf
@@ -22,4 +24,6 @@ KERNEL no_if(float *x, double *y) {
   y[threadIdx.x + 32] = pow(y[threadIdx.x + 32], 2.3);
 }
 
-int main() { no_if<<<1, 32>>>(filled(32, 1.f), filled(64, 1.5)); }
+int main() {
+  no_if<<<1, 32>>>(filled(32, 1.f), filled(64, 1.5));
+}

@@ -6,19 +6,22 @@
 
 KERNEL counted(u64 steps, float v) {
 #pragma unroll 1
-  for (u64 i = 0; i < steps; i++) BODY;
+  for (u64 i = 0; i < steps; i++)
+    BODY;
 }
 
 KERNEL not_counted(u64 steps, u64 stride, float v) {
 #pragma unroll 1
-  for (u64 i = 0; i < steps; i += stride) BODY;
+  for (u64 i = 0; i < steps; i += stride)
+    BODY;
 }
 
 KERNEL wraps_around(unsigned end, unsigned stride, float v) {
   unsigned i = end;
 #pragma unroll 1
-  do BODY;
-  while ((i += stride) != end);
+  do {
+    BODY;
+  } while ((i += stride) != end);
 }
 
 int main() {

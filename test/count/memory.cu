@@ -19,16 +19,23 @@ KERNEL any_space(int rounds, int *global, int *volatile *slots) {
            : THREAD % 4 == 1 ? choices[1]
            : THREAD % 4 == 2 ? choices[2]
                              : choices[3];
-  for (int i = 0; i < rounds; i++) *(volatile int *)sum = (*slots)[i % 4];
+  for (int i = 0; i < rounds; i++)
+    *(volatile int *)sum = (*slots)[i % 4];
 }
 
-KERNEL copy_some(const char *from, char *to) { memcpy(to + 64 * THREAD, from, threadIdx.x); }
-KERNEL clear_some(char *to) { memset(to + 64 * THREAD, 0, 2 * threadIdx.x); }
+KERNEL copy_some(const char *from, char *to) {
+  memcpy(to + 64 * THREAD, from, threadIdx.x);
+}
+
+KERNEL clear_some(char *to) {
+  memset(to + 64 * THREAD, 0, 2 * threadIdx.x);
+}
 
 struct Arguments {
   const double *from;
   double *to, scale;
 };
+
 KERNEL by_value(Arguments arguments) {
   arguments.to[THREAD] = arguments.from[THREAD] * arguments.scale;
 }

@@ -12,11 +12,14 @@
 
 KERNEL ten_additions(int step, int *x) {
   int sum = x[threadIdx.x];
-  for (int i = 0; i != 10; i++) sum += step;
+  for (int i = 0; i != 10; i++)
+    sum += step;
   x[threadIdx.x] = sum;
 }
 
-__device__ float square(float v) { return v * v; }
+__device__ float square(float v) {
+  return v * v;
+}
 
 // CHECK: 160 864
 // CHECK: In weighted_flops, div counts 4, exp counts 8, any other maths function 1

@@ -5,11 +5,25 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-KERNEL halves(__half *x) { *x = hsqrt(hlog(hexp(hsin(*x)))); }
-KERNEL brain_floats(__nv_bfloat16 *x) { *x = hrsqrt(hexp2(hcos(*x))); }
-KERNEL rounded(float *x) { *x = __fsqrt_rd(__frsqrt_rn(sqrtf(*x))) + (float)__dsqrt_ru(x[1]); }
-KERNEL half_division(__half *x) { *x = __hdiv(x[0], x[1]); }
-KERNEL singles(float *x) { *x = tanhf(tanf(powf(log10f(exp10f(*x)), x[1]))); }
+KERNEL halves(__half *x) {
+  *x = hsqrt(hlog(hexp(hsin(*x))));
+}
+
+KERNEL brain_floats(__nv_bfloat16 *x) {
+  *x = hrsqrt(hexp2(hcos(*x)));
+}
+
+KERNEL rounded(float *x) {
+  *x = __fsqrt_rd(__frsqrt_rn(sqrtf(*x))) + (float)__dsqrt_ru(x[1]);
+}
+
+KERNEL half_division(__half *x) {
+  *x = __hdiv(x[0], x[1]);
+}
+
+KERNEL singles(float *x) {
+  *x = tanhf(tanf(powf(log10f(exp10f(*x)), x[1])));
+}
 
 int main() {
   float *x = filled(2, 1.f);

@@ -48,8 +48,10 @@ KERNEL matrix_rows(unsigned *out) {
 
 KERNEL from_texture(cudaTextureObject_t texture, float *out) {
   float value = tex1Dfetch<float>(texture, THREAD);
-  for (int i = 0; i < 1000; i++) value = value * value + 1;
-  if (value == 0) *out = value;
+  for (int i = 0; i < 1000; i++)
+    value = value * value + 1;
+  if (value == 0)
+    *out = value;
 }
 
 int main() {

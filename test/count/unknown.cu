@@ -21,7 +21,9 @@ KERNEL leaves(float x) {
 
 // REFUSED: error: kernel exotic, block (0,0,0): the CPU device cannot run 'wgmma.fence.sync.aligned'
 // REFUSED: INCOMPLETE: launches of exotic are missing
-KERNEL exotic() { asm volatile("wgmma.fence.sync.aligned;"); }
+KERNEL exotic() {
+  asm volatile("wgmma.fence.sync.aligned;");
+}
 
 int main(int count, char **) {
   if (count > 1)

@@ -35,8 +35,13 @@
 
 #define STORE(device, host) out[32 * row++ + threadIdx.x] = device;
 
-__host__ __device__ float real_input(int i) { return (i - 15.5f) / 4; }
-__host__ __device__ unsigned integer_input(int i) { return (i + 1) * 2654435761u; }
+__host__ __device__ float real_input(int i) {
+  return (i - 15.5f) / 4;
+}
+
+__host__ __device__ unsigned integer_input(int i) {
+  return (i + 1) * 2654435761u;
+}
 
 KERNEL reals(double *out) {
   int row = 0;
@@ -45,7 +50,8 @@ KERNEL reals(double *out) {
 }
 
 KERNEL integers(unsigned *out) {
-  unsigned row = 0, u = integer_input(threadIdx.x);
+  unsigned row = 0;
+  unsigned u = integer_input(threadIdx.x);
   INTEGERS(STORE)
 }
 

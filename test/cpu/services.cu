@@ -16,7 +16,9 @@ KERNEL greet() {
   counter += 2;
 }
 
-KERNEL add_one(float *managed, float *pinned) { managed[THREAD] = pinned[THREAD] + 1; }
+KERNEL add_one(float *managed, float *pinned) {
+  managed[THREAD] = pinned[THREAD] + 1;
+}
 
 KERNEL sample(cudaTextureObject_t texture, cudaSurfaceObject_t surface, float *out) {
   out[0] = tex2D<float>(texture, 1.5f, 0.5f);
@@ -29,7 +31,9 @@ KERNEL sample(cudaTextureObject_t texture, cudaSurfaceObject_t surface, float *o
 }
 
 int main() {
-  float value = 1.5f, *managed, *pinned;
+  float value = 1.5f;
+  float *managed;
+  float *pinned;
   int count;
   CHECK(cudaMemcpyToSymbol(scale, &value, sizeof value));
   greet<<<1, 1>>>();
@@ -37,10 +41,12 @@ int main() {
   CHECK(cudaMemcpyFromSymbol(&count, counter, sizeof count));
   REQUIRE(count == 42);
 
-  cudaEvent_t start, end;
+  cudaEvent_t start;
+  cudaEvent_t end;
   CHECK(cudaMallocManaged(&managed, 64));
   CHECK(cudaMallocHost(&pinned, 64));
-  for (int i = 0; i < 16; i++) pinned[i] = i;
+  for (int i = 0; i < 16; i++)
+    pinned[i] = i;
   CHECK(cudaEventCreate(&start));
   CHECK(cudaEventCreate(&end));
   CHECK(cudaEventRecord(start));
@@ -50,7 +56,8 @@ int main() {
   CHECK(cudaEventElapsedTime(&value, start, end));
   REQUIRE(managed[15] == 16 && value >= 0);
 
-  float *pitched, column[4];
+  float *pitched;
+  float column[4];
   size_t pitch;
   CHECK(cudaMallocPitch(&pitched, &pitch, 16, 4));
   CHECK(cudaMemcpy2D(pitched, pitch, pinned, 16, 16, 4, cudaMemcpyHostToDevice));

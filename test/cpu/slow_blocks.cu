@@ -11,7 +11,8 @@ KERNEL slow(int steps, volatile float *x) {
   float sum = 0;
   for (int step = 0; step < steps; step++) {
     sum += x[step];
-    if (step % 256 == 0) __syncthreads();
+    if (step % 256 == 0)
+      __syncthreads();
   }
   x[steps + THREAD] = sum;
 }
@@ -19,14 +20,16 @@ KERNEL slow(int steps, volatile float *x) {
 static int mappings() {
   std::ifstream maps("/proc/self/maps");
   int count = 0;
-  for (std::string line; getline(maps, line);) count++;
+  for (std::string line; getline(maps, line);)
+    count++;
   return count;
 }
 
 static int threads() {
   std::ifstream status("/proc/self/status");
   std::string word;
-  while (status >> word && word != "Threads:") continue;
+  while (status >> word && word != "Threads:")
+    continue;
   status >> word;
   return std::stoi(word);
 }

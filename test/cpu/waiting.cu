@@ -5,10 +5,12 @@
 // Old code that relies on a warp running in step.
 KERNEL in_step(float *x) {
   volatile __shared__ float part[64];
-  part[threadIdx.x] = part[threadIdx.x + 32] = threadIdx.x;
+  part[threadIdx.x + 32] = threadIdx.x;
+  part[threadIdx.x] = threadIdx.x;
   for (int half = 32; half > 0; half /= 2)
     part[threadIdx.x] = part[threadIdx.x] + part[threadIdx.x + half];
-  if (threadIdx.x == 0) *x = part[0];
+  if (threadIdx.x == 0)
+    *x = part[0];
 }
 
 KERNEL locked(int *lock, volatile int *sum) {
@@ -28,8 +30,10 @@ KERNEL all_blocks(int *arrived) {
 
 KERNEL early_exit(int *x) {
   __shared__ int handed;
-  if (threadIdx.x >= 70) return;
-  if (threadIdx.x == 69) handed = 7;
+  if (threadIdx.x >= 70)
+    return;
+  if (threadIdx.x == 69)
+    handed = 7;
   __syncthreads();
   x[threadIdx.x] = handed;
 }
@@ -37,18 +41,22 @@ KERNEL early_exit(int *x) {
 KERNEL memory_barrier(int *x) {
   __shared__ u64 barrier;
   __shared__ int handed;
-  unsigned at = __cvta_generic_to_shared(&barrier), done = 0;
+  unsigned at = __cvta_generic_to_shared(&barrier);
+  unsigned done = 0;
   u64 state;
-  if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], 64;" : : "r"(at) : "memory");
+  if (threadIdx.x == 0)
+    asm volatile("mbarrier.init.shared.b64 [%0], 64;" : : "r"(at) : "memory");
   __syncthreads();
-  if (threadIdx.x == 63) handed = 9;
+  if (threadIdx.x == 63)
+    handed = 9;
   asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(state) : "r"(at) : "memory");
-  while (!done)
+  while (!done) {
     asm volatile(
         "{ .reg .pred p; mbarrier.test_wait.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
         : "=r"(done)
         : "r"(at), "l"(state)
         : "memory");
+  }
   x[threadIdx.x] = handed;
 }
 

@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
   Expectation expectation;
   FormulaError error = {0};
-  mpq_t left, right;
+  mpq_t left;
+  mpq_t right;
   mpq_inits(left, right, NULL);
   if (read_expectation(text, &expectation, &error) &&
       evaluate(expectation.left, look_up, NULL, left, &error) &&

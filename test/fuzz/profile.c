@@ -10,7 +10,8 @@ static void mend_checks(uint8_t *bytes, size_t size) {
     const uint8_t *record = file.at;
     get_number(&file);
     size_t length = get_length(&file);
-    if (file.failed || (size_t)(file.end - file.at) - length < RECORD_CHECK_BYTES) return;
+    if (file.failed || (size_t)(file.end - file.at) - length < RECORD_CHECK_BYTES)
+      return;
     uint64_t check = hash_bytes(HASH_SEED, record, file.at + length - record);
     memcpy(bytes + (file.at + length - bytes), &check, RECORD_CHECK_BYTES);
     file.at += length + RECORD_CHECK_BYTES;
@@ -19,11 +20,13 @@ static void mend_checks(uint8_t *bytes, size_t size) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   uint8_t *copy = g_memdup2(data, size);
-  if (size > 0) mend_checks(copy, size);
+  if (size > 0)
+    mend_checks(copy, size);
   g_autoptr(GBytes) bytes = g_bytes_new_take(copy, size);
   Profile *profile = profile_new();
   g_autofree char *error = profile_add(profile, "fuzz", bytes);
-  if (!error) profile_finish(profile);
+  if (!error)
+    profile_finish(profile);
   Totals totals = {0};
   FOR_EACH (GroupEntry, entry, profile->groups) {
     g_auto(Group) group = {0};

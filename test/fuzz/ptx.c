@@ -16,9 +16,11 @@ static void check_statement(const PtxProgram *program, const PtxStatement *state
   g_assert(ptx_result_count(statement) <= statement->operands->len);
   g_assert(ptx_cost(program, statement).count <= 3);
   ptx_describe(statement, &(Operation){0});
-  if (statement->kind != PTX_INSTRUCTION) return;
-  FOR_EACH (PtxOperand, operand, statement->operands)
+  if (statement->kind != PTX_INSTRUCTION)
+    return;
+  FOR_EACH (PtxOperand, operand, statement->operands) {
     g_assert(!operand->name || !strcmp(operand->name, operand->symbol->name));
+  }
   unsigned count;
   const PtxOperand *targets = ptx_branch_targets(statement, &count);
   for (unsigned i = 0; i < count; i++) {
@@ -33,7 +35,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autofree char *error = NULL;
   g_autoptr(PtxProgram) program = ptx_read(text, (PtxConstant[]){{false}, {true, 16}}, 2, &error);
   g_assert(!program != !error);
-  if (!program) return 0;
+  if (!program)
+    return 0;
   FOR_EACH (PtxStatement, statement, program->statements) {
     g_assert(statement->offset <= size);
     check_statement(program, statement);

@@ -9,12 +9,13 @@ extern "C" __global__ void hopper(unsigned long long descriptor, const void *map
                                   unsigned size, float4 *out) {
   __shared__ __align__(128) char staged[1024];
   unsigned to = __cvta_generic_to_shared(staged);
-  if (threadIdx.x == 0)
+  if (threadIdx.x == 0) {
     asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes "
                  "[%0], [%1, {%2}], [%0];"
                  :
                  : "r"(to), "l"(map), "r"(size)
                  : "memory");
+  }
   asm volatile("{ .reg .pred first; elect.sync _|first, 0xffffffff;\n"
                "@first cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
                "[%1], %2, [%0]; }"

@@ -10,7 +10,8 @@
 // CHECK: store float
 // CHECK-NEXT: br label
 KERNEL guarded(int n, float *x) {
-  if ((int)THREAD < n) x[THREAD] *= 2;
+  if ((int)THREAD < n)
+    x[THREAD] *= 2;
 }
 
 // One thread adds the trips of a uniform loop for all.
@@ -21,7 +22,8 @@ KERNEL guarded(int n, float *x) {
 // CHECK-NOT: flopmeter.add
 // CHECK: {{^}}}
 KERNEL uniform_loop(int n, float *x) {
-  for (int i = 0; i < n; i++) x[i * 64 + THREAD] *= 2;
+  for (int i = 0; i < n; i++)
+    x[i * 64 + THREAD] *= 2;
 }
 
 // A loop whose end depends on data counts in a register, and the warp adds it up afterwards.
@@ -33,8 +35,9 @@ KERNEL uniform_loop(int n, float *x) {
 // CHECK: redux.sync
 KERNEL search(const int *next, int *x) {
   int at = THREAD;
-  do at = next[at];
-  while (at > 0);
+  do {
+    at = next[at];
+  } while (at > 0);
   x[THREAD] = at;
 }
 
@@ -42,12 +45,18 @@ KERNEL search(const int *next, int *x) {
 // CHECK-LABEL: define {{.*}} @grid_stride(
 // CHECK: %count{{.*}} = phi i32
 KERNEL grid_stride(int n, float *x) {
-  for (int i = THREAD; i < n; i += gridDim.x * blockDim.x) x[i] *= 2;
+  for (int i = THREAD; i < n; i += gridDim.x * blockDim.x)
+    x[i] *= 2;
 }
 
 // A straight callee runs as often as it is called, so it needs no counter.
 // CHECK-LABEL: define internal {{.*}}@straight
 // CHECK-NOT: flopmeter.add
 // CHECK: ret float
-extern "C" __device__ __noinline__ float straight(float v) { return v * v + v; }
-KERNEL caller(float *x) { x[THREAD] = straight(x[THREAD]); }
+extern "C" __device__ __noinline__ float straight(float v) {
+  return v * v + v;
+}
+
+KERNEL caller(float *x) {
+  x[THREAD] = straight(x[THREAD]);
+}

@@ -25,8 +25,14 @@ template <int pitch> __device__ void transpose(const float *in, float *out) {
   __syncthreads();
   out[blockIdx.x * 1024 + threadIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
 }
-KERNEL conflicted_transpose(const float *in, float *out) { transpose<32>(in, out); }
-KERNEL padded_transpose(const float *in, float *out) { transpose<33>(in, out); }
+
+KERNEL conflicted_transpose(const float *in, float *out) {
+  transpose<32>(in, out);
+}
+
+KERNEL padded_transpose(const float *in, float *out) {
+  transpose<33>(in, out);
+}
 
 template <class T> __device__ void strided_shared(int stride, const T *in, T *out) {
   __shared__ T staged[256];
@@ -34,23 +40,46 @@ template <class T> __device__ void strided_shared(int stride, const T *in, T *ou
   __syncthreads();
   out[THREAD] = staged[threadIdx.x * stride % 256];
 }
-KERNEL bank_stride_2(int s, const float *in, float *out) { strided_shared(s, in, out); }
-KERNEL bank_broadcast(int s, const float *in, float *out) { strided_shared(s, in, out); }
-KERNEL bank_wide_unit(int s, const double *in, double *out) { strided_shared(s, in, out); }
-KERNEL bank_wide_stride_2(int s, const double *in, double *out) { strided_shared(s, in, out); }
-KERNEL bank_quad_unit(int s, const float4 *in, float4 *out) { strided_shared(s, in, out); }
-KERNEL bank_quad_stride_2(int s, const float4 *in, float4 *out) { strided_shared(s, in, out); }
+
+KERNEL bank_stride_2(int s, const float *in, float *out) {
+  strided_shared(s, in, out);
+}
+
+KERNEL bank_broadcast(int s, const float *in, float *out) {
+  strided_shared(s, in, out);
+}
+
+KERNEL bank_wide_unit(int s, const double *in, double *out) {
+  strided_shared(s, in, out);
+}
+
+KERNEL bank_wide_stride_2(int s, const double *in, double *out) {
+  strided_shared(s, in, out);
+}
+
+KERNEL bank_quad_unit(int s, const float4 *in, float4 *out) {
+  strided_shared(s, in, out);
+}
+
+KERNEL bank_quad_stride_2(int s, const float4 *in, float4 *out) {
+  strided_shared(s, in, out);
+}
 
 KERNEL split_warps(int mask, float *out) {
-  if (threadIdx.x & mask) out[THREAD] = 1;
+  if (threadIdx.x & mask)
+    out[THREAD] = 1;
 }
+
 KERNEL whole_warps(int mask, float *out) {
-  if (threadIdx.x & mask) out[THREAD] = 1;
+  if (threadIdx.x & mask)
+    out[THREAD] = 1;
 }
 
 int main() {
-  const u64 n = 4096, warps = n / 32;
-  float *f = filled(n * 33, 1.f), *g = filled(n * 4, 0.f);
+  const u64 n = 4096;
+  const u64 warps = n / 32;
+  float *f = filled(n * 33, 1.f);
+  float *g = filled(n * 4, 0.f);
 
   unit_stride<<<16, 256>>>(f, g);
   expect("unit_stride", {{"global_load_sectors", 4 * warps},

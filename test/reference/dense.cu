@@ -5,39 +5,50 @@
 
 KERNEL saxpy(int n, float a, const float *x, float *y) {
   int i = THREAD;
-  if (i < n) y[i] = a * x[i] + y[i];
+  if (i < n)
+    y[i] = a * x[i] + y[i];
 }
 
 KERNEL grid_stride_triad(int n, double a, const double *x, const double *y, double *z) {
-  for (int i = THREAD; i < n; i += gridDim.x * blockDim.x) z[i] = x[i] + a * y[i];
+  for (int i = THREAD; i < n; i += gridDim.x * blockDim.x)
+    z[i] = x[i] + a * y[i];
 }
 
 KERNEL naive_gemm(int m, int n, int k, const float *a, const float *b, float *c) {
-  int col = THREAD, row = blockIdx.y * blockDim.y + threadIdx.y;
-  if (row >= m || col >= n) return;
+  int col = THREAD;
+  int row = blockIdx.y * blockDim.y + threadIdx.y;
+  if (row >= m || col >= n)
+    return;
   float sum = 0;
-  for (int p = 0; p < k; p++) sum += a[row * k + p] * b[p * n + col];
+  for (int p = 0; p < k; p++)
+    sum += a[row * k + p] * b[p * n + col];
   c[row * n + col] = sum;
 }
 
 KERNEL tiled_gemm(int n, const float *a, const float *b, float *c) {
   __shared__ float ta[16][16], tb[16][16];
-  int x = threadIdx.x, y = threadIdx.y, col = blockIdx.x * 16 + x, row = blockIdx.y * 16 + y;
+  int x = threadIdx.x;
+  int y = threadIdx.y;
+  int col = blockIdx.x * 16 + x;
+  int row = blockIdx.y * 16 + y;
   float sum = 0;
   for (int t = 0; t < n; t += 16) {
     ta[y][x] = a[row * n + t + x];
     tb[y][x] = b[(t + y) * n + col];
     __syncthreads();
-    for (int p = 0; p < 16; p++) sum += ta[y][p] * tb[p][x];
+    for (int p = 0; p < 16; p++)
+      sum += ta[y][p] * tb[p][x];
     __syncthreads();
   }
   c[row * n + col] = sum;
 }
 
 KERNEL stencil_3d(int n, double w, const double *in, double *out) {
-  int x = THREAD, y = blockIdx.y * blockDim.y + threadIdx.y,
-      z = blockIdx.z * blockDim.z + threadIdx.z;
-  if (x < 1 || y < 1 || z < 1 || x >= n - 1 || y >= n - 1 || z >= n - 1) return;
+  int x = THREAD;
+  int y = blockIdx.y * blockDim.y + threadIdx.y;
+  int z = blockIdx.z * blockDim.z + threadIdx.z;
+  if (x < 1 || y < 1 || z < 1 || x >= n - 1 || y >= n - 1 || z >= n - 1)
+    return;
   int i = (z * n + y) * n + x;
   out[i] = w * (in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n] + in[i + n * n]);
 }
@@ -47,15 +58,19 @@ KERNEL tree_sum(const float *in, float *out) {
   part[threadIdx.x] = in[THREAD];
   for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
     __syncthreads();
-    if (threadIdx.x < half) part[threadIdx.x] += part[threadIdx.x + half];
+    if (threadIdx.x < half)
+      part[threadIdx.x] += part[threadIdx.x + half];
   }
-  if (threadIdx.x == 0) out[blockIdx.x] = part[0];
+  if (threadIdx.x == 0)
+    out[blockIdx.x] = part[0];
 }
 
 KERNEL shuffle_sum(const float *in, float *out) {
   float v = in[THREAD];
-  for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(~0u, v, d);
-  if (threadIdx.x % 32 == 0) atomicAdd(out, v);
+  for (int d = 16; d > 0; d /= 2)
+    v += __shfl_down_sync(~0u, v, d);
+  if (threadIdx.x % 32 == 0)
+    atomicAdd(out, v);
 }
 
 KERNEL vector_scale(float a, float4 *v) {
@@ -65,8 +80,10 @@ KERNEL vector_scale(float a, float4 *v) {
 
 // Converts 16-bit complex samples and rotates the first `turned` of each row.
 KERNEL convert_and_turn(int width, int turned, const short2 *in, const float2 *phase, float2 *out) {
-  int x = THREAD, row = blockIdx.y;
-  if (x >= width) return;
+  int x = THREAD;
+  int row = blockIdx.y;
+  if (x >= width)
+    return;
   short2 raw = in[row * width + x];
   float2 v = make_float2(raw.x, raw.y);
   if (x < turned) {
@@ -78,14 +95,20 @@ KERNEL convert_and_turn(int width, int turned, const short2 *in, const float2 *p
 
 KERNEL past_32_bits(int steps, float a, float *x) {
   float v = x[THREAD];
-  for (int s = 0; s < steps; s++) v = v * a + a;
+  for (int s = 0; s < steps; s++)
+    v = v * a + a;
   x[THREAD] = v;
 }
 
 int main() {
-  const u64 n = 100003, pool = 1 << 18;
-  float *f = filled(pool, 1.f), *g = filled(pool, 1.f), *h = filled(pool, 1.f);
-  double *d = filled(pool, 1.), *e = filled(pool, 1.), *o = filled(pool, 1.);
+  const u64 n = 100003;
+  const u64 pool = 1 << 18;
+  float *f = filled(pool, 1.f);
+  float *g = filled(pool, 1.f);
+  float *h = filled(pool, 1.f);
+  double *d = filled(pool, 1.);
+  double *e = filled(pool, 1.);
+  double *o = filled(pool, 1.);
 
   saxpy<<<blocks(n, 250), 250>>>(n, 2, f, g);
   expect("saxpy", {{"flops", 2 * n},
@@ -101,7 +124,9 @@ int main() {
                                {"global_load_bytes", 16 * n},
                                {"global_store_bytes", 8 * n}});
 
-  const u64 M = 67, N = 45, K = 131;
+  const u64 M = 67;
+  const u64 N = 45;
+  const u64 K = 131;
   naive_gemm<<<dim3(blocks(N, 16), blocks(M, 16)), dim3(16, 16)>>>(M, N, K, f, g, h);
   expect("naive_gemm", {{"flops", 2 * M * N * K},
                         {"global_load_bytes", 8 * M * N * K},
@@ -114,7 +139,8 @@ int main() {
                         {"shared_store_bytes", 8 * T * T * T / 16},
                         {"shared_load_bytes", 8 * T * T * T}});
 
-  const u64 S = 37, inner = (S - 2) * (S - 2) * (S - 2);
+  const u64 S = 37;
+  const u64 inner = (S - 2) * (S - 2) * (S - 2);
   stencil_3d<<<dim3(blocks(S, 8), blocks(S, 4), blocks(S, 3)), dim3(8, 4, 3)>>>(S, .1, d, o);
   expect("stencil_3d", {{"flops_fp64", 6 * inner},
                         {"global_load_bytes", 48 * inner},
@@ -134,7 +160,9 @@ int main() {
   expect("vector_scale",
          {{"flops", 4 * 576}, {"global_load_bytes", 16 * 576}, {"global_store_bytes", 16 * 576}});
 
-  const u64 W = 1000, R = 12, turned = 300;
+  const u64 W = 1000;
+  const u64 R = 12;
+  const u64 turned = 300;
   convert_and_turn<<<dim3(blocks(W, 128), R), 128>>>(W, turned, (short2 *)f, (float2 *)g,
                                                      (float2 *)h);
   expect("convert_and_turn", {{"flops", 6 * turned * R},

@@ -32,8 +32,10 @@ UNARY(log_fp32, float, logf(x))
 UNARY(log_fp64, double, log(x))
 
 int main() {
-  float *f = filled(1024, 1.7f), *g = filled(1024, 0.f);
-  double *d = filled(1024, 1.7), *e = filled(1024, 0.);
+  float *f = filled(1024, 1.7f);
+  float *g = filled(1024, 0.f);
+  double *d = filled(1024, 1.7);
+  double *e = filled(1024, 0.);
 #define RUN(name, in, out, ...)                                                                    \
   name<<<4, 256>>>(in, out);                                                                       \
   expect(#name, {__VA_ARGS__})

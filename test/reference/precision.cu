@@ -8,19 +8,25 @@
 #include <mma.h>
 using namespace nvcuda;
 
-KERNEL half_product(const __half *a, __half *b) { b[THREAD] = __hmul(a[THREAD], b[THREAD]); }
+KERNEL half_product(const __half *a, __half *b) {
+  b[THREAD] = __hmul(a[THREAD], b[THREAD]);
+}
+
 KERNEL half2_fma(const __half2 *a, __half2 *b) {
   b[THREAD] = __hfma2(a[THREAD], b[THREAD], a[THREAD]);
 }
+
 KERNEL bfloat2_fma(const __nv_bfloat162 *a, __nv_bfloat162 *b) {
   b[THREAD] = __hfma2(a[THREAD], b[THREAD], a[THREAD]);
 }
+
 KERNEL bfloat2_add(const __nv_bfloat162 *a, __nv_bfloat162 *b) {
   b[THREAD] = __hadd2(a[THREAD], b[THREAD]);
 }
 
 KERNEL inline_ptx(const float *in, float *out) {
-  float x, y;
+  float x;
+  float y;
   asm volatile("ld.global.v2.f32 {%0, %1}, [%2];" : "=f"(x), "=f"(y) : "l"(in + 2 * THREAD));
   asm("{ .reg .f32 t; mul.rn.f32 t, %0, %1;\n\t fma.rn.f32 %0, t, %1, %0; }" : "+f"(x) : "f"(y));
   out[THREAD] = x;
@@ -51,11 +57,12 @@ KERNEL wmma_gemm(int n, const __half *a, const __half *b, float *c) {
 
 KERNEL inline_mma(int steps, unsigned a, unsigned b, float4 *out) {
   float4 c = {};
-  for (int s = 0; s < steps; s++)
+  for (int s = 0; s < steps; s++) {
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
                  "{%0,%1,%2,%3}, {%4,%4,%4,%4}, {%5,%5}, {%0,%1,%2,%3};"
                  : "+f"(c.x), "+f"(c.y), "+f"(c.z), "+f"(c.w)
                  : "r"(a), "r"(b));
+  }
   out[THREAD] = c;
 }
 
@@ -69,8 +76,11 @@ KERNEL async_copy(const float4 *in, float *out) {
 }
 
 int main() {
-  const u64 n = 1280, T = 64;
-  float *f = filled(n * 8, 0.f), *g = filled(n * 8, 0.f), *h = filled(n * 8, 0.f);
+  const u64 n = 1280;
+  const u64 T = 64;
+  float *f = filled(n * 8, 0.f);
+  float *g = filled(n * 8, 0.f);
+  float *h = filled(n * 8, 0.f);
 
   half_product<<<10, 128>>>((__half *)f, (__half *)g);
   expect("half_product", {{"flops_fp16", n}, {"global_load_bytes", 4 * n}});

@@ -60,26 +60,34 @@
 #include <unistd.h>
 
 WORKER(first)
+
 KERNEL for_ever(volatile float *x) {
   while (x[0] != -1) {
   }
 }
 
 KERNEL tenth_of_a_second(float *x) {
-  u64 start, now;
+  u64 start;
+  u64 now;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-  do asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  while (now - start < 100000000);
+  do {
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  } while (now - start < 100000000);
   work(1, x);
 }
 
 static float *x;
-static void launch() { first<<<1, 32>>>(1, x); }
+
+static void launch() {
+  first<<<1, 32>>>(1, x);
+}
 
 static void await_second_launch() {
   for (int tries = 0;
-       system("flopmeter report --format csv --columns flops unawaited | grep -q ^128,"); tries++)
-    if (tries == 1000) abort();
+       system("flopmeter report --format csv --columns flops unawaited | grep -q ^128,"); tries++) {
+    if (tries == 1000)
+      abort();
+  }
 }
 
 static void launch_and_vanish(const std::string &how) {
@@ -88,34 +96,50 @@ static void launch_and_vanish(const std::string &how) {
   cudaEvent_t event;
   CHECK(cudaEventCreate(&event));
   CHECK(cudaEventRecord(event));
-  if (how == "copy") CHECK(cudaMemcpy(&result, x, sizeof result, cudaMemcpyDeviceToHost));
-  if (how == "stream") CHECK(cudaStreamSynchronize(0));
-  if (how == "event") CHECK(cudaEventSynchronize(event));
-  if (how == "unawaited") await_second_launch();
+  if (how == "copy")
+    CHECK(cudaMemcpy(&result, x, sizeof result, cudaMemcpyDeviceToHost));
+  if (how == "stream")
+    CHECK(cudaStreamSynchronize(0));
+  if (how == "event")
+    CHECK(cudaEventSynchronize(event));
+  if (how == "unawaited")
+    await_second_launch();
   _exit(0);
 }
 
 int main(int, char **words) {
   std::string how = words[1];
-  if (how == "nothing") return 1;
+  if (how == "nothing")
+    return 1;
   x = filled(32, 0.f);
-  if (how == "atexit") atexit(launch);
+  if (how == "atexit")
+    atexit(launch);
   launch();
   CHECK(cudaDeviceSynchronize());
-  if (how == "fork" && fork() == 0) exit(0);
+  if (how == "fork" && fork() == 0)
+    exit(0);
   if (how == "descriptors") {
     for (int descriptor = 3; getenv("FLOPMETER_DEVICE")[0] == 'c' && descriptor < 64; descriptor++)
       close(descriptor);
     open("own-file", O_CREAT | O_WRONLY, 0600);
   }
-  if (how == "fork" || how == "descriptors") wait(nullptr), launch();
-  if (how == "abort" || how == "kill") raise(how == "kill" ? SIGKILL : SIGABRT);
-  if (how == "_exit") _exit(0);
+  if (how == "fork" || how == "descriptors") {
+    wait(nullptr);
+    launch();
+  }
+  if (how == "abort" || how == "kill")
+    raise(how == "kill" ? SIGKILL : SIGABRT);
+  if (how == "_exit")
+    _exit(0);
   if (how == "copy" || how == "stream" || how == "event" || how == "unawaited")
     launch_and_vanish(how);
-  for (int i = 0; how == "launches" && i < 25; i++) tenth_of_a_second<<<1, 1>>>(x);
-  if (how == "blocks") tenth_of_a_second<<<25, 1>>>(x);
-  if (how == "stuck") for_ever<<<1, 1>>>(x);
-  for (int i = 0; how == "many" && i < 2000; i++) launch();
+  for (int i = 0; how == "launches" && i < 25; i++)
+    tenth_of_a_second<<<1, 1>>>(x);
+  if (how == "blocks")
+    tenth_of_a_second<<<25, 1>>>(x);
+  if (how == "stuck")
+    for_ever<<<1, 1>>>(x);
+  for (int i = 0; how == "many" && i < 2000; i++)
+    launch();
   return how == "fail" ? 3 : 0;
 }

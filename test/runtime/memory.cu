@@ -12,7 +12,8 @@ int main(int count, char **words) {
   size_t early = 0;
   for (long i = 0; i < launches; i++) {
     tiny<<<1, 1>>>(1, x);
-    if (i == launches / 10) early = mallinfo2().uordblks;
+    if (i == launches / 10)
+      early = mallinfo2().uordblks;
   }
   REQUIRE(mallinfo2().uordblks < early + (2 << 20));
 }

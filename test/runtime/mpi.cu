@@ -21,7 +21,11 @@ WORKER(uneven)
 
 int main(int count, char **) {
   int rank = 0;
-  if (count == 1) MPI_Init(nullptr, nullptr), MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (count == 1) {
+    MPI_Init(nullptr, nullptr);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  }
   uneven<<<1, 32>>>(rank + 1, filled(32, 0.f));
-  if (count == 1) MPI_Finalize();
+  if (count == 1)
+    MPI_Finalize();
 }

@@ -5,12 +5,16 @@
 // RUN: flopmeter check profile --expect 'meet: flops = 2 * steps * threads'
 #include "work.h"
 
-__device__ __noinline__ void shared_work(int steps, float *x) { work(steps, x); }
+__device__ __noinline__ void shared_work(int steps, float *x) {
+  work(steps, x);
+}
+
 __device__ void (*pointer)(int, float *) = shared_work;
 
 __device__ void meet_and_work(int steps, int parties, int *arrived, float *x) {
   pointer(steps, x);
-  if (threadIdx.x == 0) atomicAdd(arrived, 1);
+  if (threadIdx.x == 0)
+    atomicAdd(arrived, 1);
   while (*(volatile int *)arrived < parties) {
   }
 }
@@ -18,6 +22,7 @@ __device__ void meet_and_work(int steps, int parties, int *arrived, float *x) {
 KERNEL meet(int steps, int parties, int *arrived, float *x) {
   meet_and_work(steps, parties, arrived, x);
 }
+
 KERNEL other(int steps, int parties, int *arrived, float *x) {
   meet_and_work(steps, parties, arrived, x);
 }

@@ -22,12 +22,17 @@
 
 enum { STREAMS = 6 };
 
-__device__ __noinline__ void callee(int steps, float *x) { work(steps, x); }
+__device__ __noinline__ void callee(int steps, float *x) {
+  work(steps, x);
+}
+
 __device__ void (*pointer)(int, float *) = callee;
 
 __device__ void await(int parties, int *arrived) {
-  if (threadIdx.x == 0) atomicAdd(arrived, 1);
-  while (*(volatile int *)arrived < parties) continue;
+  if (threadIdx.x == 0)
+    atomicAdd(arrived, 1);
+  while (*(volatile int *)arrived < parties)
+    continue;
 }
 
 KERNEL meet(int steps, int parties, int *arrived, float *x) {
@@ -82,7 +87,8 @@ static void on_threads() {
       launch(part, 3, arrived);
     });
   }
-  for (std::thread &thread : threads) thread.join();
+  for (std::thread &thread : threads)
+    thread.join();
   require_totals("threads", 3, 1);
 }
 

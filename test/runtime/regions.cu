@@ -8,7 +8,9 @@
 #include <flopmeter.h>
 
 namespace solver {
-template <int n> __global__ void step(float *x) { work(n, x); }
+template <int n> __global__ void step(float *x) {
+  work(n, x);
+}
 } // namespace solver
 
 extern "C" void in_odd_region(void (*launch)(void));

@@ -37,7 +37,8 @@ int main(int count, char **) {
   timed<<<1, 32>>>(100, x, ids);
   timed<<<1, 32>>>(400, x, ids + 1);
   std::vector<unsigned> id = download(ids, 2);
-  if (count > 1) return 0;
+  if (count > 1)
+    return 0;
   void *cupti = dlopen(getenv("FLOPMETER_CUPTI"), RTLD_NOW);
   auto kernel = (void (*)(const char *, unsigned, u64))dlsym(cupti, "mock_kernel");
   kernel("timed", id[1], 2000);

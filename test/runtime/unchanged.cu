@@ -9,8 +9,10 @@ WORKER(direct)
 
 int main() {
   float *x = filled(64, 0.f);
-  cudaStream_t capturing, plain;
-  cudaGraph_t graph, parent;
+  cudaStream_t capturing;
+  cudaStream_t plain;
+  cudaGraph_t graph;
+  cudaGraph_t parent;
   cudaGraphExec_t ready;
   CHECK(cudaStreamCreateWithFlags(&capturing, cudaStreamNonBlocking));
   CHECK(cudaStreamCreateWithFlags(&plain, cudaStreamNonBlocking));
@@ -28,7 +30,8 @@ int main() {
   CHECK(cudaGraphCreate(&parent, 0));
   CHECK(cudaGraphAddChildGraphNode(&node, parent, nullptr, 0, graph));
   CHECK(cudaGraphInstantiate(&ready, parent));
-  for (int i = 0; i < 3; i++) CHECK(cudaGraphLaunch(ready, plain));
+  for (int i = 0; i < 3; i++)
+    CHECK(cudaGraphLaunch(ready, plain));
 
   direct<<<1, 4096>>>(1, x);
   cudaError_t failure = cudaPeekAtLastError();

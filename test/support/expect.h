@@ -40,9 +40,13 @@ template <class T> T *upload(const std::vector<T> &host) {
   return device;
 }
 
-template <class T> T *filled(size_t count, T value) { return upload(std::vector<T>(count, value)); }
+template <class T> T *filled(size_t count, T value) {
+  return upload(std::vector<T>(count, value));
+}
 
-inline unsigned blocks(u64 threads, unsigned block) { return (threads + block - 1) / block; }
+inline unsigned blocks(u64 threads, unsigned block) {
+  return (threads + block - 1) / block;
+}
 
 template <class T> std::vector<T> download(const T *device, size_t count) {
   std::vector<T> host(count);

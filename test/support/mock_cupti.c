@@ -15,7 +15,8 @@ static uint64_t now = 1;
 
 CUptiResult cuptiActivityFlushAll(uint32_t flags) {
   (void)flags;
-  if (buffer) complete(NULL, 0, buffer, capacity, used);
+  if (buffer)
+    complete(NULL, 0, buffer, capacity, used);
   buffer = NULL;
   used = 0;
   return CUPTI_SUCCESS;
@@ -23,8 +24,10 @@ CUptiResult cuptiActivityFlushAll(uint32_t flags) {
 
 static void add(Record record) {
   size_t most_records;
-  if (used + sizeof record > capacity) cuptiActivityFlushAll(0);
-  if (!buffer) request(&buffer, &capacity, &most_records);
+  if (used + sizeof record > capacity)
+    cuptiActivityFlushAll(0);
+  if (!buffer)
+    request(&buffer, &capacity, &most_records);
   *(Record *)(buffer + used) = record;
   used += sizeof record;
 }
@@ -65,7 +68,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream, size_t *dropped) {
-  (void)context, (void)stream;
+  (void)context;
+  (void)stream;
   *dropped = 0;
   return CUPTI_SUCCESS;
 }

@@ -7,14 +7,22 @@ static int setting(const char *name) {
   return text ? (int)strtol(text, NULL, 10) : 0;
 }
 
-int cuInit(unsigned flags) { return flags || !setting("MOCK_GPU"); }
-int cuDriverGetVersion(int *version) { return *version = setting("MOCK_DRIVER"), 0; }
+int cuInit(unsigned flags) {
+  return flags || !setting("MOCK_GPU");
+}
+
+int cuDriverGetVersion(int *version) {
+  *version = setting("MOCK_DRIVER");
+  return 0;
+}
+
 int cuDeviceGetName(char *name, int size, int device) {
   return snprintf(name, size, "Mock GPU %d", device) < 0;
 }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
   enum { MAJOR = 75 };
+
   *value = attribute == MAJOR ? setting("MOCK_GPU") / 10 : setting("MOCK_GPU") % 10;
   return device;
 }

@@ -44,7 +44,8 @@ TEST(values_and_errors) {
     g_autofree char *got = outcome(cases[i][0]);
     assert_string_equal(got, cases[i][1]);
   }
-  g_autofree char *deep = g_strnfill(100000, '('), *refusal = outcome(deep);
+  g_autofree char *deep = g_strnfill(100000, '(');
+  g_autofree char *refusal = outcome(deep);
   assert_string_equal(refusal, "200: a formula may be nested at most 200 deep");
 }
 
@@ -60,7 +61,9 @@ TEST(relations_and_tolerances) {
                {"k: 4 >= 5", false},
                {"k: 6 > 5", true},
                {"k: 99 >= 100 within 1 %", true}};
-  mpq_t left, right;
+
+  mpq_t left;
+  mpq_t right;
   mpq_inits(left, right, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     Expectation expectation;

@@ -9,20 +9,24 @@ typedef enum { COSTED, UNKNOWABLE, UNCLASSIFIED } Class;
 
 static Class classify(PtxSpellings *spellings, const char *name, Metric *last) {
   // The list lacks the suffixes of overloaded intrinsics, and all types.
-  g_autofree char *whole = g_strconcat(name, g_str_has_prefix(name, "flo.") ? ".i32" : "", NULL),
-                  *error = NULL;
+  g_autofree char *whole = g_strconcat(name, g_str_has_prefix(name, "flo.") ? ".i32" : "", NULL);
+  g_autofree char *error = NULL;
   bool is_integer = g_regex_match_simple("^(mulhi|sad)", name, 0, 0);
   g_autoptr(PtxProgram) program =
       ptx_read(ptx_spell_intrinsic(spellings, whole, is_integer ? "s32" : "f32", 1, 8),
                (PtxConstant[]){[3] = {true}}, 4, &error);
   Class class = program ? COSTED : UNCLASSIFIED;
-  if (program)
+  if (program) {
     FOR_EACH (PtxStatement, statement, program->statements) {
       PtxCost cost = ptx_cost(program, statement);
-      if (statement->kind == PTX_INSTRUCTION && !ptx_is_classified(statement)) return UNCLASSIFIED;
-      if (cost.count > 0) *last = cost.charges[cost.count - 1].metric;
-      if (cost.count > 0 && *last == METRIC_UNKNOWN_OPS) class = UNKNOWABLE;
+      if (statement->kind == PTX_INSTRUCTION && !ptx_is_classified(statement))
+        return UNCLASSIFIED;
+      if (cost.count > 0)
+        *last = cost.charges[cost.count - 1].metric;
+      if (cost.count > 0 && *last == METRIC_UNKNOWN_OPS)
+        class = UNKNOWABLE;
     }
+  }
   return class;
 }
 
@@ -30,7 +34,8 @@ TEST(all_have_a_cost) {
   g_autofree char *header = NULL;
   assert_true(g_file_get_contents(INTRINSIC_LIST, &header, NULL, NULL));
   PtxSpellings *spellings = ptx_spellings_new();
-  unsigned seen = 0, wrong = 0;
+  unsigned seen = 0;
+  unsigned wrong = 0;
   for (const char *at = header; (at = strstr(at, "// llvm.nvvm.")); seen++) {
     at += strlen("// llvm.nvvm.");
     g_autofree char *name = g_strndup(at, strcspn(at, " \n"));
@@ -38,11 +43,15 @@ TEST(all_have_a_cost) {
     // Only a descriptor knows the shape of a tcgen05 product.
     bool is_right = classify(spellings, name, &metric) ==
                     (g_str_has_prefix(name, "tcgen05.mma") ? UNKNOWABLE : COSTED);
-    if (g_regex_match_simple("^(wmma\\..*\\.)?mma\\.", name, 0, 0))
+    if (g_regex_match_simple("^(wmma\\..*\\.)?mma\\.", name, 0, 0)) {
       is_right &= g_regex_match_simple("\\.([su][48]|b1)\\b", name, 0, 0)
                       ? metric == METRIC_INT_OPS
                       : metric != METRIC_COUNT && metric_has(metric, IS_TENSOR);
-    if (!is_right) print_error("llvm.nvvm.%s has no proper cost\n", name), wrong++;
+    }
+    if (!is_right) {
+      print_error("llvm.nvvm.%s has no proper cost\n", name);
+      wrong++;
+    }
   }
   assert_in_range(seen, 1000, 100000);
   assert_int_equal(wrong, 0);

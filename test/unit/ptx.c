@@ -8,7 +8,8 @@
 static char *describe(const char *text) {
   char *error = NULL;
   g_autoptr(PtxProgram) program = ptx_read(text, NULL, 0, &error);
-  if (!program) return error;
+  if (!program)
+    return error;
   GString *out = g_string_new(NULL);
   FOR_EACH (PtxStatement, statement, program->statements) {
     PtxCost cost = ptx_cost(program, statement);
@@ -89,13 +90,20 @@ static const char *const errors[][2] = {
 };
 // clang-format on
 
-TEST(instructions_cost_what_the_rules_say) { check_all(costs, G_N_ELEMENTS(costs)); }
-TEST(errors_name_the_line) { check_all(errors, G_N_ELEMENTS(errors)); }
+TEST(instructions_cost_what_the_rules_say) {
+  check_all(costs, G_N_ELEMENTS(costs));
+}
+
+TEST(errors_name_the_line) {
+  check_all(errors, G_N_ELEMENTS(errors));
+}
 
 TEST(nesting_is_limited) {
-  g_autofree char *braces = g_strnfill(100000, '{'), *parentheses = g_strnfill(100000, '('),
-                  *move = g_strconcat("mov.b32 a, ", parentheses, NULL);
-  g_autofree char *first = describe(braces), *second = describe(move);
+  g_autofree char *braces = g_strnfill(100000, '{');
+  g_autofree char *parentheses = g_strnfill(100000, '(');
+  g_autofree char *move = g_strconcat("mov.b32 a, ", parentheses, NULL);
+  g_autofree char *first = describe(braces);
+  g_autofree char *second = describe(move);
   assert_non_null(strstr(first, "at most 256 levels"));
   assert_non_null(strstr(second, "at most 256 levels"));
 }

@@ -24,7 +24,8 @@ TEST(floats_round_as_the_host_does_in_every_mode) {
         ldexp(g_rand_int_range(random, -(1 << 26), 1 << 26), g_rand_int_range(random, -190, 120));
     volatile int64_t whole = (int64_t)g_rand_int(random) << g_rand_int_range(random, 0, 31);
     fesetround(modes[i % 4]);
-    volatile float from_real = (float)real, from_whole = (float)-whole;
+    volatile float from_real = (float)real;
+    volatile float from_whole = (float)-whole;
     fesetround(FE_TONEAREST);
     assert_int_equal(ptx_encode(single, real, i % 4, false), bits_of(from_real));
     assert_int_equal(ptx_encode_integer(single, whole, whole != 0, i % 4), bits_of(from_whole));
@@ -33,9 +34,10 @@ TEST(floats_round_as_the_host_does_in_every_mode) {
 }
 
 TEST(narrow_formats_keep_their_limits) {
-  for (uint64_t bits = 0; bits <= 0x7c00; bits++)
+  for (uint64_t bits = 0; bits <= 0x7c00; bits++) {
     assert_int_equal(ptx_encode(half, -ptx_decode(half, bits), ROUND_NEAREST, false),
                      bits | 0x8000);
+  }
   assert_true(ptx_decode(half, 0x7bff) == 65504 && ptx_decode(half, 1) == 0x1p-24);
   assert_int_equal(ptx_encode(half, 65520, ROUND_NEAREST, false), 0x7c00);
   assert_int_equal(ptx_encode(half, 65520, ROUND_NEAREST, true), 0x7bff);

@@ -6,7 +6,8 @@
 
 static char *look_up_definition(void *definitions, const char *name, mpq_t value) {
   mpq_srcptr defined = g_hash_table_lookup(definitions, name);
-  if (defined) mpq_set(value, defined);
+  if (defined)
+    mpq_set(value, defined);
   return defined ? NULL : g_strdup_printf("'%s' is not defined by an earlier -D", name);
 }
 
@@ -14,7 +15,8 @@ static void define(GHashTable *definitions, const char *text) {
   char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
   if (!strchr(text, '=') || !g_regex_match_simple("^[A-Za-z_]\\w*$", name, G_REGEX_RAW, 0))
     die("-D takes NAME=VALUE, not '%s'", text);
-  if (find_column(name)) die("-D cannot redefine the column %s", name);
+  if (find_column(name))
+    die("-D cannot redefine the column %s", name);
   mpq_ptr value = g_new(__mpq_struct, 1);
   mpq_init(value);
   FormulaError error = {0};
@@ -36,8 +38,11 @@ static char **separate_definitions(char **words) {
 }
 
 int command_check(char **words) {
-  char **expectations = NULL, **definitions = NULL, *estimates = NULL, *tolerance = NULL,
-       *format = NULL;
+  char **expectations = NULL;
+  char **definitions = NULL;
+  char *estimates = NULL;
+  char *tolerance = NULL;
+  char *format = NULL;
   gboolean over_totals = FALSE;
   gboolean allows_gaps = FALSE;
   const GOptionEntry entries[] = {
@@ -67,7 +72,8 @@ int command_check(char **words) {
                 entries, false);
   if (!expectations && !estimates)
     die("nothing to check; give --expect 'KERNEL: flops = FORMULA' or --estimates FILE.csv");
-  if (format && expectations) die("--format applies only to --estimates");
+  if (format && expectations)
+    die("--format applies only to --estimates");
 
   Checking checking = {.definitions = g_hash_table_new(g_str_hash, g_str_equal),
                        .has_tolerance = tolerance != NULL,
@@ -77,23 +83,27 @@ int command_check(char **words) {
   mpq_init(checking.tolerance.amount);
   if (tolerance && !read_tolerance(tolerance, &checking.tolerance))
     die("--tolerance takes a number or a percentage, such as 100 or 1%%, not '%s'", tolerance);
-  for (char **each = definitions; each && *each; each++) define(checking.definitions, *each);
+  for (char **each = definitions; each && *each; each++)
+    define(checking.definitions, *each);
   checking.profile = profile_open(words + 1);
   checking.kernels = gather_rows(checking.profile, BY_KERNEL);
 
   bool holds = true;
   for (char **each = expectations; each && *each; each++)
     holds &= check_expectation(&checking, *each);
-  if (estimates) holds &= check_estimates(&checking, estimates);
+  if (estimates)
+    holds &= check_estimates(&checking, estimates);
   const Row *total = total_row(checking.profile);
   const GPtrArray *notes = caveats(checking.profile, total, BY_KERNEL);
-  for (unsigned i = 0; i < notes->len; i++) tell("%s", (char *)notes->pdata[i]);
+  for (unsigned i = 0; i < notes->len; i++)
+    tell("%s", (char *)notes->pdata[i]);
   Gaps gaps = row_gaps(checking.profile, total, find_column("launches"));
   for (const Column *column = columns; column < columns + column_count; column++)
     if (g_hash_table_contains(checking.used_columns, column))
       gaps |= row_gaps(checking.profile, total, column);
-  if (holds && gaps && !allows_gaps)
+  if (holds && gaps && !allows_gaps) {
     tell("the check fails, as the profile is not complete (%s); --allow-incomplete accepts that",
          gap_status(gaps));
+  }
   return holds && (!gaps || allows_gaps) ? 0 : EXIT_DIFFERS;
 }

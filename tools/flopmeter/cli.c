@@ -9,7 +9,8 @@
 char *printable(const char *text) {
   char *valid = g_utf8_make_valid(text, -1);
   for (char *at = valid; *at; at++)
-    if (g_ascii_iscntrl(*at)) *at = *at == '\t' ? ' ' : '?';
+    if (g_ascii_iscntrl(*at))
+      *at = *at == '\t' ? ' ' : '?';
   return valid;
 }
 
@@ -19,6 +20,7 @@ char *demangled(const char *symbol) {
 }
 
 G_GNUC_PRINTF(2, 0)
+
 static void print_message(const char *prefix, const char *format, va_list arguments) {
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
@@ -71,7 +73,8 @@ void parse_options(char ***words, const char *usage, const char *summary,
                     !strchr(*word, '=') && word[1];
     }
     g_ptr_array_add(is_ours ? ours : others, *word);
-    if (takes_next) g_ptr_array_add(ours, *++word);
+    if (takes_next)
+      g_ptr_array_add(ours, *++word);
   }
   int count = (int)ours->len;
   g_ptr_array_add(ours, NULL);
@@ -80,21 +83,26 @@ void parse_options(char ***words, const char *usage, const char *summary,
   if (!g_option_context_parse(context, &count, &left, &error))
     die("%s; see '%s --help'", error->message, name);
   for (int i = count; i-- > 0;)
-    if (strcmp(left[i], "--") != 0) g_ptr_array_insert(others, 0, left[i]);
+    if (strcmp(left[i], "--") != 0)
+      g_ptr_array_insert(others, 0, left[i]);
   g_ptr_array_add(others, NULL);
   *words = (char **)g_ptr_array_free(others, FALSE);
 }
 
 unsigned choose(const char *option, const char *value, const char *const *choices) {
   for (unsigned i = 0; choices[i]; i++)
-    if (!value || !strcmp(choices[i], value)) return i;
+    if (!value || !strcmp(choices[i], value))
+      return i;
   die("%s cannot be '%s'; the choices are %s", option, value, g_strjoinv(", ", (char **)choices));
 }
 
 // The edits that turn `wanted` into some part of `name`, and then the length of the rest.
 static size_t unlikeness(const char *wanted, const char *name) {
   enum { LONGEST = 256 };
-  size_t length = strnlen(name, LONGEST), row[LONGEST + 1] = {0}, best = SIZE_MAX;
+
+  size_t length = strnlen(name, LONGEST);
+  size_t row[LONGEST + 1] = {0};
+  size_t best = SIZE_MAX;
   for (size_t i = 0; wanted[i] && i < LONGEST; i++) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= length; j++) {
@@ -103,13 +111,14 @@ static size_t unlikeness(const char *wanted, const char *name) {
       row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
     }
   }
-  for (size_t j = 0; j <= length; j++) best = MIN(best, row[j]);
+  for (size_t j = 0; j <= length; j++)
+    best = MIN(best, row[j]);
   return best * (LONGEST + 1) + length;
 }
 
 static int more_alike_first(const void *left, const void *right, void *wanted) {
-  size_t a = unlikeness(wanted, *(char *const *)left),
-         b = unlikeness(wanted, *(char *const *)right);
+  size_t a = unlikeness(wanted, *(char *const *)left);
+  size_t b = unlikeness(wanted, *(char *const *)right);
   return (a > b) - (a < b);
 }
 

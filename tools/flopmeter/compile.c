@@ -18,7 +18,8 @@ int command_compile(char **words) {
       "Runs clang++ with the plugin, the CUDA toolkit and the runtime added. It takes clang's\n"
       "flags and nvcc's common ones. The default device is the GPU.",
       entries, true);
-  if (!words[1]) die("nothing to compile; try 'flopmeter c++ app.cu -o app'");
+  if (!words[1])
+    die("nothing to compile; try 'flopmeter c++ app.cu -o app'");
   Flags flags = read_flags(words + 1 + is_compiler(words[1]));
   return build(&options, wanted_device(&options) == DEVICE_CPU ? DEVICE_CPU : DEVICE_GPU, &flags,
                NULL);

@@ -10,7 +10,9 @@ typedef struct {
   Row *total;
 } Side;
 
-static size_t bare_length(const char *label) { return 1 + strcspn(label + (*label != '\0'), "("); }
+static size_t bare_length(const char *label) {
+  return 1 + strcspn(label + (*label != '\0'), "(");
+}
 
 // By label, or else by a name that is the only one of its kind on both sides, as when a
 // parameter was added.
@@ -22,8 +24,12 @@ static bool has_same_name(const Row *a, const Row *b) {
 
 static unsigned count_namesakes(const Row *row, const GPtrArray *rows, const Row **last) {
   unsigned count = 0;
-  for (unsigned i = 0; i < rows->len; i++)
-    if (has_same_name(row, rows->pdata[i])) count++, *last = rows->pdata[i];
+  for (unsigned i = 0; i < rows->len; i++) {
+    if (has_same_name(row, rows->pdata[i])) {
+      count++;
+      *last = rows->pdata[i];
+    }
+  }
   return count;
 }
 
@@ -54,13 +60,15 @@ static void add_change(Sheet *sheet, const char *label, const char *column, Cell
 static bool compare_named_counts(Sheet *sheet, const char *label, const Row *const rows[2]) {
   bool differs = false;
   for (int side = 0; side < 2; side++) {
-    if (!rows[side]->named) continue;
+    if (!rows[side]->named)
+      continue;
     FOR_EACH (NamedCount, named, rows[side]->named) {
       int64_t values[] = {row_named_count(rows[0], named->metric, named->label),
                           row_named_count(rows[1], named->metric, named->label)};
       bool was_seen = side == 1 && values[0] != 0;
       bool is_comparable = named->metric != METRIC_MATH_CALLS || rows[0]->builds == rows[1]->builds;
-      if (values[0] == values[1] || values[side] == 0 || was_seen || !is_comparable) continue;
+      if (values[0] == values[1] || values[side] == 0 || was_seen || !is_comparable)
+        continue;
       char *column = named->metric == METRIC_MATH_CALLS
                          ? g_strconcat("calls_", named->label, NULL)
                          : g_strdup_printf("%s (%s)", metric_names[named->metric], named->label);
@@ -87,10 +95,12 @@ static bool compare_rows(Sheet *sheet, const char *label, const Row *before, con
     if (values[0] != values[1] && (in_full || is_headline))
       add_change(sheet, label, column->name, CELL_COUNT, rows, values);
   }
-  if (before && after && in_full) differs |= compare_named_counts(sheet, label, rows);
-  if (before && after && row_is_timed(before) && row_is_timed(after))
+  if (before && after && in_full)
+    differs |= compare_named_counts(sheet, label, rows);
+  if (before && after && row_is_timed(before) && row_is_timed(after)) {
     add_change(sheet, label, "time_ns", CELL_COUNT, rows,
                (int64_t[]){(int64_t)before->nanoseconds, (int64_t)after->nanoseconds});
+  }
   return differs;
 }
 
@@ -118,21 +128,29 @@ int command_diff(char **words) {
     die("give two profiles, as in 'flopmeter diff before.flopmeter after.flopmeter'");
   Sheet sheet = sheet_new(
       (const char *[]){"kernel", "column", "before", "after", "difference", "change", NULL});
-  Side before = open_side(words[1], sheet.notes), after = open_side(words[2], sheet.notes);
+  Side before = open_side(words[1], sheet.notes);
+  Side after = open_side(words[2], sheet.notes);
   if (row_has_build(before.total, BUILD_SOURCE_LEVEL) !=
-      row_has_build(after.total, BUILD_SOURCE_LEVEL))
+      row_has_build(after.total, BUILD_SOURCE_LEVEL)) {
     g_ptr_array_add(
         sheet.notes,
         "Only one profile is of --level source, so this compares what is written with what runs.");
-  if (row_has_build(before.total, BUILD_DETAIL) != row_has_build(after.total, BUILD_DETAIL))
+  }
+  if (row_has_build(before.total, BUILD_DETAIL) != row_has_build(after.total, BUILD_DETAIL)) {
     g_ptr_array_add(sheet.notes,
                     "Only one profile is of --detail, so its columns are not compared.");
+  }
 
-  unsigned changed = 0, removed = 0, added = 0;
+  unsigned changed = 0;
+  unsigned removed = 0;
+  unsigned added = 0;
   for (unsigned i = 0; i < before.kernels->len; i++) {
-    const Row *old = before.kernels->pdata[i], *new = counterpart(old, &before, &after);
-    *(new ? &changed : &removed) +=
-        compare_rows(&sheet, (new ? new : old)->kernel->label, old, new, new != NULL);
+    const Row *old = before.kernels->pdata[i];
+    const Row *new = counterpart(old, &before, &after);
+    if (new)
+      changed += compare_rows(&sheet, new->kernel->label, old, new, true);
+    else
+      removed += compare_rows(&sheet, old->kernel->label, old, NULL, false);
   }
   for (unsigned i = 0; i < after.kernels->len; i++) {
     const Row *new = after.kernels->pdata[i];

@@ -31,13 +31,23 @@ static void print_usage(FILE *out) {
 }
 
 static int dispatch(char **words) {
-  if (!*words) return print_usage(stderr), EXIT_TROUBLE;
-  if (!strcmp(*words, "--version")) return puts("flopmeter " FLOPMETER_VERSION), 0;
-  if (!strcmp(*words, "help") && words[1]) return dispatch((char *[]){words[1], "--help", NULL});
-  if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, *words))
-    return print_usage(stdout), 0;
+  if (!*words) {
+    print_usage(stderr);
+    return EXIT_TROUBLE;
+  }
+  if (!strcmp(*words, "--version")) {
+    puts("flopmeter " FLOPMETER_VERSION);
+    return 0;
+  }
+  if (!strcmp(*words, "help") && words[1])
+    return dispatch((char *[]){words[1], "--help", NULL});
+  if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, *words)) {
+    print_usage(stdout);
+    return 0;
+  }
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-    if (!strcmp(*words, commands[i].name)) return commands[i].run(words);
+    if (!strcmp(*words, commands[i].name))
+      return commands[i].run(words);
   die("there is no command '%s'; see 'flopmeter --help'", *words);
 }
 
@@ -45,6 +55,7 @@ int main(int count G_GNUC_UNUSED, char **words) {
   // Only for the widths of characters. Numbers are written the same way everywhere.
   setlocale(LC_CTYPE, "C.UTF-8");
   int status = dispatch(words + 1);
-  if (fflush(stdout) != 0 || ferror(stdout)) die("cannot write the output: %s", g_strerror(errno));
+  if (fflush(stdout) != 0 || ferror(stdout))
+    die("cannot write the output: %s", g_strerror(errno));
   return status;
 }

@@ -10,58 +10,72 @@
 
 static char *stem_of(const char *path) {
   char *name = g_path_get_basename(path);
-  if (is_source(name)) *strrchr(name, '.') = '\0';
+  if (is_source(name))
+    *strrchr(name, '.') = '\0';
   return name;
 }
 
 static Gpu require_gpu(void) {
   Gpu gpu = find_gpu();
-  if (!gpu.architecture)
+  if (!gpu.architecture) {
     die("no GPU was found%s. Count on the CPU with --device cpu, or see 'flopmeter doctor'",
         gpu.driver_version ? "" : " (there is no NVIDIA driver)");
+  }
   return gpu;
 }
 
 static char *build_program(const BuildOptions *options, char **words, const char *name) {
   DeviceKind device = wanted_device(options);
   Flags flags = read_flags(words);
-  for (unsigned i = 0; i < flags.inputs->len; i++)
-    if (!g_file_test(flags.inputs->pdata[i], G_FILE_TEST_EXISTS))
+  for (unsigned i = 0; i < flags.inputs->len; i++) {
+    if (!g_file_test(flags.inputs->pdata[i], G_FILE_TEST_EXISTS)) {
       die("there is no file '%s'; the program's own arguments go after --",
           (char *)flags.inputs->pdata[i]);
+    }
+  }
   if (!flags.links)
     die("these flags stop before linking, so there would be nothing to run; use 'flopmeter c++'");
-  Gpu gpu = device == DEVICE_CPU ? (Gpu){0} : device == DEVICE_GPU ? require_gpu() : find_gpu();
-  if (device == DEVICE_ANY)
+  Gpu gpu = {0};
+  if (device != DEVICE_CPU)
+    gpu = device == DEVICE_GPU ? require_gpu() : find_gpu();
+  if (device == DEVICE_ANY) {
     tell(gpu.architecture ? "running on %s" : "no GPU was found, so this runs on the CPU device%s",
          gpu.name);
+  }
 
   char *program = g_build_filename(scratch_folder(), name, NULL);
   flags.output = program;
-  if (build(options, gpu.architecture ? DEVICE_GPU : DEVICE_CPU, &flags, "compiling") != 0)
+  if (build(options, gpu.architecture ? DEVICE_GPU : DEVICE_CPU, &flags, "compiling") != 0) {
     die("the program did not build; the compiler's messages are above. docs/building.md lists what "
         "clang does differently from nvcc");
+  }
   return program;
 }
 
 // Returns whether the program itself uses the runtime. It may instead start others that do.
 static bool check_program(const BuildOptions *options, char **program) {
-  if (options->detail || options->level)
+  if (options->detail || options->level) {
     die("--detail and --level are chosen when building; give the sources, or rebuild with "
         "'flopmeter c++'");
+  }
   char *here = g_strconcat("./", *program, NULL);
-  if (!strchr(*program, '/') && g_file_test(here, G_FILE_TEST_IS_REGULAR)) *program = here;
+  if (!strchr(*program, '/') && g_file_test(here, G_FILE_TEST_IS_REGULAR))
+    *program = here;
   g_autofree char *path = g_find_program_in_path(*program);
-  if (!path) die("'%s' is neither a CUDA source file nor a program that can be run", *program);
-  if (!binary_mentions(path, "libflopmeter.so")) return false;
-  DeviceKind built_for = binary_mentions(path, "libflopmeter-cpu.so") ? DEVICE_CPU : DEVICE_GPU,
-             wanted = wanted_device(options);
-  if (wanted != DEVICE_ANY && wanted != built_for)
+  if (!path)
+    die("'%s' is neither a CUDA source file nor a program that can be run", *program);
+  if (!binary_mentions(path, "libflopmeter.so"))
+    return false;
+  DeviceKind built_for = binary_mentions(path, "libflopmeter-cpu.so") ? DEVICE_CPU : DEVICE_GPU;
+  DeviceKind wanted = wanted_device(options);
+  if (wanted != DEVICE_ANY && wanted != built_for) {
     die("%s was built for the %s; rebuild it with 'flopmeter c++ --device %s'", *program,
         built_for == DEVICE_CPU ? "CPU device" : "GPU", wanted == DEVICE_CPU ? "cpu" : "gpu");
-  if (built_for == DEVICE_GPU && !find_gpu().architecture)
+  }
+  if (built_for == DEVICE_GPU && !find_gpu().architecture) {
     die("%s was built for a GPU, and none was found; rebuild it with 'flopmeter c++ --device cpu'",
         *program);
+  }
   return true;
 }
 
@@ -91,7 +105,8 @@ static GPtrArray *paths_starting_with(const char *start) {
   GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
   for (const char *name; files && (name = g_dir_read_name(files));)
-    if (g_str_has_prefix(name, prefix)) g_ptr_array_add(paths, g_strconcat(folder, name, NULL));
+    if (g_str_has_prefix(name, prefix))
+      g_ptr_array_add(paths, g_strconcat(folder, name, NULL));
   return paths;
 }
 
@@ -121,12 +136,14 @@ static void retire_earlier_profiles(const char *name) {
 // Ranks and fields change the end of the name, so any new file that starts like it will do.
 static bool wrote_profile(const char *start, uint64_t since) {
   enum { SECOND = 1000000000 };
+
   g_autoptr(GPtrArray) paths = paths_starting_with(start);
   for (unsigned i = 0; i < paths->len; i++) {
     GStatBuf file;
     if (g_stat(paths->pdata[i], &file) == 0 &&
-        (uint64_t)file.st_mtim.tv_sec * SECOND + file.st_mtim.tv_nsec > since)
+        (uint64_t)file.st_mtim.tv_sec * SECOND + file.st_mtim.tv_nsec > since) {
       return true;
+    }
   }
   return false;
 }
@@ -143,8 +160,10 @@ static char *output_pattern(const char *option, const char *program_name) {
 
 int command_run(char **words) {
   char **arguments = words;
-  while (*arguments && strcmp(*arguments, "--") != 0) arguments++;
-  if (*arguments) *arguments++ = NULL;
+  while (*arguments && strcmp(*arguments, "--") != 0)
+    arguments++;
+  if (*arguments)
+    *arguments++ = NULL;
   BuildOptions options = {0};
   char *output = NULL;
   const GOptionEntry entries[] = {BUILD_OPTION_ENTRIES(options),
@@ -157,19 +176,23 @@ int command_run(char **words) {
                 "GPU if there is one and else the CPU device. The exit status is the program's.",
                 entries, true);
   char **source = words + 1;
-  while (*source && !is_source(*source)) source++;
-  if (!words[1]) die("nothing to run; try 'flopmeter run app.cu'");
-  if (!*source && words[2])
+  while (*source && !is_source(*source))
+    source++;
+  if (!words[1])
+    die("nothing to run; try 'flopmeter run app.cu'");
+  if (!*source && words[2]) {
     die("'%s' is not a source file, so it takes no compiler arguments; a program's own go after --",
         words[1]);
+  }
 
-  char *name = stem_of(*source ? *source : words[1]),
-       *program = *source ? build_program(&options, words + 1, name) : words[1];
+  char *name = stem_of(*source ? *source : words[1]);
+  char *program = *source ? build_program(&options, words + 1, name) : words[1];
   bool is_counted = *source || check_program(&options, &program);
   const char *pattern = output_pattern(output, name);
   bool has_fields;
   const char *start = fixed_start(pattern, &has_fields);
-  if (!has_fields) retire_earlier_profiles(start);
+  if (!has_fields)
+    retire_earlier_profiles(start);
   uint64_t now = present_time();
   g_setenv("FLOPMETER_RUN_START", g_strdup_printf("%" G_GUINT64_FORMAT, now), TRUE);
   g_setenv("FLOPMETER_OUTPUT", pattern, TRUE);
@@ -178,7 +201,8 @@ int command_run(char **words) {
   g_strv_builder_add(command, program);
   g_strv_builder_addv(command, (const char **)arguments);
   int status = run_program(g_strv_builder_end(command), NULL);
-  if (is_counted || wrote_profile(start, now)) return status;
+  if (is_counted || wrote_profile(start, now))
+    return status;
   tell("error: %s wrote no profile, as it was built without the plugin. Build it with 'flopmeter "
        "c++', or give its sources to 'flopmeter run'",
        program);

@@ -1,5 +1,6 @@
 // flopmeter static: counts from PTX alone. Source files are first compiled to it, without counters.
 #include "abi/cpu_device.h"
+#include "abi/hardware.h"
 #include "build/build.h"
 #include "build/toolchain.h"
 #include "model/routine.h"
@@ -7,6 +8,10 @@
 #include "results/profile.h"
 #include <stdio.h>
 #include <string.h>
+
+#define MAX_GRID_BLOCKS (1ull << 52) // So that the threads fit 63 bits.
+
+enum { MAX_POSITION = 4096 };
 
 // PTX has address arithmetic and branches that the IR lacks, so its mix has names of its own.
 static const struct {
@@ -31,13 +36,16 @@ static const struct {
              {"ptx_int_ops", "int_ops"},
              {"ptx_conversions", "conversions"},
              {"ptx_branches", "branches"}};
+
 enum { NAMING_CELLS = 2, CELLS = NAMING_CELLS + G_N_ELEMENTS(shown) };
 
 static Cell range_cell(Range range) {
-  if (range.least == range.most) return whole_cell(CELL_COUNT, range.least);
-  if (range.most != UNBOUNDED)
+  if (range.least == range.most)
+    return whole_cell(CELL_COUNT, range.least);
+  if (range.most != UNBOUNDED) {
     return text_cell(
         g_strdup_printf("%" G_GINT64_FORMAT "..%" G_GINT64_FORMAT, range.least, range.most));
+  }
   return text_cell(range.least
                        ? g_strdup_printf("%" G_GINT64_FORMAT ".. (depends on data)", range.least)
                        : "depends on data");
@@ -59,24 +67,28 @@ static void add_notes(const Routine *kernel, const char *name, const Course *cou
   FOR_EACH (Instruction, instruction, kernel->instructions) {
     PtxCost cost = ptx_cost(kernel->program, instruction->statement);
     if (cost.count == 1 && !cost.charges[0].is_access &&
-        cost.charges[0].metric == METRIC_UNKNOWN_OPS && !called_name(instruction->statement))
+        cost.charges[0].metric == METRIC_UNKNOWN_OPS && !called_name(instruction->statement)) {
       add_once(notes, g_strdup_printf("%s: %s has no known cost.", name,
                                       ptx_mnemonic(instruction->statement)));
+    }
   }
-  if (course->gave_up)
+  if (course->gave_up) {
     g_ptr_array_add(notes, g_strdup_printf("%s: following every thread would take too long, so it "
                                            "has wider bounds; count it with 'flopmeter run'.",
                                            name));
-  if (!is_exact && course->wanted->len > 0)
+  }
+  if (!is_exact && course->wanted->len > 0) {
     g_ptr_array_add(notes, g_strdup_printf("%s: branches depend on%s which --arg can give.", name,
                                            course->wanted->str));
+  }
 }
 
 static void add_kernel(Sheet *sheet, Routine *kernel, const char *name, const Scenario *scenario) {
   g_autoptr(GArray) loops = NEW_ARRAY(unsigned);
-  FOR_EACH (unsigned, vertex, kernel->graph.order)
+  FOR_EACH (unsigned, vertex, kernel->graph.order) {
     if (kernel->graph.vertices[*vertex].loop == *vertex)
       g_array_append_val(loops, *vertex); // NO_LOOP comes first.
+  }
   g_autofree Cell *cells = g_new(Cell, (loops->len + 1ul) * CELLS);
   Course course = follow_threads(kernel, scenario);
   bool is_exact = true;
@@ -85,19 +97,22 @@ static void add_kernel(Sheet *sheet, Routine *kernel, const char *name, const Sc
     for (unsigned row = 0; row <= loops->len; row++) {
       Range range = row < loops->len ? body_bounds(kernel, column, *AT(unsigned, loops, row))
                                      : course_bounds(kernel, &course, column);
-      if (row == loops->len && range.least == UNBOUNDED)
+      if (row == loops->len && range.least == UNBOUNDED) {
         die("a total of %s exceeds 2^63 - 1, the largest that flopmeter reports",
             routine_symbol(kernel));
+      }
       cells[row * CELLS + NAMING_CELLS + i] = range_cell(range);
       is_exact &= row < loops->len || range.least == range.most;
     }
   }
   for (size_t row = 0; row <= loops->len; row++) {
     cells[row * CELLS] = text_cell(name);
-    cells[row * CELLS + 1] =
-        text_cell(row == loops->len ? (scenario->has_geometry ? "per launch" : "per thread")
-                  : row == 0        ? "straight-line"
-                                    : loop_name(kernel, *AT(unsigned, loops, row), row));
+    const char *part = "straight-line";
+    if (row == loops->len)
+      part = scenario->has_geometry ? "per launch" : "per thread";
+    else if (row > 0)
+      part = loop_name(kernel, *AT(unsigned, loops, row), row);
+    cells[row * CELLS + 1] = text_cell(part);
     sheet_add_row(sheet, &cells[row * CELLS]);
   }
   add_notes(kernel, name, &course, is_exact, sheet->notes);
@@ -127,7 +142,8 @@ static void write_turned(const Sheet *sheet, size_t first, size_t end) {
       is_zero &= line[row + 1].kind == CELL_COUNT && line[row + 1].whole == 0;
       line[row + 1] = text_cell(cell_text(line[row + 1]));
     }
-    if (!is_zero) sheet_add_row(&turned, line);
+    if (!is_zero)
+      sheet_add_row(&turned, line);
   }
   write_title(cells[0].text);
   write_table(&turned);
@@ -136,32 +152,39 @@ static void write_turned(const Sheet *sheet, size_t first, size_t end) {
 
 static void read_size(const char *option, const char *text, uint32_t size[3], uint64_t most) {
   g_auto(GStrv) parts = g_strsplit_set(text, ",x", 0);
-  uint64_t value, product = 1;
+  uint64_t value;
+  uint64_t product = 1;
   for (unsigned i = 0; i < MAX(g_strv_length(parts), 1); i++) {
     if (i == 3 || !parts[i] ||
         !g_ascii_string_to_unsigned(g_strstrip(parts[i]), 10, 1, MIN(most / product, INT32_MAX),
-                                    &value, NULL))
+                                    &value, NULL)) {
       die("%s takes up to three sizes, such as 16,16, with a product from 1 to %" G_GUINT64_FORMAT
           ", not '%s'",
           option, most, text);
-    product *= size[i] = value;
+    }
+    size[i] = value;
+    product *= value;
   }
 }
 
 static Scenario read_scenario(const char *grid, const char *block, char **arguments) {
   Scenario scenario = {{1, 1, 1}, {1, 1, 1}, grid != NULL, g_hash_table_new(NULL, NULL)};
-  if (!grid != !block) die("give both --grid and --block, or neither");
-  if (grid)
-    read_size("--grid", grid, scenario.blocks, 1ull << 52),
-        read_size("--block", block, scenario.threads, 1024);
+  if (!grid != !block)
+    die("give both --grid and --block, or neither");
+  if (grid) {
+    read_size("--grid", grid, scenario.blocks, MAX_GRID_BLOCKS);
+    read_size("--block", block, scenario.threads, MAX_BLOCK_THREADS);
+  }
   for (; arguments && *arguments; arguments++) {
     g_auto(GStrv) parts =
         g_strsplit(*arguments + (g_str_has_prefix(*arguments, "arg") ? strlen("arg") : 0), "=", 2);
-    int64_t position, value;
+    int64_t position;
+    int64_t value;
     if (g_strv_length(parts) != 2 ||
-        !g_ascii_string_to_signed(parts[0], 10, 0, 4096, &position, NULL) ||
-        !g_ascii_string_to_signed(parts[1], 10, INT64_MIN, INT64_MAX, &value, NULL))
+        !g_ascii_string_to_signed(parts[0], 10, 0, MAX_POSITION, &position, NULL) ||
+        !g_ascii_string_to_signed(parts[1], 10, INT64_MIN, INT64_MAX, &value, NULL)) {
       die("--arg takes a position and a whole number, as in arg0=1000, not '%s'", *arguments);
+    }
     g_hash_table_insert(scenario.arguments, GINT_TO_POINTER(position),
                         g_memdup2(&value, sizeof value));
   }
@@ -177,28 +200,38 @@ static PtxProgram *read_program(char **words) {
     g_ptr_array_add(flags.words, "--cuda-device-only");
     g_ptr_array_add(flags.words, "-S");
     flags.links = false;
-    flags.output = path = g_build_filename(scratch_folder(), "device.ptx", NULL);
+    path = g_build_filename(scratch_folder(), "device.ptx", NULL);
+    flags.output = path;
     if (build(NULL, DEVICE_CPU, &flags, "compiling") != 0)
       die("the file did not compile; the compiler's messages are above");
   }
-  char *text, *problem;
+  char *text;
+  char *problem;
   size_t size;
   g_autoptr(GError) error = NULL;
-  if (!g_file_get_contents(path, &text, &size, &error)) die("%s", error->message);
-  while (size > 0 && !text[size - 1]) size--; // nvcc's tools may end it so.
-  if (strlen(text) < size)
+  if (!g_file_get_contents(path, &text, &size, &error))
+    die("%s", error->message);
+  while (size > 0 && !text[size - 1])
+    size--; // nvcc's tools may end it so.
+  if (strlen(text) < size) {
     die("%s is not PTX, which is plain UTF-8 text; make it with 'nvcc -ptx', or give the .cu file",
         path);
+  }
   PtxProgram *program =
       ptx_read(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), NULL, 0, &problem);
-  if (!program) die("%s, %s", path, problem);
+  if (!program)
+    die("%s, %s", path, problem);
   if (strstr(text, ADD_MARKER))
     die("%s was built with the plugin, so it has counters in it; compile it without", path);
   return program;
 }
 
 int command_static(char **words) {
-  char *grid = NULL, *block = NULL, **arguments = NULL, *wanted = NULL, *format_name = NULL;
+  char *grid = NULL;
+  char *block = NULL;
+  char **arguments = NULL;
+  char *wanted = NULL;
+  char *format_name = NULL;
   const GOptionEntry entries[] = {
       {"grid", 0, 0, G_OPTION_ARG_STRING, &grid, "The launch's blocks, for its totals", "X[,Y,Z]"},
       {"block", 0, 0, G_OPTION_ARG_STRING, &block, "The threads of each block", "X[,Y,Z]"},
@@ -214,26 +247,32 @@ int command_static(char **words) {
       "straight-line code, for an iteration of each loop, and in all. Ranges are written "
       "LEAST..MOST.",
       entries, true);
-  if (!words[1]) die("nothing to count; try 'flopmeter static kernels.cu'");
+  if (!words[1])
+    die("nothing to count; try 'flopmeter static kernels.cu'");
   Format format = choose("--format", format_name, (const char *[]){SHEET_FORMATS, NULL});
   Scenario scenario = read_scenario(grid, block, arguments);
   const GPtrArray *routines = read_routines(read_program(words + 1));
 
   const char *headings[CELLS + 1] = {"kernel", "part"};
-  for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) headings[NAMING_CELLS + i] = shown[i].heading;
+  for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+    headings[NAMING_CELLS + i] = shown[i].heading;
   Sheet sheet = sheet_new(headings);
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   for (unsigned i = 0; i < routines->len; i++) {
     Routine *routine = routines->pdata[i];
-    if (!routine->is_kernel) continue;
+    if (!routine->is_kernel)
+      continue;
     char *name = demangled(routine_symbol(routine));
     g_ptr_array_add(names, name);
-    if (wanted && !kernel_is_named(name, wanted)) continue;
+    if (wanted && !kernel_is_named(name, wanted))
+      continue;
     size_t first = sheet.row_count;
     add_kernel(&sheet, routine, name, &scenario);
-    if (format == FORMAT_TABLE) write_turned(&sheet, first, sheet.row_count);
+    if (format == FORMAT_TABLE)
+      write_turned(&sheet, first, sheet.row_count);
   }
-  if (names->len == 0) die("%s has no kernels; a template has none until it is used", words[1]);
+  if (names->len == 0)
+    die("%s has no kernels; a template has none until it is used", words[1]);
   if (sheet.row_count == 0)
     die("no kernel is named '%s'; the nearest are %s", wanted, nearest_names(wanted, names));
   if (format == FORMAT_TABLE) {

@@ -30,22 +30,27 @@ INLINE int64_t read_integer(__attribute__((unused)) const Operation *op, PtxType
                             uint64_t word) {
   return integer_of(type, word);
 }
+
 #define REAL_LANES(expression) EACH_LANE(double, real_of, bits_of(op, type, expression))
 #define INTEGER_LANES(expression) EACH_LANE(int64_t, read_integer, expression)
 
-INLINE bool is_real(const Operation *op) { return op->types[0].kind == TYPE_FLOAT; }
+INLINE bool is_real(const Operation *op) {
+  return op->types[0].kind == TYPE_FLOAT;
+}
 
 // Subtraction adds the complement and 1, and its carry flag is the borrow.
 INLINE uint64_t add_integers(Registers *self, const Operation *op, uint64_t a, uint64_t b,
                              bool subtracts, bool carries) {
   PtxType type = op->types[0];
-  if (HAS(op, sat))
+  if (HAS(op, sat)) {
     return saturate(type, subtracts ? wide_integer_of(type, a) - integer_of(type, b)
                                     : wide_integer_of(type, a) + integer_of(type, b));
+  }
   unsigned __int128 sum = (unsigned __int128)low_bits(a, type.bits) +
                           low_bits(subtracts ? ~b : b, type.bits) +
                           ((carries ? self->carry : 0) ^ subtracts);
-  if (HAS(op, cc)) self->carry = (uint32_t)(sum >> type.bits) ^ subtracts;
+  if (HAS(op, cc))
+    self->carry = (uint32_t)(sum >> type.bits) ^ subtracts;
   return (uint64_t)sum;
 }
 
@@ -82,16 +87,25 @@ OPERATION(mul) {
 }
 
 OPERATION(mad) {
-  if (is_real(op))
+  if (is_real(op)) {
     REAL_LANES(compute(op, BASIC_FMA, a, b, c));
-  else
+  } else {
     out[0] = HAS(op, wide) ? product_of(op, in) + in[2]
                            : add_integers(self, op, product_of(op, in), in[2], false, false);
+  }
 }
 
-OPERATION(addc) { out[0] = add_integers(self, op, in[0], in[1], false, true); }
-OPERATION(subc) { out[0] = add_integers(self, op, in[0], in[1], true, true); }
-OPERATION(madc) { out[0] = add_integers(self, op, product_of(op, in), in[2], false, true); }
+OPERATION(addc) {
+  out[0] = add_integers(self, op, in[0], in[1], false, true);
+}
+
+OPERATION(subc) {
+  out[0] = add_integers(self, op, in[0], in[1], true, true);
+}
+
+OPERATION(madc) {
+  out[0] = add_integers(self, op, product_of(op, in), in[2], false, true);
+}
 
 OPERATION(mul24) {
   PtxType narrow = {op->types[0].kind, 24, 1, 0, 0};
@@ -99,9 +113,13 @@ OPERATION(mul24) {
 }
 
 INLINE uint64_t divide(PtxType type, int64_t a, int64_t b, bool remainder) {
-  if (b == 0) return ~0ull;
-  if (type.kind != TYPE_SIGNED) return remainder ? (uint64_t)a % b : (uint64_t)a / b;
-  return b == -1 ? (remainder ? 0 : -(uint64_t)a) : (uint64_t)(remainder ? a % b : a / b);
+  if (b == 0)
+    return ~0ull;
+  if (type.kind != TYPE_SIGNED)
+    return remainder ? (uint64_t)a % b : (uint64_t)a / b;
+  if (b == -1)
+    return remainder ? 0 : -(uint64_t)a;
+  return remainder ? a % b : a / b;
 }
 
 OPERATION(div) {
@@ -111,16 +129,45 @@ OPERATION(div) {
     INTEGER_LANES(divide(type, a, b, false));
 }
 
-OPERATION(rem) { INTEGER_LANES(divide(type, a, b, true)); }
-OPERATION(rcp) { REAL_LANES(compute(op, BASIC_DIV, 1, a, 0)); }
-OPERATION(sqrt) { REAL_LANES(compute(op, BASIC_SQRT, a, b, c)); }
-OPERATION(rsqrt) { REAL_LANES(1 / __builtin_sqrt(a)); }
-OPERATION(sin) { REAL_LANES(__builtin_sin(a)); }
-OPERATION(cos) { REAL_LANES(__builtin_cos(a)); }
-OPERATION(ex2) { REAL_LANES(__builtin_exp2(a)); }
-OPERATION(lg2) { REAL_LANES(__builtin_log2(a)); }
-OPERATION(tanh) { REAL_LANES(__builtin_tanh(a)); }
-OPERATION(copysign) { REAL_LANES(__builtin_copysign(b, a)); }
+OPERATION(rem) {
+  INTEGER_LANES(divide(type, a, b, true));
+}
+
+OPERATION(rcp) {
+  REAL_LANES(compute(op, BASIC_DIV, 1, a, 0));
+}
+
+OPERATION(sqrt) {
+  REAL_LANES(compute(op, BASIC_SQRT, a, b, c));
+}
+
+OPERATION(rsqrt) {
+  REAL_LANES(1 / __builtin_sqrt(a));
+}
+
+OPERATION(sin) {
+  REAL_LANES(__builtin_sin(a));
+}
+
+OPERATION(cos) {
+  REAL_LANES(__builtin_cos(a));
+}
+
+OPERATION(ex2) {
+  REAL_LANES(__builtin_exp2(a));
+}
+
+OPERATION(lg2) {
+  REAL_LANES(__builtin_log2(a));
+}
+
+OPERATION(tanh) {
+  REAL_LANES(__builtin_tanh(a));
+}
+
+OPERATION(copysign) {
+  REAL_LANES(__builtin_copysign(b, a));
+}
 
 OPERATION(abs) {
   if (is_real(op))
@@ -138,8 +185,12 @@ OPERATION(neg) {
 
 INLINE double real_extreme(const Operation *op, double a, double b, bool greatest) {
   double sign = __builtin_copysign(1, a) * __builtin_copysign(1, b);
-  if (HAS(op, abs)) a = __builtin_fabs(a), b = __builtin_fabs(b);
-  if (a != a || b != b) return HAS(op, NaN) || HAS(op, nan) ? __builtin_nan("") : a != a ? b : a;
+  if (HAS(op, abs)) {
+    a = __builtin_fabs(a);
+    b = __builtin_fabs(b);
+  }
+  if (a != a || b != b)
+    return HAS(op, NaN) || HAS(op, nan) ? __builtin_nan("") : a != a ? b : a;
   bool a_is_less = a < b || (a == b && __builtin_signbit(a));
   double chosen = a_is_less == greatest ? b : a;
   return HAS(op, xorsign) ? __builtin_copysign(chosen, sign) : chosen;
@@ -175,14 +226,20 @@ INLINE int64_t part_of(PtxType type, unsigned bits, uint64_t word, unsigned inde
 
 INLINE uint64_t dot_product(const Operation *op, const uint64_t *in, unsigned count) {
   uint64_t sum = in[2];
-  for (unsigned i = 0; i < count; i++)
+  for (unsigned i = 0; i < count; i++) {
     sum += part_of(op->types[0], 32 / count, in[0], i) *
            part_of(op->types[1], 8, in[1], i + (HAS(op, hi) ? 2 : 0));
+  }
   return sum;
 }
 
-OPERATION(dp2a) { out[0] = dot_product(op, in, 2); }
-OPERATION(dp4a) { out[0] = dot_product(op, in, 4); }
+OPERATION(dp2a) {
+  out[0] = dot_product(op, in, 2);
+}
+
+OPERATION(dp4a) {
+  out[0] = dot_product(op, in, 4);
+}
 
 // The SIMD video instructions, on two halves or four bytes.
 #define VIDEO(name, count, expression)                                                             \

@@ -1,39 +1,73 @@
 // Logic, shifts and bit fields.
 #include "ptx/execute/values.h"
 
-INLINE unsigned width(const Operation *op) { return op->types[0].bits; }
+INLINE unsigned width(const Operation *op) {
+  return op->types[0].bits;
+}
+
 INLINE uint64_t unsigned_input(const Operation *op, uint64_t word) {
   return low_bits(word, width(op));
 }
-INLINE uint32_t at_most(uint32_t value, uint32_t limit) { return value < limit ? value : limit; }
+
+INLINE uint32_t at_most(uint32_t value, uint32_t limit) {
+  return value < limit ? value : limit;
+}
+
 INLINE unsigned leading_zeros(const Operation *op, uint64_t word) {
   return unsigned_input(op, word) ? __builtin_clzll(unsigned_input(op, word)) - (64 - width(op))
                                   : width(op);
 }
 
-OPERATION(and) { out[0] = in[0] & in[1]; }
-OPERATION(or) { out[0] = in[0] | in[1]; }
-OPERATION(xor) { out[0] = in[0] ^ in[1]; }
-OPERATION(not) { out[0] = unsigned_input(op, ~in[0]); }
-OPERATION(cnot) { out[0] = !unsigned_input(op, in[0]); }
-OPERATION(popc) { out[0] = __builtin_popcountll(unsigned_input(op, in[0])); }
-OPERATION(clz) { out[0] = leading_zeros(op, in[0]); }
-OPERATION(shl) { out[0] = (uint32_t)in[1] < width(op) ? in[0] << (uint32_t)in[1] : 0; }
+OPERATION(and) {
+  out[0] = in[0] & in[1];
+}
+
+OPERATION(or) {
+  out[0] = in[0] | in[1];
+}
+
+OPERATION(xor) {
+  out[0] = in[0] ^ in[1];
+}
+
+OPERATION(not) {
+  out[0] = unsigned_input(op, ~in[0]);
+}
+
+OPERATION(cnot) {
+  out[0] = !unsigned_input(op, in[0]);
+}
+
+OPERATION(popc) {
+  out[0] = __builtin_popcountll(unsigned_input(op, in[0]));
+}
+
+OPERATION(clz) {
+  out[0] = leading_zeros(op, in[0]);
+}
+
+OPERATION(shl) {
+  out[0] = (uint32_t)in[1] < width(op) ? in[0] << (uint32_t)in[1] : 0;
+}
+
 OPERATION(shr) {
   out[0] = (uint64_t)(wide_integer_of(op->types[0], in[0]) >> at_most(in[1], width(op)));
 }
 
 OPERATION(brev) {
   out[0] = 0;
-  for (unsigned i = 0; i < width(op); i++) out[0] = out[0] << 1 | (in[0] >> i & 1);
+  for (unsigned i = 0; i < width(op); i++)
+    out[0] = out[0] << 1 | (in[0] >> i & 1);
 }
 
 OPERATION(lop3) {
   uint64_t result = 0;
-  for (unsigned row = 0; row < 8; row++)
-    if (in[3] >> row & 1)
+  for (unsigned row = 0; row < 8; row++) {
+    if (in[3] >> row & 1) {
       result |=
           (row & 4 ? in[0] : ~in[0]) & (row & 2 ? in[1] : ~in[1]) & (row & 1 ? in[2] : ~in[2]);
+    }
+  }
   out[0] = result;
 }
 
@@ -46,7 +80,9 @@ OPERATION(shf) {
   out[0] = HAS(op, l) ? both << clamp_or_wrap(op, in[2]) >> 32 : both >> clamp_or_wrap(op, in[2]);
 }
 
-OPERATION(bmsk) { out[0] = low_bits(~0ull, clamp_or_wrap(op, in[1])) << clamp_or_wrap(op, in[0]); }
+OPERATION(bmsk) {
+  out[0] = low_bits(~0ull, clamp_or_wrap(op, in[1])) << clamp_or_wrap(op, in[0]);
+}
 
 OPERATION(szext) {
   PtxType field = {op->types[0].kind, clamp_or_wrap(op, in[1]), 1, 0, 0};
@@ -73,15 +109,19 @@ OPERATION(bfind) {
 }
 
 OPERATION(fns) {
-  int32_t offset = (int32_t)in[2], step = offset > 0 ? 1 : -1;
-  uint32_t wanted = offset < 0 ? -(uint32_t)offset : (uint32_t)offset, at = in[1];
+  int32_t offset = (int32_t)in[2];
+  int32_t step = offset > 0 ? 1 : -1;
+  uint32_t wanted = offset < 0 ? -(uint32_t)offset : (uint32_t)offset;
+  uint32_t at = in[1];
   for (; at < 32 && wanted > 0; at += step)
-    if (in[0] >> at & 1 && --wanted == 0) break;
+    if (in[0] >> at & 1 && --wanted == 0)
+      break;
   out[0] = at < 32 && in[0] >> at & 1 ? at : ~0u;
 }
 
 OPERATION(prmt) {
-  uint64_t both = in[1] << 32 | (uint32_t)in[0], result = 0;
+  uint64_t both = in[1] << 32 | (uint32_t)in[0];
+  uint64_t result = 0;
   for (unsigned i = 0; i < 4; i++) {
     unsigned selector = in[2] >> (4 * i);
     int8_t byte = (int8_t)(both >> (8 * (selector & 7)));

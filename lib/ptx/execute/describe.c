@@ -18,14 +18,19 @@ static const char *const modifier_names[] = {MODIFIERS(MODIFIER_NAME)};
 static bool note_modifier(Operation *operation, const char *word) {
   if (!strcmp(word, "shared::cta") || !strcmp(word, "sp::ordered_metadata"))
     word = word[1] == 'h' ? "shared" : "sp";
-  for (size_t i = 0; i < MODIFIER_COUNT; i++)
-    if (!strcmp(modifier_names[i], word)) return operation->modifiers[i] = true;
+  for (size_t i = 0; i < MODIFIER_COUNT; i++) {
+    if (!strcmp(modifier_names[i], word)) {
+      operation->modifiers[i] = true;
+      return true;
+    }
+  }
   PtxStatement alone = {.words = (const char *[]){"", word, NULL}};
   PtxType type = ptx_type(&alone, 0);
-  if (type.kind)
+  if (type.kind) {
     return type.bits * type.lanes <= 64 &&
            (type.kind != TYPE_FLOAT ||
             (type.bits >= 16 && type.bits * type.lanes <= MAX(type.bits, 32)));
+  }
   return g_strv_contains(immaterial, word) || g_str_has_prefix(word, "L1::") ||
          g_str_has_prefix(word, "L2::") || ptx_shape(&alone).m ||
          ((word[0] == 'v' || word[0] == 'x') && g_ascii_isdigit(word[1]));
@@ -40,11 +45,13 @@ bool ptx_describe(const PtxStatement *statement, Operation *operation) {
     operation->types[i] = ptx_type(statement, i);
   unsigned layouts = 0;
   for (const char **word = statement->words + 1; *word; word++) {
-    if (!note_modifier(operation, *word)) return false;
+    if (!note_modifier(operation, *word))
+      return false;
     if ((!strcmp(*word, "row") || !strcmp(*word, "col")) && layouts < 2)
       operation->column_major[layouts++] = **word == 'c';
   }
-  if (ptx_has(statement, "L2::cache_hint")) operation->operands--;
+  if (ptx_has(statement, "L2::cache_hint"))
+    operation->operands--;
   return statement->operands->len <= MAX_OPERANDS;
 }
 
@@ -55,6 +62,7 @@ SpecialRegister ptx_special_register(const char *name) {
   if (g_str_has_prefix(name, "%lanemask"))
     g_strdelimit(spelled, ".", '_'); // As intrinsics have it.
   SpecialRegister which = 0;
-  while (which < SPECIAL_COUNT && strcmp(names[which], spelled) != 0) which++;
+  while (which < SPECIAL_COUNT && strcmp(names[which], spelled) != 0)
+    which++;
   return which;
 }

@@ -5,18 +5,29 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+  DOUBLE_FRACTION_BITS = 52,
+  DOUBLE_EXPONENT_BITS = 11,
+  DOUBLE_BIAS = 1023,
+  DOUBLE_SIGN_BIT = 63
+};
+
 // tf32 is kept in the high bits of its word.
 static unsigned padding_of(PtxType type) {
   return type.bits - 1 - type.exponent_bits - type.fraction_bits;
 }
-static int least_exponent(PtxType type) { return 2 - (1 << (type.exponent_bits - 1)); }
+
+static int least_exponent(PtxType type) {
+  return 2 - (1 << (type.exponent_bits - 1));
+}
+
 static uint64_t infinity_of(PtxType type) {
   return low_bits(~0ull, type.exponent_bits) << type.fraction_bits;
 }
 
 double ptx_decode(PtxType type, uint64_t bits) {
-  uint64_t magnitude = low_bits(bits, type.bits - 1) >> padding_of(type),
-           fraction = low_bits(magnitude, type.fraction_bits);
+  uint64_t magnitude = low_bits(bits, type.bits - 1) >> padding_of(type);
+  uint64_t fraction = low_bits(magnitude, type.fraction_bits);
   int field = (int)(magnitude >> type.fraction_bits);
   double value = magnitude >= infinity_of(type)
                      ? (fraction ? NAN : INFINITY)
@@ -32,11 +43,12 @@ static uint64_t with_sign(PtxType type, uint64_t magnitude, bool negative) {
 // Rounds significand * 2^exponent.
 static uint64_t encode(PtxType type, bool negative, uint64_t significand, int exponent,
                        Rounding rounding, bool finite) {
-  if (significand == 0) return with_sign(type, 0, negative);
+  if (significand == 0)
+    return with_sign(type, 0, negative);
   int leading = MAX(exponent + 63 - __builtin_clzll(significand), least_exponent(type));
   int dropped = MIN(leading - type.fraction_bits - exponent, 100);
-  unsigned __int128 wide = (unsigned __int128)significand << MAX(-dropped, 0),
-                    unit = (unsigned __int128)1 << MAX(dropped, 0);
+  unsigned __int128 wide = (unsigned __int128)significand << MAX(-dropped, 0);
+  unsigned __int128 unit = (unsigned __int128)1 << MAX(dropped, 0);
   uint64_t kept = (uint64_t)(wide >> MAX(dropped, 0));
   unsigned __int128 twice_rest = 2 * (wide & (unit - 1));
   bool outward = rounding == (negative ? ROUND_DOWN : ROUND_UP),
@@ -52,12 +64,15 @@ static uint64_t encode(PtxType type, bool negative, uint64_t significand, int ex
 uint64_t ptx_encode(PtxType type, double value, Rounding rounding, bool finite) {
   if (isnan(value))
     return with_sign(type, low_bits(~0ull, type.exponent_bits + type.fraction_bits), false);
-  if (isinf(value)) return with_sign(type, infinity_of(type) - finite, value < 0);
+  if (isinf(value))
+    return with_sign(type, infinity_of(type) - finite, value < 0);
   uint64_t bits;
   memcpy(&bits, &value, sizeof bits);
-  int field = (int)low_bits(bits >> 52, 11);
-  return encode(type, bits >> 63, low_bits(bits, 52) | (uint64_t)(field > 0) << 52,
-                MAX(field, 1) - 1075, rounding, finite);
+  int field = (int)low_bits(bits >> DOUBLE_FRACTION_BITS, DOUBLE_EXPONENT_BITS);
+  return encode(type, bits >> DOUBLE_SIGN_BIT,
+                low_bits(bits, DOUBLE_FRACTION_BITS) | (uint64_t)(field > 0)
+                                                           << DOUBLE_FRACTION_BITS,
+                MAX(field, 1) - DOUBLE_BIAS - DOUBLE_FRACTION_BITS, rounding, finite);
 }
 
 uint64_t ptx_encode_integer(PtxType type, uint64_t magnitude, bool negative, Rounding rounding) {
@@ -70,8 +85,10 @@ double ptx_round_directed(BasicOperation operation, bool single, Rounding roundi
   fesetround(rounding == ROUND_ZERO   ? FE_TOWARDZERO
              : rounding == ROUND_DOWN ? FE_DOWNWARD
                                       : FE_UPWARD);
-  volatile double first = a, result = BASIC_RESULT(operation, first, b, c, fma, sqrt);
-  if (single) result = (float)result; // Rounding twice in one direction is rounding once.
+  volatile double first = a;
+  volatile double result = BASIC_RESULT(operation, first, b, c, fma, sqrt);
+  if (single)
+    result = (float)result; // Rounding twice in one direction is rounding once.
   fesetround(FE_TONEAREST);
   return result;
 }

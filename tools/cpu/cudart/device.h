@@ -36,8 +36,13 @@ typedef struct {
   Stream *legacy_stream;
 } Device;
 
-static inline Size3 size_of(dim3 size) { return (Size3){size.x, size.y, size.z}; }
-static inline dim3 dim3_of(Size3 size) { return (dim3){size.x, size.y, size.z}; }
+static inline Size3 size_of(dim3 size) {
+  return (Size3){size.x, size.y, size.z};
+}
+
+static inline dim3 dim3_of(Size3 size) {
+  return (dim3){size.x, size.y, size.z};
+}
 
 // ---- device.c ----
 
@@ -104,25 +109,30 @@ typedef struct Task {
   enum cudaGraphNodeType type;
   cudaError_t (*run)(const struct Task *task);
   void *owned; // Freed with the task.
+
   union {
     struct {
       const void *stub;
       void **arguments; // Point into the grid's parameters.
       Grid grid;
     } kernel;
+
     struct {
       struct cudaPitchedPtr to, from;
       struct cudaExtent extent;
     } copy;
+
     struct {
       struct cudaPitchedPtr to;
       struct cudaExtent extent; // Its width is in elements.
       unsigned value, element_bytes;
     } fill;
+
     struct {
       cudaHostFn_t function;
       void *data;
     } host;
+
     struct {
       Condition *condition;
       enum cudaGraphConditionalNodeType kind;

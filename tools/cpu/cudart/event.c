@@ -4,7 +4,9 @@
 
 typedef atomic_uint_fast64_t Timestamp;
 
-static void stamp(void *timestamp) { *(Timestamp *)timestamp = cpu_clock(); }
+static void stamp(void *timestamp) {
+  *(Timestamp *)timestamp = cpu_clock();
+}
 
 cudaError_t record_event(cudaEvent_t event, Stream *stream) {
   g_clear_pointer(&event->stamping, release_task);
@@ -17,4 +19,6 @@ cudaError_t record_event(cudaEvent_t event, Stream *stream) {
   return status;
 }
 
-uint64_t event_time(cudaEvent_t event) { return *(Timestamp *)event->stamping->owned; }
+uint64_t event_time(cudaEvent_t event) {
+  return *(Timestamp *)event->stamping->owned;
+}

@@ -31,11 +31,13 @@ static bool index_nodes(GHashTable *copies, const Graph *graph) {
 }
 
 cudaError_t instantiate(cudaGraphExec_t *executable, const Graph *graph, unsigned long long flags) {
-  if (!executable || !graph) return cudaErrorInvalidValue;
+  if (!executable || !graph)
+    return cudaErrorInvalidValue;
   *executable = g_new(struct CUgraphExec_st, 1);
   **executable = (struct CUgraphExec_st){copy_graph(graph),
                                          g_hash_table_new(g_int64_hash, g_int64_equal), flags};
-  if (index_nodes((*executable)->copies, (*executable)->graph)) return cudaSuccess;
+  if (index_nodes((*executable)->copies, (*executable)->graph))
+    return cudaSuccess;
   g_clear_pointer(executable, free_executable);
   return cudaErrorInvalidValue;
 }
@@ -50,22 +52,28 @@ cudaGraphNode_t executable_node(cudaGraphExec_t executable, cudaGraphNode_t orig
   return executable && original ? g_hash_table_lookup(executable->copies, &original->id) : NULL;
 }
 
-static unsigned child_count(const Work *work) { return work->children ? work->children->len : 0; }
+static unsigned child_count(const Work *work) {
+  return work->children ? work->children->len : 0;
+}
 
 // Nodes are paired in the order that they were made.
 static enum cudaGraphExecUpdateResult compare_graphs(const Graph *a, const Graph *b) {
-  if (a->nodes->len != b->nodes->len) return cudaGraphExecUpdateErrorTopologyChanged;
+  if (a->nodes->len != b->nodes->len)
+    return cudaGraphExecUpdateErrorTopologyChanged;
   enum cudaGraphExecUpdateResult outcome = cudaGraphExecUpdateSuccess;
   for (unsigned i = 0; i < a->nodes->len && outcome == cudaGraphExecUpdateSuccess; i++) {
     cudaGraphNode_t first = a->nodes->pdata[i];
     cudaGraphNode_t second = b->nodes->pdata[i];
-    if (first->work.type != second->work.type) return cudaGraphExecUpdateErrorNodeTypeChanged;
+    if (first->work.type != second->work.type)
+      return cudaGraphExecUpdateErrorNodeTypeChanged;
     if (first->dependencies->len != second->dependencies->len ||
-        child_count(&first->work) != child_count(&second->work))
+        child_count(&first->work) != child_count(&second->work)) {
       return cudaGraphExecUpdateErrorTopologyChanged;
+    }
     for (unsigned j = 0; j < child_count(&first->work) && outcome == cudaGraphExecUpdateSuccess;
-         j++)
+         j++) {
       outcome = compare_graphs(first->work.children->pdata[j], second->work.children->pdata[j]);
+    }
   }
   return outcome;
 }
@@ -78,7 +86,8 @@ static void copy_parameters(Graph *graph, const Graph *from) {
     Work updated = ((cudaGraphNode_t)from->nodes->pdata[i])->work;
     for (unsigned j = 0; j < child_count(work); j++)
       copy_parameters(work->children->pdata[j], updated.children->pdata[j]);
-    if (updated.task) updated.task = g_atomic_rc_box_acquire(updated.task);
+    if (updated.task)
+      updated.task = g_atomic_rc_box_acquire(updated.task);
     updated.children = g_steal_pointer(&work->children);
     clear_work(work);
     *work = updated;
@@ -87,7 +96,8 @@ static void copy_parameters(Graph *graph, const Graph *from) {
 
 enum cudaGraphExecUpdateResult update_graph(Graph *graph, const Graph *from) {
   enum cudaGraphExecUpdateResult outcome = compare_graphs(graph, from);
-  if (outcome == cudaGraphExecUpdateSuccess) copy_parameters(graph, from);
+  if (outcome == cudaGraphExecUpdateSuccess)
+    copy_parameters(graph, from);
   return outcome;
 }
 
@@ -110,9 +120,12 @@ static void start_conditions(const Graph *graph, Stream *stream) {
 // Appends the task of a node, if it has one. Only nodes with tasks may be in a body.
 static cudaError_t add_task(cudaGraphNode_t node, void *tasks) {
   const Work *work = &node->work;
-  if (work->task) g_ptr_array_add(tasks, g_atomic_rc_box_acquire(work->task));
-  if (work->event) return cudaErrorNotSupported;
-  if (work->type != cudaGraphNodeTypeConditional) return cudaSuccess;
+  if (work->task)
+    g_ptr_array_add(tasks, g_atomic_rc_box_acquire(work->task));
+  if (work->event)
+    return cudaErrorNotSupported;
+  if (work->type != cudaGraphNodeTypeConditional)
+    return cudaSuccess;
   GPtrArray *bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   cudaError_t status = cudaSuccess;
   for (unsigned i = 0; i < work->children->len && status == cudaSuccess; i++) {
@@ -132,7 +145,8 @@ static cudaError_t queue_node(cudaGraphNode_t node, void *stream) {
   }
   g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func(release_task);
   cudaError_t status = add_task(node, tasks);
-  if (status != cudaSuccess || tasks->len == 0) return status;
+  if (status != cudaSuccess || tasks->len == 0)
+    return status;
   return submit(stream, g_ptr_array_steal_index(tasks, 0));
 }
 
@@ -140,7 +154,8 @@ static cudaError_t queue_node(cudaGraphNode_t node, void *stream) {
 cudaError_t launch_executable(cudaGraphExec_t executable, Stream *stream) {
   if (capture_status(stream))
     return capture_work(stream, child_work(copy_graph(executable->graph)));
-  if (executable->last_launch.stream != stream) follow_mark(stream, executable->last_launch);
+  if (executable->last_launch.stream != stream)
+    follow_mark(stream, executable->last_launch);
   start_conditions(executable->graph, stream);
   cudaError_t status = for_each_node(executable->graph, queue_node, stream);
   executable->last_launch = mark_stream(stream);

@@ -1,7 +1,9 @@
 // Graphs as data: nodes, edges and copies.
 #include "cudart/device.h"
 
-Work task_work(Task *task) { return (Work){task->type, task}; }
+Work task_work(Task *task) {
+  return (Work){task->type, task};
+}
 
 Work child_work(Graph *child) {
   GPtrArray *children = g_ptr_array_new_with_free_func((GDestroyNotify)free_graph);
@@ -15,9 +17,11 @@ void clear_work(Work *work) {
 }
 
 static Work copy_work(Work work) {
-  if (work.task) work.task = g_atomic_rc_box_acquire(work.task);
+  if (work.task)
+    work.task = g_atomic_rc_box_acquire(work.task);
   const GPtrArray *children = work.children;
-  if (children) work.children = g_ptr_array_new_with_free_func((GDestroyNotify)free_graph);
+  if (children)
+    work.children = g_ptr_array_new_with_free_func((GDestroyNotify)free_graph);
   for (unsigned i = 0; children && i < children->len; i++)
     g_ptr_array_add(work.children, copy_graph(children->pdata[i]));
   return work;
@@ -50,7 +54,8 @@ cudaGraphNode_t add_node(Graph *graph, Work work, const cudaGraphNode_t *depende
   static atomic_uint_fast64_t last_id;
   cudaGraphNode_t node = g_new(struct CUgraphNode_st, 1);
   *node = (struct CUgraphNode_st){work, graph, g_ptr_array_new(), ++last_id};
-  for (size_t i = 0; i < count; i++) g_ptr_array_add(node->dependencies, dependencies[i]);
+  for (size_t i = 0; i < count; i++)
+    g_ptr_array_add(node->dependencies, dependencies[i]);
   g_ptr_array_add(graph->nodes, node);
   return node;
 }
@@ -84,10 +89,12 @@ Graph *copy_graph(const Graph *graph) {
 // A depth-first search that keeps the order of making wherever it can.
 GPtrArray *order_nodes(const Graph *graph) {
   enum { ON_PATH = 1, PLACED };
+
   typedef struct {
     cudaGraphNode_t node;
     unsigned next;
   } Step;
+
   g_autoptr(GPtrArray) order = g_ptr_array_new();
   g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) path = NEW_ARRAY(Step);
@@ -105,8 +112,10 @@ GPtrArray *order_nodes(const Graph *graph) {
       }
       cudaGraphNode_t before = step->node->dependencies->pdata[step->next++];
       int state = GPOINTER_TO_INT(g_hash_table_lookup(states, before));
-      if (state == ON_PATH) return NULL;
-      if (state != PLACED) PUSH(Step, path, before);
+      if (state == ON_PATH)
+        return NULL;
+      if (state != PLACED)
+        PUSH(Step, path, before);
     }
   }
   return g_steal_pointer(&order);

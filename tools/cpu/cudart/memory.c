@@ -21,7 +21,8 @@ static void unmap(void *data) {
 
 static GMutexLocker *lock_allocations(void) {
   GMutexLocker *locked = g_mutex_locker_new(&lock);
-  if (!allocations) allocations = g_tree_new_full(compare_addresses, NULL, NULL, unmap);
+  if (!allocations)
+    allocations = g_tree_new_full(compare_addresses, NULL, NULL, unmap);
   return locked;
 }
 
@@ -32,13 +33,16 @@ static void remember(Allocation allocation) {
 }
 
 cudaError_t allocate(void **pointer, size_t size, enum cudaMemoryType type) {
-  if (!pointer) return cudaErrorInvalidValue;
+  if (!pointer)
+    return cudaErrorInvalidValue;
   *pointer = NULL;
-  if (current_device()->fault || size == 0) return current_device()->fault;
+  if (current_device()->fault || size == 0)
+    return current_device()->fault;
   char *memory = size < SIZE_MAX / 2 ? mmap(NULL, size + 2ul * SLACK_BYTES, PROT_READ | PROT_WRITE,
                                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                                      : MAP_FAILED;
-  if (memory == MAP_FAILED) return cudaErrorMemoryAllocation;
+  if (memory == MAP_FAILED)
+    return cudaErrorMemoryAllocation;
   *pointer = memory + SLACK_BYTES;
   remember((Allocation){.start = *pointer, .size = size, .type = type, .is_ours = true});
   return cudaSuccess;
@@ -48,7 +52,8 @@ cudaError_t allocate_for_graph(void **pointer, size_t size) {
   cudaError_t status = allocate(pointer, size, cudaMemoryTypeDevice);
   g_autoptr(GMutexLocker) locked = lock_allocations();
   Allocation *allocation = status == cudaSuccess ? g_tree_lookup(allocations, *pointer) : NULL;
-  if (allocation) allocation->is_a_graphs = true;
+  if (allocation)
+    allocation->is_a_graphs = true;
   return status;
 }
 
@@ -62,14 +67,15 @@ cudaError_t register_memory(void *pointer, size_t size) {
 cudaError_t release_memory(void *pointer) {
   g_autoptr(GMutexLocker) locked = lock_allocations();
   const Allocation *allocation = g_tree_lookup(allocations, pointer);
-  if (allocation && allocation->is_a_graphs) return cudaSuccess;
+  if (allocation && allocation->is_a_graphs)
+    return cudaSuccess;
   return !pointer || g_tree_remove(allocations, pointer) ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 Allocation find_allocation(const void *pointer) {
   g_autoptr(GMutexLocker) locked = lock_allocations();
-  GTreeNode *after = g_tree_upper_bound(allocations, pointer),
-            *node = after ? g_tree_node_previous(after) : g_tree_node_last(allocations);
+  GTreeNode *after = g_tree_upper_bound(allocations, pointer);
+  GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(allocations);
   const Allocation *found = node ? g_tree_node_value(node) : NULL;
   return found && (const char *)pointer < found->start + found->size
              ? *found
@@ -82,5 +88,6 @@ void release_all_memory(const Device *device) {
   for (GTreeNode *node = g_tree_node_first(allocations); node; node = g_tree_node_next(node))
     if (((Allocation *)g_tree_node_value(node))->device == device->ordinal)
       g_ptr_array_add(doomed, g_tree_node_key(node));
-  for (unsigned i = 0; i < doomed->len; i++) g_tree_remove(allocations, doomed->pdata[i]);
+  for (unsigned i = 0; i < doomed->len; i++)
+    g_tree_remove(allocations, doomed->pdata[i]);
 }

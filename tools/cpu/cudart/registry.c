@@ -24,8 +24,10 @@ static struct {
 EXPORT void **__cudaRegisterFatBinary(void *fat_binary) {
   start_compiler();
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
-  if (!registry.binaries)
-    registry.binaries = g_ptr_array_new(), registry.symbols = g_hash_table_new(NULL, NULL);
+  if (!registry.binaries) {
+    registry.binaries = g_ptr_array_new();
+    registry.symbols = g_hash_table_new(NULL, NULL);
+  }
   Binary *binary = g_new0(Binary, 1);
   binary->fat_binary = fat_binary;
   g_ptr_array_add(registry.binaries, binary);
@@ -63,13 +65,16 @@ EXPORT void __cudaRegisterVar(void **binary, char *handle, char *unused G_GNUC_U
 // The constructor that -fgpu-rdc generates refers to these, but clang has no use for them in CUDA
 // 12 or later.
 EXPORT void __cudaRegisterManagedVar(void) {}
+
 EXPORT void __cudaRegisterSurface(void) {}
+
 EXPORT void __cudaRegisterTexture(void) {}
 
 static Symbol *find_symbol(const void *handle) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
   GSList *found = registry.symbols ? g_hash_table_lookup(registry.symbols, handle) : NULL;
-  while (found && !((Symbol *)found->data)->binary->fat_binary) found = found->next;
+  while (found && !((Symbol *)found->data)->binary->fat_binary)
+    found = found->next;
   return found ? found->data : NULL;
 }
 
@@ -85,10 +90,12 @@ static Program *program_of(Binary *binary) {
 
 cudaError_t find_kernel(const void *stub, const Function **function) {
   Symbol *symbol = find_symbol(stub);
-  if (!symbol) return cudaErrorInvalidDeviceFunction;
+  if (!symbol)
+    return cudaErrorInvalidDeviceFunction;
   int ordinal = current_device()->ordinal;
   Program *program = symbol->functions[ordinal] ? NULL : program_of(symbol->binary);
-  if (program) symbol->functions[ordinal] = program_kernel(program, symbol->symbol);
+  if (program)
+    symbol->functions[ordinal] = program_kernel(program, symbol->symbol);
   *function = symbol->functions[ordinal];
   return *function ? cudaSuccess : cudaErrorNoKernelImageForDevice;
 }
@@ -103,8 +110,10 @@ cudaError_t find_variable(const void *handle, const Variable **variable) {
 cudaError_t find_in_variable(const void *handle, size_t offset, size_t size, void **address) {
   const Variable *variable;
   cudaError_t status = find_variable(handle, &variable);
-  if (status != cudaSuccess) return status;
-  if (offset > variable->size || size > variable->size - offset) return cudaErrorInvalidValue;
+  if (status != cudaSuccess)
+    return status;
+  if (offset > variable->size || size > variable->size - offset)
+    return cudaErrorInvalidValue;
   *address = (char *)variable->address + offset;
   return cudaSuccess;
 }
@@ -120,12 +129,14 @@ void reset_programs(const Device *device) {
 
 // A stack, since a launch's arguments may themselves launch kernels.
 enum { MAX_CONFIGURATIONS = 16 };
+
 static _Thread_local cudaLaunchConfig_t configurations[MAX_CONFIGURATIONS];
 static _Thread_local unsigned configuration_count;
 
 EXPORT unsigned __cudaPushCallConfiguration(dim3 blocks, dim3 threads, size_t shared_bytes,
                                             cudaStream_t stream) {
-  if (configuration_count == MAX_CONFIGURATIONS) return result(cudaErrorInvalidConfiguration);
+  if (configuration_count == MAX_CONFIGURATIONS)
+    return result(cudaErrorInvalidConfiguration);
   configurations[configuration_count++] =
       (cudaLaunchConfig_t){blocks, threads, shared_bytes, stream};
   return cudaSuccess;
@@ -141,4 +152,5 @@ EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *blocks, dim3 *threads, size_
   *stream = top.stream;
   return cudaSuccess;
 }
+
 // NOLINTEND(bugprone-reserved-identifier)

@@ -45,11 +45,14 @@ static void work(void *data, void *unused G_GNUC_UNUSED) {
     if (item->task) {
       g_mutex_unlock(&streams.lock);
       cudaError_t status = stream->device->fault ? cudaSuccess : item->task->run(item->task);
-      if (status != cudaSuccess) stream->device->fault = status;
+      if (status != cudaSuccess)
+        stream->device->fault = status;
       release_task(item->task);
       g_mutex_lock(&streams.lock);
     }
-    if (++stream->completed == stream->awaited) g_cond_broadcast(&stream->progress);
+    g_assert(stream->completed < stream->submitted);
+    if (++stream->completed == stream->awaited)
+      g_cond_broadcast(&stream->progress);
   }
   g_mutex_unlock(&streams.lock);
 }
@@ -64,15 +67,23 @@ static GMutexLocker *lock_streams(void) {
   return locked;
 }
 
-static Stream *stream_at(unsigned index) {
-  return index < streams.all->len ? streams.all->pdata[index] : NULL;
+static bool is_idle(const Stream *stream) {
+  return stream->completed == stream->submitted;
 }
-static bool is_idle(const Stream *stream) { return stream->completed == stream->submitted; }
+
+static Stream *reuse_or_add_stream(void) {
+  for (unsigned i = 0; i < streams.all->len; i++) {
+    Stream *stream = streams.all->pdata[i];
+    if (stream->is_destroyed && is_idle(stream))
+      return stream;
+  }
+  Stream *stream = g_new0(Stream, 1);
+  g_ptr_array_add(streams.all, stream);
+  return stream;
+}
 
 static Stream *create_locked(unsigned flags) {
-  Stream *stream;
-  for (unsigned i = 0; (stream = stream_at(i)) && !(stream->is_destroyed && is_idle(stream));) i++;
-  if (!stream) g_ptr_array_add(streams.all, stream = g_new0(Stream, 1));
+  Stream *stream = reuse_or_add_stream();
   stream->device = current_device();
   stream->id = ++streams.next_id;
   stream->flags = flags;
@@ -91,38 +102,53 @@ void destroy_stream(Stream *stream) {
 }
 
 Stream *find_stream(cudaStream_t handle) {
-  if (handle && handle != cudaStreamLegacy && handle != cudaStreamPerThread) return handle;
+  if (handle && handle != cudaStreamLegacy && handle != cudaStreamPerThread)
+    return handle;
   g_autoptr(GMutexLocker) locked = lock_streams();
   Device *device = current_device();
   Stream **stream = handle == cudaStreamPerThread ? &caller()->own_streams[device->ordinal]
                                                   : &device->legacy_stream;
-  return *stream ? *stream : (*stream = create_locked(cudaStreamDefault));
+  if (!*stream)
+    *stream = create_locked(cudaStreamDefault);
+  return *stream;
 }
 
-unsigned long long stream_id(const Stream *stream) { return stream->id; }
-unsigned stream_flags(const Stream *stream) { return stream->flags; }
+unsigned long long stream_id(const Stream *stream) {
+  return stream->id;
+}
+
+unsigned stream_flags(const Stream *stream) {
+  return stream->flags;
+}
 
 static void push(Stream *stream, Item item) {
   bool was_idle = is_idle(stream);
   stream->submitted++;
   g_queue_push_tail(&stream->items, g_memdup2(&item, sizeof item));
-  if (was_idle) g_thread_pool_push(streams.pool, stream, NULL);
+  if (was_idle)
+    g_thread_pool_push(streams.pool, stream, NULL);
 }
 
 // The legacy stream and the blocking streams of its device wait for each other.
 static void follow_implicitly(Stream *stream) {
-  Stream *legacy = stream->device->legacy_stream, *other;
-  for (unsigned i = 0; !(stream->flags & cudaStreamNonBlocking) && (other = stream_at(i)); i++)
+  Stream *legacy = stream->device->legacy_stream;
+  if (stream->flags & cudaStreamNonBlocking)
+    return;
+  for (unsigned i = 0; i < streams.all->len; i++) {
+    Stream *other = streams.all->pdata[i];
     if (other->device == stream->device && (stream == legacy) != (other == legacy) &&
-        !(other->flags & cudaStreamNonBlocking) && !is_idle(other))
+        !(other->flags & cudaStreamNonBlocking) && !is_idle(other)) {
       push(stream, (Item){.mark = {other, other->submitted}});
+    }
+  }
 }
 
 // Marks keep the old frontier, so each change makes a new one.
 static void move_frontier(Stream *stream, const GPtrArray *kept, void *const *added, size_t count) {
   GPtrArray *frontier = kept ? g_ptr_array_copy((GPtrArray *)kept, NULL, NULL) : g_ptr_array_new();
   for (size_t i = 0; i < count; i++)
-    if (!g_ptr_array_find(frontier, added[i], NULL)) g_ptr_array_add(frontier, added[i]);
+    if (!g_ptr_array_find(frontier, added[i], NULL))
+      g_ptr_array_add(frontier, added[i]);
   g_ptr_array_add(stream->capture->frontiers, frontier);
   stream->frontier = frontier;
 }
@@ -141,14 +167,16 @@ cudaError_t capture_work(Stream *stream, Work work) {
 
 cudaError_t depend_on(Stream *stream, const cudaGraphNode_t *nodes, size_t count, bool replaces) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (!stream->capture) return cudaErrorIllegalState;
+  if (!stream->capture)
+    return cudaErrorIllegalState;
   move_frontier(stream, replaces ? NULL : stream->frontier, (void *const *)nodes, count);
   return cudaSuccess;
 }
 
 cudaError_t submit(Stream *stream, Task *task) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (stream->capture) return capture_locked(stream, task_work(task));
+  if (stream->capture)
+    return capture_locked(stream, task_work(task));
   if (stream->submitted - stream->completed > MAX_QUEUED)
     wait_locked((Mark){stream, stream->submitted - MAX_QUEUED / 2});
   cudaError_t fault = stream->device->fault;
@@ -164,7 +192,8 @@ cudaError_t submit_and_wait(Stream *stream, Task *task) {
 
 Mark mark_stream(Stream *stream) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (stream == stream->device->legacy_stream) follow_implicitly(stream);
+  if (stream == stream->device->legacy_stream)
+    follow_implicitly(stream);
   return (Mark){stream, stream->submitted, stream->capture, stream->frontier,
                 stream->capture ? stream->capture->capture_id : 0};
 }
@@ -188,27 +217,38 @@ void follow_mark(Stream *stream, Mark mark) {
 
 cudaError_t await_mark(Mark mark, bool wait) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (!mark.stream) return cudaSuccess;
-  if (is_in_capture(mark)) return mark.capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
-  if (wait) wait_locked(mark);
+  if (!mark.stream)
+    return cudaSuccess;
+  if (is_in_capture(mark)) {
+    mark.capture->is_spoilt = true;
+    return cudaErrorStreamCaptureUnsupported;
+  }
+  if (wait)
+    wait_locked(mark);
   return mark.stream->completed < mark.ticket ? cudaErrorNotReady : mark.stream->device->fault;
 }
 
 cudaError_t await_device(Device *device) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  Stream *stream;
-  for (unsigned i = 0; (stream = stream_at(i)); i++)
-    if (stream->device == device && !stream->capture)
-      wait_locked((Mark){stream, stream->submitted});
-    else if (stream->device == device)
-      return stream->capture->is_spoilt = true, cudaErrorStreamCaptureUnsupported;
+  for (unsigned i = 0; i < streams.all->len; i++) {
+    Stream *stream = streams.all->pdata[i];
+    if (stream->device != device)
+      continue;
+    if (stream->capture) {
+      stream->capture->is_spoilt = true;
+      return cudaErrorStreamCaptureUnsupported;
+    }
+    wait_locked((Mark){stream, stream->submitted});
+  }
   return device->fault;
 }
 
 cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode, Graph *graph) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (stream == stream->device->legacy_stream) return cudaErrorStreamCaptureUnsupported;
-  if (stream->capture) return cudaErrorIllegalState;
+  if (stream == stream->device->legacy_stream)
+    return cudaErrorStreamCaptureUnsupported;
+  if (stream->capture)
+    return cudaErrorIllegalState;
   stream->capture = graph ? graph : new_graph();
   stream->capture->is_the_programs = graph != NULL;
   stream->capture->is_spoilt = false;
@@ -223,34 +263,43 @@ cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode, Graph
 cudaError_t end_capture(Stream *origin, Graph **graph) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   *graph = origin->capture && origin->capture->origin == origin ? origin->capture : NULL;
-  if (!*graph) return cudaErrorIllegalState;
-  Stream *stream;
-  for (unsigned i = 0; (stream = stream_at(i)); i++)
-    if (stream->capture == *graph) stream->capture = NULL;
+  if (!*graph)
+    return cudaErrorIllegalState;
+  for (unsigned i = 0; i < streams.all->len; i++) {
+    Stream *stream = streams.all->pdata[i];
+    if (stream->capture == *graph)
+      stream->capture = NULL;
+  }
   g_ptr_array_set_size((*graph)->frontiers, 0);
-  if (!(*graph)->is_spoilt) return cudaSuccess;
-  if (!(*graph)->is_the_programs) free_graph(*graph);
+  if (!(*graph)->is_spoilt)
+    return cudaSuccess;
+  if (!(*graph)->is_the_programs)
+    free_graph(*graph);
   *graph = NULL;
   return cudaErrorStreamCaptureInvalidated;
 }
 
 enum cudaStreamCaptureStatus capture_status(const Stream *stream) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  return !stream->capture             ? cudaStreamCaptureStatusNone
-         : stream->capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
-                                      : cudaStreamCaptureStatusActive;
+  if (!stream->capture)
+    return cudaStreamCaptureStatusNone;
+  return stream->capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
+                                    : cudaStreamCaptureStatusActive;
 }
 
 cudaError_t unsafe_call(void) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  const Stream *stream;
-  for (unsigned i = 0;
-       caller()->capture_mode != cudaStreamCaptureModeRelaxed && (stream = stream_at(i)); i++) {
+  if (caller()->capture_mode == cudaStreamCaptureModeRelaxed)
+    return cudaSuccess;
+  for (unsigned i = 0; i < streams.all->len; i++) {
+    const Stream *stream = streams.all->pdata[i];
     Graph *capture = stream->capture;
-    if (!capture || capture->mode == cudaStreamCaptureModeRelaxed) continue;
-    if (capture->capturer != caller() && (capture->mode != cudaStreamCaptureModeGlobal ||
-                                          caller()->capture_mode != cudaStreamCaptureModeGlobal))
+    if (!capture || capture->mode == cudaStreamCaptureModeRelaxed)
       continue;
+    if (capture->capturer != caller() && (capture->mode != cudaStreamCaptureModeGlobal ||
+                                          caller()->capture_mode != cudaStreamCaptureModeGlobal)) {
+      continue;
+    }
     capture->is_spoilt = true;
     return cudaErrorStreamCaptureUnsupported;
   }

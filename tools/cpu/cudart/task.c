@@ -6,11 +6,17 @@
 static void clear_task(void *data) {
   Task *task = data;
   g_aligned_free(task->owned);
-  if (task->type == cudaGraphNodeTypeConditional) g_ptr_array_unref(task->conditional.bodies);
+  if (task->type == cudaGraphNodeTypeConditional)
+    g_ptr_array_unref(task->conditional.bodies);
 }
 
-Task *new_task(Task task) { return g_atomic_rc_box_dup(sizeof task, &task); }
-void release_task(void *task) { g_atomic_rc_box_release_full(task, clear_task); }
+Task *new_task(Task task) {
+  return g_atomic_rc_box_dup(sizeof task, &task);
+}
+
+void release_task(void *task) {
+  g_atomic_rc_box_release_full(task, clear_task);
+}
 
 static cudaError_t run_kernel(const Task *task) {
   static const cudaError_t errors[] = {[FAULT_NONE] = cudaSuccess,
@@ -29,18 +35,21 @@ cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads
                         size_t shared_bytes, bool is_cooperative) {
   const Function *function;
   cudaError_t status = find_kernel(stub, &function);
-  if (status != cudaSuccess) return status;
+  if (status != cudaSuccess)
+    return status;
   if (volume(size_of(blocks)) == 0 || volume(size_of(threads)) == 0 ||
       volume(size_of(threads)) > function->max_threads || threads.z > MAX_BLOCK_Z ||
-      blocks.x > INT32_MAX || blocks.y > MAX_GRID_YZ || blocks.z > MAX_GRID_YZ)
+      blocks.x > INT32_MAX || blocks.y > MAX_GRID_YZ || blocks.z > MAX_GRID_YZ) {
     return cudaErrorInvalidConfiguration;
+  }
   if (shared_bytes + function->code.static_shared_bytes > MAX_SHARED_BYTES)
     return cudaErrorInvalidValue;
   if (is_cooperative && volume(size_of(blocks)) > MAX_WORKERS)
     return cudaErrorCooperativeLaunchTooLarge;
 
   unsigned count = function->parameters->len;
-  if (count > 0 && !arguments) return cudaErrorInvalidValue;
+  if (count > 0 && !arguments)
+    return cudaErrorInvalidValue;
 
   // The values come first, and then pointers to them.
   char *parameters = g_aligned_alloc(function->parameter_bytes + (count + 1) * sizeof(void *), 1,
@@ -82,7 +91,8 @@ Task *copy_task(struct cudaPitchedPtr to, struct cudaPitchedPtr from, struct cud
 // Positions in an array are in texels, and elsewhere in bytes.
 static struct cudaPitchedPtr corner_of(cudaArray_const_t array, struct cudaPitchedPtr memory,
                                        struct cudaPos at) {
-  if (array) memory = (struct cudaPitchedPtr){array->data, array->pitch, 0, array->size[1]};
+  if (array)
+    memory = (struct cudaPitchedPtr){array->data, array->pitch, 0, array->size[1]};
   memory.ptr = row_of(memory, at.y, at.z) + at.x * (array ? texel_bytes(array->format) : 1);
   return memory;
 }
@@ -98,13 +108,15 @@ Task *copy_3d_task(const struct cudaMemcpy3DParms *copy) {
 static cudaError_t run_fill(const Task *task) {
   struct cudaExtent extent = task->fill.extent;
   unsigned bytes = task->fill.element_bytes;
-  for (size_t z = 0; z < extent.depth; z++)
+  for (size_t z = 0; z < extent.depth; z++) {
     for (size_t y = 0; y < extent.height && extent.width > 0; y++) {
       char *row = row_of(task->fill.to, y, z);
-      if (bytes == 1) memset(row, (int)task->fill.value, extent.width);
+      if (bytes == 1)
+        memset(row, (int)task->fill.value, extent.width);
       for (size_t x = 0; bytes > 1 && x < extent.width; x++)
         memcpy(row + x * bytes, &task->fill.value, bytes);
     }
+  }
   return cudaSuccess;
 }
 
@@ -145,10 +157,12 @@ static cudaError_t run_conditional(const Task *task) {
   const GPtrArray *bodies = task->conditional.bodies;
   if (task->conditional.kind == cudaGraphCondTypeIf)
     return run_body(bodies, condition->value ? 0 : 1);
-  if (task->conditional.kind != cudaGraphCondTypeWhile) return run_body(bodies, condition->value);
+  if (task->conditional.kind != cudaGraphCondTypeWhile)
+    return run_body(bodies, condition->value);
   cudaError_t status = cudaSuccess;
   running_graph_loops++;
-  while (status == cudaSuccess && condition->value) status = run_body(bodies, 0);
+  while (status == cudaSuccess && condition->value)
+    status = run_body(bodies, 0);
   running_graph_loops--;
   return status;
 }

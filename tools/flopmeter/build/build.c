@@ -8,7 +8,8 @@
 #include <string.h>
 
 static char *required(char *found, char *const *cure) {
-  if (!found) die("%s", *cure);
+  if (!found)
+    die("%s", *cure);
   return found;
 }
 
@@ -33,8 +34,10 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
                   options->plugin_options ? options->plugin_options : "");
   if (device == DEVICE_CPU) {
     // The CPU device looks for its IR in the fat binary, where -G would compress it.
-    add_argument(command, "-Xcuda-fatbinary"), add_argument(command, "--compress=false");
-    add_argument(command, "-Xcuda-ptxas"), add_argument(command, "--disable-warnings");
+    add_argument(command, "-Xcuda-fatbinary");
+    add_argument(command, "--compress=false");
+    add_argument(command, "-Xcuda-ptxas");
+    add_argument(command, "--disable-warnings");
   }
   add_argument(command, "-fno-discard-value-names"); // For the names of kernels' arguments.
   add_argument(command, "-isystem%s", g_path_get_dirname(required_own_file("include/flopmeter.h")));
@@ -72,15 +75,17 @@ static char *architecture_for_cpu(const GPtrArray *wanted) {
     int best_number = architecture_number(best);
     if (best_number > CPU_DEVICE_ARCHITECTURE
             ? number < best_number
-            : number > best_number && number <= CPU_DEVICE_ARCHITECTURE)
+            : number > best_number && number <= CPU_DEVICE_ARCHITECTURE) {
       best = wanted->pdata[i];
+    }
   }
   return best;
 }
 
 // Like nvcc, it falls back on code for the oldest GPU, which the driver can compile for any other.
 static GPtrArray *choose_architectures(DeviceKind device, GPtrArray *wanted) {
-  if (wanted->len > 0 && device == DEVICE_GPU) return g_ptr_array_ref(wanted);
+  if (wanted->len > 0 && device == DEVICE_GPU)
+    return g_ptr_array_ref(wanted);
   GPtrArray *chosen = g_ptr_array_new();
   int native = device == DEVICE_GPU ? find_gpu().architecture : 0;
   if (wanted->len > 0)
@@ -105,7 +110,8 @@ static void add_library_folder(GPtrArray *command, const char *library) {
   g_autofree char *folder = g_path_get_dirname(library);
   add_argument(command, "-L%s", folder);
   const char *run_path[] = {"-Xlinker", "-rpath", "-Xlinker", folder};
-  for (size_t i = 0; i < G_N_ELEMENTS(run_path); i++) add_argument(command, "%s", run_path[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS(run_path); i++)
+    add_argument(command, "%s", run_path[i]);
 }
 
 static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *flags,
@@ -115,7 +121,8 @@ static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *fl
     die("the CUDA toolkit in %s lacks libcudart.so; set CUDA_PATH to a complete one", toolkit);
   add_argument(command, "--offload-link"); // Any object may have been built with -fgpu-rdc.
   add_library_folder(command, required_own_file("lib/libflopmeter.so"));
-  if (cudart) add_library_folder(command, cudart);
+  if (cudart)
+    add_library_folder(command, cudart);
   add_argument(command, "-lflopmeter");
   if (device == DEVICE_CPU || !flags->has_cudart)
     add_argument(command, device == DEVICE_CPU ? "-lflopmeter-cpu" : "-lcudart");
@@ -127,12 +134,15 @@ static char *archive_named(const GPtrArray *words, const char *word) {
     return g_str_has_suffix(word, ".a") ? g_canonicalize_filename(word, NULL) : NULL;
   for (unsigned i = 0; g_str_has_prefix(word, "-l") && i < words->len; i++) {
     const char *flag = words->pdata[i];
-    if (!g_str_has_prefix(flag, "-L")) continue;
+    if (!g_str_has_prefix(flag, "-L"))
+      continue;
     const char *folder = flag[2] || i + 1 == words->len ? flag + 2 : words->pdata[i + 1];
-    g_autofree char *shared = g_strdup_printf("%s/lib%s.so", folder, word + 2),
-                    *archive = g_strdup_printf("%s/lib%s.a", folder, word + 2);
-    if (g_file_test(shared, G_FILE_TEST_EXISTS)) return NULL;
-    if (g_file_test(archive, G_FILE_TEST_EXISTS)) return g_canonicalize_filename(archive, NULL);
+    g_autofree char *shared = g_strdup_printf("%s/lib%s.so", folder, word + 2);
+    g_autofree char *archive = g_strdup_printf("%s/lib%s.a", folder, word + 2);
+    if (g_file_test(shared, G_FILE_TEST_EXISTS))
+      return NULL;
+    if (g_file_test(archive, G_FILE_TEST_EXISTS))
+      return g_canonicalize_filename(archive, NULL);
   }
   return NULL;
 }
@@ -157,12 +167,14 @@ static void add_user_words(GPtrArray *command, DeviceKind device, const GPtrArra
 }
 
 static int run_clang(GPtrArray *command, const char *output, const char *activity) {
-  if (output) add_argument(command, "-o"), add_argument(command, "%s", output);
+  if (output) {
+    add_argument(command, "-o");
+    add_argument(command, "%s", output);
+  }
   g_ptr_array_add(command, NULL);
-  if (g_getenv("FLOPMETER_VERBOSE")) {
+  if (g_getenv("FLOPMETER_VERBOSE"))
     for (char **word = (char **)command->pdata; *word; word++)
       fprintf(stderr, "%s%c", g_shell_quote(*word), word[1] ? ' ' : '\n');
-  }
   return run_program((char **)command->pdata, activity);
 }
 
@@ -176,17 +188,20 @@ static int compile_host_files(const GPtrArray *start, Flags *flags, const char *
     unsigned position = 0;
     for (unsigned j = 0; j < flags->words->len; j++) {
       char *word = flags->words->pdata[j];
-      if (word == file) position = j;
+      if (word == file)
+        position = j;
       bool is_for_cxx = g_str_has_prefix(word, "-std=") && strstr(word, "++");
       if (!g_ptr_array_find(flags->inputs, word, NULL) && !(is_c && is_for_cxx))
         g_ptr_array_add(command, word);
     }
     char *object = flags->links ? g_strdup_printf("%s/%u.o", scratch_folder(), i) : NULL;
-    if (object) add_argument(command, "-c");
+    if (object)
+      add_argument(command, "-c");
     add_argument(command, is_c ? "-xc" : "-xc++");
     add_argument(command, "%s", file);
     int status = run_clang(command, object ? object : flags->output, activity);
-    if (status != 0) return status;
+    if (status != 0)
+      return status;
     if (object)
       flags->words->pdata[position] = object;
     else
@@ -201,7 +216,9 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   g_ptr_array_add(command, required(find_clang(&cure), &cure));
   const char *toolkit = required(find_toolkit(flags->toolkit, &cure), &cure);
   if (flags->links_device_only) { // The final link does that, so an empty object will do.
-    add_argument(command, "-c"), add_argument(command, "-xc"), add_argument(command, "/dev/null");
+    add_argument(command, "-c");
+    add_argument(command, "-xc");
+    add_argument(command, "/dev/null");
     return run_clang(command, flags->output ? flags->output : "a_dlink.o", activity);
   }
   add_argument(command, "-Qunused-arguments");
@@ -216,23 +233,31 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   add_nvcc_dialect(command, flags, toolkit, architectures);
   if (!flags->has_optimisation)
     add_argument(command, "-O2"); // As nvcc always optimises device code.
-  if (!flags->has_debug_info) add_argument(command, "-gline-tables-only");
-  if (flags->relocatable) add_argument(command, "--offload-new-driver");
-  if (options) add_plugin(command, options, device);
-  if (options) add_plugin_settings(command, flags, toolkit);
-  if (options && !flags->checks_control_flow) add_function_types(command);
+  if (!flags->has_debug_info)
+    add_argument(command, "-gline-tables-only");
+  if (flags->relocatable)
+    add_argument(command, "--offload-new-driver");
+  if (options)
+    add_plugin(command, options, device);
+  if (options)
+    add_plugin_settings(command, flags, toolkit);
+  if (options && !flags->checks_control_flow)
+    add_function_types(command);
 
   int status = compile_host_files(command, flags, activity);
-  if (status != 0 ||
-      (!flags->links && flags->host_files->len > 0 && flags->host_files->len == flags->inputs->len))
+  if (status != 0 || (!flags->links && flags->host_files->len > 0 &&
+                      flags->host_files->len == flags->inputs->len)) {
     return status;
+  }
   add_user_words(command, device, flags->words);
-  if (flags->links && flags->inputs->len > 0) add_libraries(command, device, flags, toolkit);
+  if (flags->links && flags->inputs->len > 0)
+    add_libraries(command, device, flags, toolkit);
 
   // Clang's linker looks for nvlink and fatbinary on the path, where another toolkit's may be.
   g_autofree char *path = g_strdup(g_getenv("PATH"));
   g_setenv("PATH", g_strconcat(toolkit, "/bin:", path ? path : "/usr/bin:/bin", NULL), TRUE);
   status = run_clang(command, flags->output, activity);
-  if (path) g_setenv("PATH", path, TRUE);
+  if (path)
+    g_setenv("PATH", path, TRUE);
   return status;
 }

@@ -25,12 +25,14 @@ static void add_fast_functions(GPtrArray *command, ToolkitVersion version) {
   add_device_flag(command, "-fapprox-func");
   for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
     add_argument(command, "-D__nv_%s=__nv_fast_%s", others[i], others[i]);
-  if (is_at_least(version, 12, 8)) add_argument(command, "-D__nv_tanhf=__nv_fast_tanhf");
+  if (is_at_least(version, 12, 8))
+    add_argument(command, "-D__nv_tanhf=__nv_fast_tanhf");
 }
 
 static void add_maths(GPtrArray *command, const Flags *flags, ToolkitVersion version) {
   const Maths *maths = &flags->maths;
-  if (maths->is_fast) add_fast_functions(command, version);
+  if (maths->is_fast)
+    add_fast_functions(command, version);
   if (is_on(maths->flushes_denormals, maths->is_fast))
     add_argument(command, "-fgpu-flush-denormals-to-zero");
   if (maths->fuses == SETTING_OFF) {
@@ -38,14 +40,17 @@ static void add_maths(GPtrArray *command, const Flags *flags, ToolkitVersion ver
     add_argument(command, "-Xcuda-ptxas");
     add_argument(command, "--fmad=false");
   }
-  if (maths->divides_precisely == SETTING_ON) add_llvm_option(command, "-nvptx-prec-divf32=2");
+  if (maths->divides_precisely == SETTING_ON)
+    add_llvm_option(command, "-nvptx-prec-divf32=2");
   if (maths->divides_precisely == SETTING_OFF && !maths->is_fast)
     add_llvm_option(command, "-nvptx-prec-divf32=1");
   if (!maths->is_fast && maths->roots_precisely == SETTING_OFF &&
-      maths->divides_precisely != SETTING_OFF)
+      maths->divides_precisely != SETTING_OFF) {
     add_llvm_option(command, "-nvptx-rsqrt-approx-opt=0");
+  }
 
-  if (!is_on(maths->roots_precisely, !maths->is_fast && !flags->has_clang_fast_maths)) return;
+  if (!is_on(maths->roots_precisely, !maths->is_fast && !flags->has_clang_fast_maths))
+    return;
   if (strcmp(LLVM_MAJOR, "19") == 0) // It cannot set libdevice's switch.
     add_argument(command, "-D__nv_sqrtf=__nv_fsqrt_rn");
   else
@@ -53,7 +58,9 @@ static void add_maths(GPtrArray *command, const Flags *flags, ToolkitVersion ver
 }
 
 // Such as 900 for sm_90a.
-static int architecture_macro(const char *name) { return 10 * architecture_number(name); }
+static int architecture_macro(const char *name) {
+  return 10 * architecture_number(name);
+}
 
 static int compare_numbers(const void *a, const void *b) {
   return *(const int *)a - *(const int *)b;
@@ -66,7 +73,8 @@ static void add_architecture_macros(GPtrArray *command, const GPtrArray *archite
     const char *name = architectures->pdata[i];
     int number = architecture_macro(name);
     g_array_append_val(numbers, number);
-    if (!is_at_least(version, 12, 9)) continue;
+    if (!is_at_least(version, 12, 9))
+      continue;
     if (g_str_has_suffix(name, "a")) {
       add_argument(command, "-Xarch_%s", name);
       add_argument(command, "-D__CUDA_ARCH_SPECIFIC__=%d", number);
@@ -78,7 +86,9 @@ static void add_architecture_macros(GPtrArray *command, const GPtrArray *archite
   }
   g_array_sort(numbers, compare_numbers);
   g_autoptr(GString) list = g_string_new(NULL);
-  FOR_EACH (int, number, numbers) g_string_append_printf(list, ",%d", *number);
+  FOR_EACH (int, number, numbers) {
+    g_string_append_printf(list, ",%d", *number);
+  }
   add_argument(command, "-D__CUDA_ARCH_LIST__=%s", list->str + 1);
 }
 

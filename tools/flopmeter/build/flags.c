@@ -94,11 +94,13 @@ static void add_input(Flags *flags, char *path) {
 static void add_word(Flags *flags, const char *word) {
   static const char *const stops_early[] = {
       "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--cuda-device-only", NULL};
-  if (!*word) return;
+  if (!*word)
+    return;
   const char *before = flags->words->len > 0 ? flags->words->pdata[flags->words->len - 1] : "";
   char *copy = g_strdup(word);
   g_ptr_array_add(flags->words, copy);
-  if (g_strv_contains(takes_next, before)) return;
+  if (g_strv_contains(takes_next, before))
+    return;
   flags->links &= !g_strv_contains(stops_early, word);
   flags->has_optimisation |= g_str_has_prefix(word, "-O");
   flags->has_debug_info |= g_regex_match_simple("^-g([0-3]|gdb.*|dwarf.*|line-.*)?$", word, 0, 0);
@@ -107,13 +109,16 @@ static void add_word(Flags *flags, const char *word) {
   flags->checks_control_flow |= g_str_has_prefix(word, "-fsanitize=") && strstr(word, "cfi");
   flags->relocatable |= !strcmp(word, "-fgpu-rdc");
   flags->forces_language |= g_str_has_prefix(word, "-x");
-  if (g_str_has_prefix(word, "--cuda-path=")) flags->toolkit = strchr(copy, '=') + 1;
-  if (word[0] != '-' || !word[1]) add_input(flags, copy);
+  if (g_str_has_prefix(word, "--cuda-path="))
+    flags->toolkit = strchr(copy, '=') + 1;
+  if (word[0] != '-' || !word[1])
+    add_input(flags, copy);
 }
 
 static void add_words(Flags *flags, const char *spaced) {
   g_auto(GStrv) words = g_strsplit(spaced, " ", 0);
-  for (char **word = words; *word; word++) add_word(flags, *word);
+  for (char **word = words; *word; word++)
+    add_word(flags, *word);
 }
 
 // Whether a flag says how code is to be generated. Both sides need those that say what the source
@@ -129,7 +134,8 @@ static bool shapes_code(const char *word) {
 }
 
 static void add_host_word(Flags *flags, const char *word) {
-  if (shapes_code(word)) add_word(flags, "-Xarch_host");
+  if (shapes_code(word))
+    add_word(flags, "-Xarch_host");
   add_word(flags, word);
 }
 
@@ -143,7 +149,8 @@ static char **split_flags(const char *value) {
 static void add_paths(Flags *flags, const char *flag, const char *list) {
   g_auto(GStrv) paths = g_strsplit(list, ",", g_file_test(list, G_FILE_TEST_EXISTS) ? 1 : 0);
   for (char **path = paths; *path; path++) {
-    if (!**path) continue;
+    if (!**path)
+      continue;
     add_word(flags, flag);
     add_word(flags, *path);
   }
@@ -161,17 +168,23 @@ static void set_maths(Maths *maths, const char *name, const char *flag, const ch
   if (strcmp(value, "true") != 0 && strcmp(value, "false") != 0)
     die("%s cannot be '%s'", flag, value);
   Setting setting = !strcmp(value, "true") ? SETTING_ON : SETTING_OFF;
-  if (!strcmp(name, "ftz")) maths->flushes_denormals = setting;
-  if (!strcmp(name, "fmad")) maths->fuses = setting;
-  if (!strcmp(name, "prec-div")) maths->divides_precisely = setting;
-  if (!strcmp(name, "prec-sqrt")) maths->roots_precisely = setting;
+  if (!strcmp(name, "ftz"))
+    maths->flushes_denormals = setting;
+  if (!strcmp(name, "fmad"))
+    maths->fuses = setting;
+  if (!strcmp(name, "prec-div"))
+    maths->divides_precisely = setting;
+  if (!strcmp(name, "prec-sqrt"))
+    maths->roots_precisely = setting;
 }
 
 static void add_architectures(Flags *flags, const char *flag, const char *value) {
-  if (!strcmp(value, "native") || g_str_has_prefix(value, "all")) return;
-  if (strstr(value, "lto_"))
+  if (!strcmp(value, "native") || g_str_has_prefix(value, "all"))
+    return;
+  if (strstr(value, "lto_")) {
     die("cannot honour %s %s: counters cannot follow link-time optimisation of device code", flag,
         value);
+  }
   g_autoptr(GRegex) pattern = g_regex_new("(?:sm|compute)_(\\d+[a-z]?)", 0, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   if (!g_regex_match(pattern, value, 0, &match))
@@ -180,8 +193,10 @@ static void add_architectures(Flags *flags, const char *flag, const char *value)
     g_autofree char *number = g_match_info_fetch(match, 1);
     bool too_old = g_ascii_strtoull(number, NULL, 10) < OLDEST_ARCHITECTURE;
     char *name = g_strconcat("sm_", too_old ? "75" : number, NULL);
-    if (g_ptr_array_find_with_equal_func(flags->architectures, name, g_str_equal, NULL)) continue;
-    if (too_old) tell("sm_%s is too old to count; building for sm_75 instead", number);
+    if (g_ptr_array_find_with_equal_func(flags->architectures, name, g_str_equal, NULL))
+      continue;
+    if (too_old)
+      tell("sm_%s is too old to count; building for sm_75 instead", number);
     g_ptr_array_add(flags->architectures, name);
   }
 }
@@ -190,18 +205,22 @@ static void add_options_file(Flags *flags, const char *path, unsigned depth) {
   g_autofree char *contents = NULL;
   g_auto(GStrv) words = NULL;
   g_autoptr(GError) error = NULL;
-  if (depth == 16) die("option files include each other more than 16 deep at %s", path);
-  if (!g_file_get_contents(path, &contents, NULL, &error)) die("%s", error->message);
+  if (depth == 16)
+    die("option files include each other more than 16 deep at %s", path);
+  if (!g_file_get_contents(path, &contents, NULL, &error))
+    die("%s", error->message);
   if (*g_strstrip(contents) && !g_shell_parse_argv(contents, NULL, &words, &error))
     die("%s: %s", path, error->message);
-  if (words) read_words(flags, words, depth + 1);
+  if (words)
+    read_words(flags, words, depth + 1);
 }
 
 static size_t find_translation(const char *name) {
   size_t row = 0;
   while (row < G_N_ELEMENTS(translations) && strcmp(translations[row].brief, name) != 0 &&
-         g_strcmp0(translations[row].full, name) != 0)
+         g_strcmp0(translations[row].full, name) != 0) {
     row++;
+  }
   return row;
 }
 
@@ -209,7 +228,8 @@ static void translate_list(Flags *flags, size_t row, const char *list) {
   const char *clang = translations[row].clang;
   g_auto(GStrv) items = split_flags(list);
   for (char **item = items; *item; item++) {
-    if (!**item) continue;
+    if (!**item)
+      continue;
     g_autofree char *joined = g_strconcat(clang, *item, NULL);
     if (translations[row].kind == VALUE) {
       add_word(flags, clang);
@@ -227,11 +247,21 @@ static void translate_value(Flags *flags, size_t row, const char *flag, const ch
   g_autofree char *chosen = g_strconcat(translations[row].brief, "=", value, NULL);
   g_autofree char *language = g_strconcat("-x", value, NULL);
   switch (translations[row].kind) {
-  case ARCHITECTURE: add_architectures(flags, flag, value); break;
-  case OPTIONS_FILE: add_options_file(flags, value, depth); break;
-  case PATHS: add_paths(flags, translations[row].clang, value); break;
-  case MACROS: add_macros(flags, value); break;
-  case MATHS: set_maths(&flags->maths, translations[row].brief, flag, value); break;
+  case ARCHITECTURE:
+    add_architectures(flags, flag, value);
+    break;
+  case OPTIONS_FILE:
+    add_options_file(flags, value, depth);
+    break;
+  case PATHS:
+    add_paths(flags, translations[row].clang, value);
+    break;
+  case MACROS:
+    add_macros(flags, value);
+    break;
+  case MATHS:
+    set_maths(&flags->maths, translations[row].brief, flag, value);
+    break;
   case LANGUAGE:
     if (!strcmp(value, "cu"))
       flags->all_is_cuda = true;
@@ -245,8 +275,11 @@ static void translate_value(Flags *flags, size_t row, const char *flag, const ch
     break;
   case VALUE:
   case JOINED:
-  case HOST: translate_list(flags, row, value); break;
-  default: break;
+  case HOST:
+    translate_list(flags, row, value);
+    break;
+  default:
+    break;
   }
 }
 
@@ -260,7 +293,8 @@ static char **read_unlisted_flag(Flags *flags, char **word, unsigned depth) {
     add_host_word(flags, *word);
   else
     add_word(flags, *word);
-  if (g_strv_contains(takes_next, *word) && word[1]) add_word(flags, *++word);
+  if (g_strv_contains(takes_next, *word) && word[1])
+    add_word(flags, *++word);
   return word;
 }
 
@@ -270,7 +304,8 @@ static char **read_flag(Flags *flags, char **word, unsigned depth) {
   g_autofree char *name = g_strndup(bare, strcspn(bare, "="));
   size_t row = find_translation(!strcmp(name, "Werror") ? bare : name);
   bool has_value = bare[strlen(name)] == '=';
-  if (row == G_N_ELEMENTS(translations)) return read_unlisted_flag(flags, word, depth);
+  if (row == G_N_ELEMENTS(translations))
+    return read_unlisted_flag(flags, word, depth);
   if (translations[row].kind == REFUSED)
     die("cannot honour nvcc's %s: %s", *word, translations[row].clang);
   if (!strcmp(name, "use_fast_math")) {
@@ -279,7 +314,8 @@ static char **read_flag(Flags *flags, char **word, unsigned depth) {
     flags->forwards_to_host |= !strcmp(translations[row].brief, FORWARDS_TO_HOST);
     add_words(flags, translations[row].clang);
   } else {
-    if (!has_value && !word[1]) die("%s needs a value", *word);
+    if (!has_value && !word[1])
+      die("%s needs a value", *word);
     g_autofree char *flag = g_strndup(*word, strcspn(*word, "="));
     translate_value(flags, row, flag, has_value ? bare + strlen(name) + 1 : *++word, depth);
   }
@@ -287,7 +323,7 @@ static char **read_flag(Flags *flags, char **word, unsigned depth) {
 }
 
 static void read_words(Flags *flags, char **words, unsigned depth) {
-  for (char **word = words; *word; word++) {
+  for (char **word = words; *word; word++)
     if ((!strcmp(*word, "-o") || !strcmp(*word, "--output-file")) && word[1])
       flags->output = g_strdup(*++word);
     else if (!strcmp(*word, "-dlink") || !strcmp(*word, "--device-link"))
@@ -298,7 +334,6 @@ static void read_words(Flags *flags, char **words, unsigned depth) {
       word = read_flag(flags, word, depth);
     else
       add_word(flags, *word);
-  }
 }
 
 // nvcc's -x is for all sources, wherever it stands. Clang's is for the files after it.
@@ -320,6 +355,7 @@ Flags read_flags(char **words) {
                  .host_files = g_ptr_array_new(),
                  .links = true};
   read_words(&flags, words, 0);
-  if (flags.all_is_cuda) mark_sources_as_cuda(&flags);
+  if (flags.all_is_cuda)
+    mark_sources_as_cuda(&flags);
   return flags;
 }

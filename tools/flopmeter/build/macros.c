@@ -29,7 +29,8 @@ GPtrArray *split_definitions(const char *list) {
     is_list &= matches("^" NAME "(\\([^)]*\\))?(=|$)", definition->str);
     g_ptr_array_add(definitions, g_string_free(definition, FALSE));
   }
-  if (is_list && definitions->len > 0) return definitions;
+  if (is_list && definitions->len > 0)
+    return definitions;
   g_ptr_array_set_size(definitions, 0);
   g_ptr_array_add(definitions, g_strdup(list));
   return definitions;
@@ -46,6 +47,7 @@ char *definition_flag(const char *definition) {
   g_autofree char *name = g_strndup(definition, strcspn(definition, "="));
   const char *value = equals ? equals + 1 : "1";
   bool can_be_argument = matches("^(?:" QUOTED "|" BRACKETED "|[^()\"'#/]|/(?![/*]))*+$", value);
-  if (!may_be_taken(name) || !can_be_argument) return g_strconcat("-D", definition, NULL);
+  if (!may_be_taken(name) || !can_be_argument)
+    return g_strconcat("-D", definition, NULL);
   return g_strdup_printf("-D%s=__FLOPMETER_LATER(%s,%s)", name, name, value);
 }

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { SIGNAL_STATUS_BASE = 128 }; // As in a shell.
+
 static char *existing(const char *folder, const char *path) {
   g_autofree char *whole = folder ? g_build_filename(folder, path, NULL) : NULL;
   return whole && g_file_test(whole, G_FILE_TEST_EXISTS) ? g_steal_pointer(&whole) : NULL;
@@ -28,7 +30,8 @@ static char *root_of(const char *program) {
 char *find_clang(char **cure) {
   const char *wanted = g_getenv("FLOPMETER_CLANG");
   char *found = g_find_program_in_path(wanted ? wanted : BUILT_WITH_CLANG);
-  if (!found && !wanted) found = g_find_program_in_path("clang++-" LLVM_MAJOR);
+  if (!found && !wanted)
+    found = g_find_program_in_path("clang++-" LLVM_MAJOR);
   *cure = wanted
               ? g_strdup_printf(
                     "FLOPMETER_CLANG is '%s', which is not a program; set it to clang++ " LLVM_MAJOR
@@ -44,24 +47,29 @@ static const char *toolkit_lacks(const char *folder) {
   static const char *const parts[] = {"bin/ptxas", "bin/fatbinary", "include/cuda_runtime.h",
                                       "nvvm/libdevice/libdevice.10.bc"};
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-    if (!has(folder, parts[i])) return parts[i];
+    if (!has(folder, parts[i]))
+      return parts[i];
   return NULL;
 }
 
 char *find_toolkit(const char *wanted, char **cure) {
   const char *source = wanted ? "--cuda-path" : "CUDA_PATH";
-  if (!wanted) wanted = g_getenv("CUDA_PATH");
+  if (!wanted)
+    wanted = g_getenv("CUDA_PATH");
   if (wanted && *wanted) {
-    if (!toolkit_lacks(wanted)) return g_canonicalize_filename(wanted, NULL);
+    if (!toolkit_lacks(wanted))
+      return g_canonicalize_filename(wanted, NULL);
     *cure = g_strdup_printf("%s is '%s', which is not a CUDA toolkit: it lacks %s. Set it to the "
                             "toolkit's top folder, such as /usr/local/cuda",
                             source, wanted, toolkit_lacks(wanted));
     return NULL;
   }
-  g_autofree char *ptxas = g_find_program_in_path("ptxas"), *on_path = root_of(ptxas);
+  g_autofree char *ptxas = g_find_program_in_path("ptxas");
+  g_autofree char *on_path = root_of(ptxas);
   const char *candidates[] = {BUILT_WITH_CUDA, g_getenv("CUDA_HOME"), on_path, "/usr/local/cuda"};
   for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-    if (!toolkit_lacks(candidates[i])) return g_strdup(candidates[i]);
+    if (!toolkit_lacks(candidates[i]))
+      return g_strdup(candidates[i]);
   *cure = g_strdup("no CUDA toolkit was found; its headers and ptxas are needed even without a "
                    "GPU. Set CUDA_PATH to one, or run ./setup in flopmeter's source folder");
   return NULL;
@@ -76,25 +84,32 @@ char *find_own_file(const char *path, char **cure) {
 char *required_own_file(const char *path) {
   g_autofree char *cure = NULL;
   char *found = find_own_file(path, &cure);
-  if (!found) die("%s", cure);
+  if (!found)
+    die("%s", cure);
   return found;
 }
 
-static int whole_number(const char *text) { return (int)g_ascii_strtoll(text, NULL, 10); }
+static int whole_number(const char *text) {
+  return (int)g_ascii_strtoll(text, NULL, 10);
+}
 
 ToolkitVersion toolkit_version(const char *toolkit) {
   g_autofree char *ptxas = g_build_filename(toolkit, "bin/ptxas", NULL);
   g_autofree char *answer = NULL;
   g_autoptr(GError) error = NULL;
   if (!g_spawn_sync(NULL, (char *[]){ptxas, "--version", NULL}, NULL, 0, NULL, NULL, &answer, NULL,
-                    NULL, &error))
+                    NULL, &error)) {
     die("%s", error->message);
+  }
   g_auto(GStrv) parts = g_regex_split_simple(", V(\\d+)\\.(\\d+)\\.(\\d+)", answer, G_REGEX_RAW, 0);
-  if (g_strv_length(parts) < 4) die("%s --version does not give a version", ptxas);
+  if (g_strv_length(parts) < 4)
+    die("%s --version does not give a version", ptxas);
   return (ToolkitVersion){whole_number(parts[1]), whole_number(parts[2]), whole_number(parts[3])};
 }
 
-int architecture_number(const char *name) { return whole_number(name + strlen("sm_")); }
+int architecture_number(const char *name) {
+  return whole_number(name + strlen("sm_"));
+}
 
 char *find_toolkit_library(const char *toolkit, const char *name) {
   static const char *const folders[] = {"lib64", "lib", "extras/CUPTI/lib64"};
@@ -115,18 +130,22 @@ bool binary_mentions(const char *path, const char *name) {
 
 Gpu find_gpu(void) {
   enum { MAJOR = 75, MINOR = 76 }; // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_*
+
   Gpu gpu = {0};
   void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
-  if (!driver) return gpu;
-  int (*start)(unsigned) = dlsym(driver, "cuInit"),
-      (*get_version)(int *) = dlsym(driver, "cuDriverGetVersion");
-  int (*get_attribute)(int *, int, int) = dlsym(driver, "cuDeviceGetAttribute"),
-                                   (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
-  int major, minor;
+  if (!driver)
+    return gpu;
+  int (*start)(unsigned) = dlsym(driver, "cuInit");
+  int (*get_version)(int *) = dlsym(driver, "cuDriverGetVersion");
+  int (*get_attribute)(int *, int, int) = dlsym(driver, "cuDeviceGetAttribute");
+  int (*get_name)(char *, int, int) = dlsym(driver, "cuDeviceGetName");
+  int major;
+  int minor;
   if (get_version && get_version(&gpu.driver_version) == 0 && start(0) == 0 &&
       get_attribute(&major, MAJOR, 0) == 0 && get_attribute(&minor, MINOR, 0) == 0 &&
-      get_name(gpu.name, sizeof gpu.name, 0) == 0)
+      get_name(gpu.name, sizeof gpu.name, 0) == 0) {
     gpu.architecture = 10 * major + minor;
+  }
   return gpu;
 }
 
@@ -149,12 +168,14 @@ void add_llvm_option(GPtrArray *command, const char *format, ...) {
 static volatile sig_atomic_t running_child;
 
 static void pass_on_signal(int number) {
-  if (running_child) kill(running_child, number);
+  if (running_child)
+    kill(running_child, number);
 }
 
 // The cursor goes back to the start of the line, so the child's own messages overwrite this.
 static int wait_showing_progress(pid_t child, const char *activity) {
   enum { TICKS_A_SECOND = 50 };
+
   int status = 0;
   bool shows = activity && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
   for (unsigned ticks = 1; waitpid(child, &status, shows ? WNOHANG : 0) == 0; ticks++) {
@@ -162,7 +183,8 @@ static int wait_showing_progress(pid_t child, const char *activity) {
       fprintf(stderr, "flopmeter: %s, %u s\r", activity, ticks / TICKS_A_SECOND);
     g_usleep(G_USEC_PER_SEC / TICKS_A_SECOND);
   }
-  if (shows) fputs("\033[K", stderr);
+  if (shows)
+    fputs("\033[K", stderr);
   return status;
 }
 
@@ -170,12 +192,14 @@ int run_program(char **words, const char *activity) {
   pid_t child;
   fflush(stdout);
   int error = posix_spawnp(&child, words[0], NULL, NULL, words, environ);
-  if (error) die("cannot run %s: %s", words[0], g_strerror(error));
+  if (error)
+    die("cannot run %s: %s", words[0], g_strerror(error));
   // A terminal's signals reach the child by themselves. This process stays to clean up.
   running_child = child;
-  struct sigaction ignore = {.sa_handler = SIG_IGN},
-                   pass_on = {.sa_handler = pass_on_signal, .sa_flags = SA_RESTART}, interrupt,
-                   terminate;
+  struct sigaction ignore = {.sa_handler = SIG_IGN};
+  struct sigaction pass_on = {.sa_handler = pass_on_signal, .sa_flags = SA_RESTART};
+  struct sigaction interrupt;
+  struct sigaction terminate;
   sigaction(SIGINT, &ignore, &interrupt);
   sigaction(SIGTERM, &pass_on, &terminate);
   int status = wait_showing_progress(child, activity);
@@ -183,7 +207,7 @@ int run_program(char **words, const char *activity) {
   sigaction(SIGTERM, &terminate, NULL);
   if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
     tell("%s was killed: %s", words[0], g_strsignal(WTERMSIG(status)));
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return WIFSIGNALED(status) ? SIGNAL_STATUS_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 static char *scratch;
@@ -198,9 +222,11 @@ static void remove_scratch(void) {
 }
 
 const char *scratch_folder(void) {
-  if (scratch) return scratch;
+  if (scratch)
+    return scratch;
   g_autoptr(GError) error = NULL;
-  if (!(scratch = g_dir_make_tmp("flopmeter-XXXXXX", &error)))
+  scratch = g_dir_make_tmp("flopmeter-XXXXXX", &error);
+  if (!scratch)
     die("%s; set TMPDIR to a folder that can be written", error->message);
   atexit(remove_scratch);
   return scratch;

@@ -21,10 +21,12 @@ static bool sum_matching(const Checking *checking, const Estimate *estimate, con
     bool is_total = attempt == 1 && !g_ascii_strcasecmp(estimate->kernel, "total");
     for (unsigned i = 0; i < checking->kernels->len; i++) {
       const Row *row = checking->kernels->pdata[i];
-      if (!is_total && !kernel_matches(row->kernel, estimate->kernel)) continue;
+      if (!is_total && !kernel_matches(row->kernel, estimate->kernel))
+        continue;
       char *problem = NULL;
       found = read_count(checking, row, column, value, &problem);
-      if (problem) die("%s", problem);
+      if (problem)
+        die("%s", problem);
       mpq_add(sum, sum, value);
     }
   }
@@ -33,7 +35,8 @@ static bool sum_matching(const Checking *checking, const Estimate *estimate, con
 }
 
 static char *estimate_text(const Estimate *estimate) {
-  g_autofree char *least = number_text(estimate->least), *most = number_text(estimate->most);
+  g_autofree char *least = number_text(estimate->least);
+  g_autofree char *most = number_text(estimate->most);
   return g_strconcat(least, estimate->is_range ? ".." : NULL, estimate->is_unbounded ? NULL : most,
                      NULL);
 }
@@ -45,17 +48,20 @@ static Cell number_cell(const mpq_t value) {
 }
 
 static void compare(const Checking *checking, Estimate *estimate, Sheet *sheet, Score *score) {
-  mpq_t counted, scale;
+  mpq_t counted;
+  mpq_t scale;
   mpq_inits(counted, scale, NULL);
   bool found = sum_matching(checking, estimate, estimate->column, counted);
   if (!found && estimate->extent != FOR_ALL_LAUNCHES)
     return; // 'flopmeter static' lists kernels that never ran too.
   mpq_set_ui(scale, 1, 1);
-  if (estimate->extent != FOR_ALL_LAUNCHES)
+  if (estimate->extent != FOR_ALL_LAUNCHES) {
     sum_matching(checking, estimate, estimate->extent == FOR_EACH_LAUNCH ? "launches" : "threads",
                  scale);
+  }
   mpq_ptr parts[] = {estimate->least, estimate->most, estimate->rounding};
-  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) mpq_mul(parts[i], parts[i], scale);
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    mpq_mul(parts[i], parts[i], scale);
 
   // The end of the range that is nearest to the count, or the count if it is inside.
   mpq_srcptr nearest = mpq_cmp(counted, estimate->least) < 0 ? estimate->least
@@ -72,15 +78,20 @@ static void compare(const Checking *checking, Estimate *estimate, Sheet *sheet, 
   bool agrees = found && is_near;
   mpq_sub(scale, nearest, counted);
   double error = is_equal ? 0 : mpq_get_d(scale) / mpq_get_d(counted);
-  const char *verdict = !found     ? "NO SUCH KERNEL"
-                        : !agrees  ? "DIFFERS"
-                        : is_equal ? (estimate->is_range ? "in range" : "exact")
-                        : rounds   ? "equal as rounded"
-                                   : "within tolerance";
+  const char *verdict = "within tolerance";
   if (!found)
+    verdict = "NO SUCH KERNEL";
+  else if (!agrees)
+    verdict = "DIFFERS";
+  else if (is_equal)
+    verdict = estimate->is_range ? "in range" : "exact";
+  else if (rounds)
+    verdict = "equal as rounded";
+  if (!found) {
     g_ptr_array_add(sheet->notes,
                     g_strdup_printf("Row %u: %s.", estimate->row,
                                     no_such_kernel(checking->profile, estimate->kernel)));
+  }
   sheet_add_row(sheet, (Cell[]){text_cell(estimate->kernel), text_cell(estimate->column),
                                 estimate->is_range ? text_cell(estimate_text(estimate))
                                                    : number_cell(estimate->least),
@@ -88,29 +99,38 @@ static void compare(const Checking *checking, Estimate *estimate, Sheet *sheet, 
                                 real_cell(CELL_SHARE, found ? error : NAN), text_cell(verdict)});
   score->compared++;
   score->agreeing += agrees;
-  if (found && !estimate->is_range && isfinite(error))
-    score->points++, score->error_sum += fabs(error), score->worst = MAX(score->worst, fabs(error));
+  if (found && !estimate->is_range && isfinite(error)) {
+    score->points++;
+    score->error_sum += fabs(error);
+    score->worst = MAX(score->worst, fabs(error));
+  }
   mpq_clears(counted, scale, NULL);
 }
 
 bool check_estimates(const Checking *checking, const char *path) {
-  char *text, *problem = NULL;
+  char *text;
+  char *problem = NULL;
   size_t size;
   g_autoptr(GError) error = NULL;
-  if (!g_file_get_contents(path, &text, &size, &error)) die("%s", error->message);
+  if (!g_file_get_contents(path, &text, &size, &error))
+    die("%s", error->message);
   g_autoptr(GPtrArray) ignored = g_ptr_array_new();
   GArray *estimates = read_estimates(text, size, ignored, &problem);
-  if (!estimates) die("cannot use %s: %s", path, problem);
+  if (!estimates)
+    die("cannot use %s: %s", path, problem);
 
   Sheet sheet = sheet_new(
       (const char *[]){"kernel", "column", "estimate", "counted", "error", "result", NULL});
   Score score = {0};
-  FOR_EACH (Estimate, estimate, estimates) compare(checking, estimate, &sheet, &score);
-  if (score.compared == 0)
+  FOR_EACH (Estimate, estimate, estimates) {
+    compare(checking, estimate, &sheet, &score);
+  }
+  if (score.compared == 0) {
     g_ptr_array_add(
         sheet.notes,
         g_strdup_printf("Nothing to compare: %s.",
                         no_such_kernel(checking->profile, AT(Estimate, estimates, 0)->kernel)));
+  }
   if (ignored->len > 0) {
     g_ptr_array_add(ignored, NULL);
     g_ptr_array_add(sheet.notes, g_strdup_printf("Not columns of a profile, so not compared: %s.",
@@ -118,9 +138,10 @@ bool check_estimates(const Checking *checking, const char *path) {
   }
   GString *summary = g_string_new(NULL);
   g_string_printf(summary, "%u of %u estimates agree.", score.agreeing, score.compared);
-  if (score.points > 0)
+  if (score.points > 0) {
     g_string_append_printf(summary, " The mean error is %.3g%% and the largest %.3g%%.",
                            100 * score.error_sum / score.points, 100 * score.worst);
+  }
   g_ptr_array_add(sheet.notes, g_string_free(summary, FALSE));
   write_sheet(&sheet, checking->format);
   return score.compared > 0 && score.agreeing == score.compared;

@@ -34,9 +34,11 @@ static GPtrArray *split_rows(const char *text, size_t size, char separator) {
 static char *plain_heading(const char *heading) {
   return g_strdelimit(g_ascii_strdown(heading, -1), " -", '_');
 }
+
 static bool is_count(const char *heading) {
   return find_column(heading) || g_str_has_prefix(heading, "calls_");
 }
+
 static bool is_kernel(const char *heading) {
   return g_strv_contains((const char *[]){"kernel", "kernel_name", "kernels", "name", NULL},
                          heading);
@@ -66,16 +68,25 @@ static const char *read_number(const char *text, char separator, mpq_t value, mp
   bool others_group =
       matches("^[1-9]\\d{0,2}(([ ']\\d{3})+([.,]\\d+)?|(,\\d\\d)*(,\\d{3})+(\\.\\d+)?)$", text);
   g_autoptr(GString) plain = g_string_new(text + (*text == '+'));
-  if (points_group) g_string_replace(plain, ".", "", 0);
-  if (others_group && !strpbrk(text, " '")) g_string_replace(plain, ",", "", 0);
-  if (others_group) g_string_replace(plain, " ", "", 0), g_string_replace(plain, "'", "", 0);
+  if (points_group)
+    g_string_replace(plain, ".", "", 0);
+  if (others_group && !strpbrk(text, " '"))
+    g_string_replace(plain, ",", "", 0);
+  if (others_group) {
+    g_string_replace(plain, " ", "", 0);
+    g_string_replace(plain, "'", "", 0);
+  }
   g_string_replace(plain, ",", ".", 0);
-  const char *end = read_decimal(plain->str, value), *exponent = strpbrk(plain->str, "eE");
-  if (!end || *end) return "which is not a number; write it like 1200000000 or 1.2E+09";
+  const char *end = read_decimal(plain->str, value);
+  const char *exponent = strpbrk(plain->str, "eE");
+  if (!end || *end)
+    return "which is not a number; write it like 1200000000 or 1.2E+09";
   // One digit is what %g leaves of a round number, and no sign of rounding.
-  if (!exponent || exponent - plain->str == 1) return NULL;
+  if (!exponent || exponent - plain->str == 1)
+    return NULL;
   for (char *at = plain->str; at < exponent; at++)
-    if (*at != '.') *at = at + 1 == exponent ? '1' : '0';
+    if (*at != '.')
+      *at = at + 1 == exponent ? '1' : '0';
   read_decimal(plain->str, rounding);
   mpq_div_2exp(rounding, rounding, 1);
   return NULL;
@@ -83,7 +94,8 @@ static const char *read_number(const char *text, char separator, mpq_t value, mp
 
 // 'flopmeter static' also writes "1..5", "1.. (depends on data)" and "depends on data".
 static const char *read_value(const char *text, char separator, Estimate *estimate) {
-  if (!strcmp(text, "depends on data")) text = "0..";
+  if (!strcmp(text, "depends on data"))
+    text = "0..";
   const char *dots = strstr(text, "..");
   g_autofree char *first = g_strndup(text, dots ? (size_t)(dots - text) : strlen(text));
   const char *problem = read_number(first, separator, estimate->least, estimate->rounding);
@@ -114,20 +126,25 @@ typedef struct {
 
 static char *read_row(const Layout *layout, const GPtrArray *row, unsigned number,
                       GArray *estimates) {
-  const char *kernel = field_at(row, layout->kernel), *part = field_at(row, layout->part);
+  const char *kernel = field_at(row, layout->kernel);
+  const char *part = field_at(row, layout->part);
   Extent extent = !strcmp(part, "per launch")   ? FOR_EACH_LAUNCH
                   : !strcmp(part, "per thread") ? FOR_EACH_THREAD
                                                 : FOR_ALL_LAUNCHES;
   if (is_header(row) || g_str_has_prefix(part, "loop") || !strcmp(part, "straight-line"))
     return NULL;
   for (unsigned i = 0; i < row->len; i++) {
-    const char *text = row->pdata[i], *heading = field_at(layout->headings, i);
-    if (*text && i >= layout->headings->len)
+    const char *text = row->pdata[i];
+    const char *heading = field_at(layout->headings, i);
+    if (*text && i >= layout->headings->len) {
       return g_strdup_printf(
           "row %u has more fields than the header; put quotes round any with a '%c' in it", number,
           layout->separator);
-    if (!*text || !is_count(heading)) continue;
-    if (!*kernel) return g_strdup_printf("row %u has an estimate but no kernel", number);
+    }
+    if (!*text || !is_count(heading))
+      continue;
+    if (!*kernel)
+      return g_strdup_printf("row %u has an estimate but no kernel", number);
     PUSH(Estimate, estimates, g_strdup(kernel), g_strdup(heading), number, extent);
     Estimate *estimate = AT(Estimate, estimates, estimates->len - 1);
     mpq_inits(estimate->least, estimate->most, estimate->rounding, NULL);
@@ -157,7 +174,8 @@ static GArray *read_table(const GPtrArray *rows, unsigned header, char separator
   g_array_set_clear_func(estimates, clear_estimate);
   for (unsigned i = header + 1; i < rows->len && !*error; i++)
     *error = read_row(&layout, rows->pdata[i], i + 1, estimates);
-  if (!*error && estimates->len == 0) *error = g_strdup("it has a header but no estimates");
+  if (!*error && estimates->len == 0)
+    *error = g_strdup("it has a header but no estimates");
   return *error ? NULL : g_steal_pointer(&estimates);
 }
 
@@ -170,7 +188,8 @@ GArray *read_estimates(const char *text, size_t size, GPtrArray *ignored, char *
   for (const char *separator = ",;\t|"; *separator; separator++) {
     g_autoptr(GPtrArray) rows = split_rows(text + mark, size - mark, *separator);
     for (unsigned i = 0; i < rows->len; i++)
-      if (is_header(rows->pdata[i])) return read_table(rows, i, *separator, ignored, error);
+      if (is_header(rows->pdata[i]))
+        return read_table(rows, i, *separator, ignored, error);
   }
   *error = g_strdup("no row has the headings 'kernel' and a column such as 'flops', separated by "
                     "commas, semicolons or tabs");

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#define LARGEST_EXACT_DOUBLE 0x1p53
+
 typedef struct {
   const Report *report;
   const Row *row;
@@ -21,7 +23,8 @@ static Cell owned_text(Subject *subject, char *text) {
 }
 
 static const Verdict *verdict_of(Subject *subject) {
-  if (!subject->is_judged) subject->verdict = judge(subject->row, &subject->report->peaks);
+  if (!subject->is_judged)
+    subject->verdict = judge(subject->row, &subject->report->peaks);
   subject->is_judged = true;
   return &subject->verdict;
 }
@@ -51,13 +54,17 @@ static Cell describe_launch(Subject *subject,
   for (size_t i = 0; i < group.known_launches; i++) {
     Launch launch = group_next_launch(&group);
     describe(g_string_truncate(i ? other : first, 0), group.tally->unit, &launch);
-    if (i && !g_string_equal(first, other)) return text_cell("various");
+    if (i && !g_string_equal(first, other))
+      return text_cell("various");
   }
   return owned_text(subject, g_strdup(first->str));
 }
 
 static void describe_size(GString *text, const uint64_t *size) {
-  for (int i = 0; i < (size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1); i++)
+  int shown = 3;
+  while (shown > 1 && size[shown - 1] <= 1)
+    shown--;
+  for (int i = 0; i < shown; i++)
     g_string_append_printf(text, i ? "x%" G_GUINT64_FORMAT : "%" G_GUINT64_FORMAT, size[i]);
 }
 
@@ -65,6 +72,7 @@ static void describe_grid(GString *text, const TableUnit *unit G_GNUC_UNUSED,
                           const Launch *launch) {
   describe_size(text, launch->blocks);
 }
+
 static void describe_block(GString *text, const TableUnit *unit G_GNUC_UNUSED,
                            const Launch *launch) {
   describe_size(text, launch->threads);
@@ -77,14 +85,15 @@ static void describe_arguments(GString *text, const TableUnit *unit, const Launc
       g_string_append_printf(text, "%s%s=", i ? " " : "", argument->name);
     else
       g_string_append_printf(text, "%sarg%u=", i ? " " : "", argument->position);
-    if (argument->kind == ARGUMENT_DOUBLE)
+    if (argument->kind == ARGUMENT_DOUBLE) {
       g_string_append_printf(text, "%g", argument_as_double(launch->arguments[i]));
-    else if (argument->kind == ARGUMENT_UNSIGNED)
+    } else if (argument->kind == ARGUMENT_UNSIGNED) {
       g_string_append_printf(text, "%" G_GUINT64_FORMAT, (uint64_t)launch->arguments[i]);
-    else
+    } else {
       g_string_append_printf(text, "%" G_GINT64_FORMAT "%s", launch->arguments[i],
                              argument_is_ambiguous(argument->kind, launch->arguments[i]) ? "?"
                                                                                          : "");
+    }
   }
 }
 
@@ -98,7 +107,8 @@ static Cell library_functions(Subject *subject) {
 
 static Cell imbalance(Subject *subject) {
   const Row *row = subject->row;
-  double flops = count_of(subject, "flops"), processes = subject->report->profile->processes->len;
+  double flops = count_of(subject, "flops");
+  double processes = subject->report->profile->processes->len;
   return real_cell(CELL_FACTOR,
                    processes * (flops > 0 ? row->most_flops / flops
                                           : row->most_threads / (double)row->totals.threads));
@@ -109,7 +119,7 @@ static Cell wasted_bytes(Subject *subject) {
   double sectors = (double)counts[METRIC_LOAD_SECTORS] + (double)counts[METRIC_STORE_SECTORS] -
                    (double)counts[METRIC_IDEAL_LOAD_SECTORS] -
                    (double)counts[METRIC_IDEAL_STORE_SECTORS];
-  return isnan(count_of(subject, "footprint_bytes")) || fabs(sectors) > 0x1p53
+  return isnan(count_of(subject, "footprint_bytes")) || fabs(sectors) > LARGEST_EXACT_DOUBLE
              ? (Cell){0}
              : whole_cell(CELL_COUNT, SECTOR_BYTES * (int64_t)sectors);
 }
@@ -130,6 +140,7 @@ enum {
   WHOLE = KERNELS | LAUNCHES | REGIONS | RANKS,
   ALL = WHOLE | LINES | FUNCTIONS
 };
+
 typedef enum { ALWAYS, IF_OPTIMISED, IF_DETAIL, IF_WEIGHTED, IF_MERGED } Condition;
 
 // Each has its name, the views that have it, when they do, and its value.
@@ -171,7 +182,9 @@ typedef enum { ALWAYS, IF_OPTIMISED, IF_DETAIL, IF_WEIGHTED, IF_MERGED } Conditi
 // clang-format on
 
 #define DEFINE_GETTER(name, views, condition, value)                                               \
-  static Cell cell_for_##name(Subject *subject) { return value; }
+  static Cell cell_for_##name(Subject *subject) {                                                  \
+    return value;                                                                                  \
+  }
 NAMING_FIELDS(DEFINE_GETTER)
 DERIVED_FIELDS(DEFINE_GETTER)
 
@@ -189,7 +202,8 @@ static const Field naming_fields[] = {NAMING_FIELDS(FIELD)},
                    derived_fields[] = {DERIVED_FIELDS(FIELD)};
 
 static Cell cell_of(const Field *field, Subject *subject) {
-  if (field->get) return field->get(subject);
+  if (field->get)
+    return field->get(subject);
   if (!field->column)
     return whole_cell(CELL_COUNT, row_named_count(ROW, field->named.metric, field->named.label));
   return row_measures(ROW, field->column) ? whole_cell(CELL_COUNT, row_value(ROW, field->column))
@@ -198,7 +212,8 @@ static Cell cell_of(const Field *field, Subject *subject) {
 
 static bool any_build_measures(const Row *total, const Column *column) {
   for (unsigned build = 0; total->builds >> build; build++)
-    if (total->builds >> build & 1 && column_is_measured(column, build)) return true;
+    if (total->builds >> build & 1 && column_is_measured(column, build))
+      return true;
   return !total->builds && column_is_measured(column, 0);
 }
 
@@ -218,17 +233,22 @@ static void add_applicable(GArray *fields, const Report *report, const Field *ca
 static GArray *all_fields(const Report *report) {
   GArray *fields = NEW_ARRAY(Field);
   add_applicable(fields, report, naming_fields, G_N_ELEMENTS(naming_fields));
-  for (const Column *column = columns; column < columns + column_count; column++)
+  for (const Column *column = columns; column < columns + column_count; column++) {
     if (any_build_measures(report->total, column) &&
-        (column_counts_work(column) || WHOLE >> report->by & 1))
+        (column_counts_work(column) || WHOLE >> report->by & 1)) {
       PUSH(Field, fields, column->name, .column = column);
-  if (report->total->named)
-    FOR_EACH (NamedCount, named, report->total->named)
-      if (named->metric == METRIC_MATH_CALLS || named->metric == METRIC_BLOCK_RUNS)
+    }
+  }
+  if (report->total->named) {
+    FOR_EACH (NamedCount, named, report->total->named) {
+      if (named->metric == METRIC_MATH_CALLS || named->metric == METRIC_BLOCK_RUNS) {
         PUSH(Field, fields,
              g_strconcat(named->metric == METRIC_MATH_CALLS ? "calls_" : "runs_",
                          printable(named->label), NULL),
              .named = *named);
+      }
+    }
+  }
   add_applicable(fields, report, derived_fields, G_N_ELEMENTS(derived_fields));
   return fields;
 }
@@ -244,7 +264,8 @@ typedef struct {
 
 static Cell *cell_named(const View *view, Cell *cells, const char *name, Cell *otherwise) {
   for (unsigned i = 0; i < view->fields->len; i++)
-    if (!strcmp(AT(Field, view->fields, i)->name, name)) return &cells[i];
+    if (!strcmp(AT(Field, view->fields, i)->name, name))
+      return &cells[i];
   return otherwise;
 }
 
@@ -261,7 +282,8 @@ static void fill_caveat(const View *view, size_t index, Cell *cells) {
   const Uncounted *kernel = AT(Uncounted, profile->uncounted, index);
   *cell_named(view, cells, "kernel", cells) = text_cell(kernel->name);
   *cell_named(view, cells, "status", &unused) = text_cell("not counted");
-  if (!kernel->launches) return;
+  if (!kernel->launches)
+    return;
   *cell_named(view, cells, "launches", &unused) = whole_cell(CELL_COUNT, (int64_t)kernel->launches);
   *cell_named(view, cells, "time_ns", &unused) =
       whole_cell(CELL_NANOSECONDS, (int64_t)kernel->nanoseconds);
@@ -282,26 +304,32 @@ static void fill_row(void *context, size_t index, Cell *cells) {
     subject.row = view->rows->pdata[index];
   } else if (index < view->count) {
     const GroupEntry *entry = AT(GroupEntry, report->profile->groups, index);
-    group_decode(report->profile, entry, subject.group = &group);
+    subject.group = &group;
+    group_decode(report->profile, entry, &group);
     of_group = row_of_group(entry, &group);
     subject.row = of_group;
   }
   for (unsigned i = 0; i < view->fields->len; i++)
     cells[i] = cell_of(AT(Field, view->fields, i), &subject);
-  if (index == view->count) cells[0] = text_cell("total");
+  if (index == view->count)
+    cells[0] = text_cell("total");
 }
 
 static bool is_blank_throughout(const View *view, const Field *field) {
   enum { ENOUGH_ROWS = 10000 };
+
   g_autoptr(GArray) alone = g_array_append_vals(NEW_ARRAY(Field), field, 1);
   View narrow = {view->report, view->rows, view->count, false, alone, view->texts};
-  if (!view->rows && field->column) return row_value(view->report->total, field->column) == 0;
+  if (!view->rows && field->column)
+    return row_value(view->report->total, field->column) == 0;
   for (size_t i = 0; i < view->count; i++) {
     Cell cell;
     fill_row(&narrow, i, &cell);
-    if (i == ENOUGH_ROWS || (cell.kind != CELL_EMPTY &&
-                             (cell.kind == CELL_TEXT || cell.kind >= CELL_REAL || cell.whole != 0)))
+    if (i == ENOUGH_ROWS ||
+        (cell.kind != CELL_EMPTY &&
+         (cell.kind == CELL_TEXT || cell.kind >= CELL_REAL || cell.whole != 0))) {
       return false;
+    }
   }
   return true;
 }
@@ -309,21 +337,26 @@ static bool is_blank_throughout(const View *view, const Field *field) {
 static void choose_fields(View *view, const GArray *all, const char *names) {
   g_auto(GStrv) wanted = g_strsplit(names, ",", 0);
   g_autoptr(GPtrArray) known = g_ptr_array_new();
-  FOR_EACH (Field, field, all) g_ptr_array_add(known, (char *)field->name);
+  FOR_EACH (Field, field, all) {
+    g_ptr_array_add(known, (char *)field->name);
+  }
   for (char **each = wanted; *each; each++) {
     bool is_optional = *g_strstrip(*each) == '?', found = false;
     FOR_EACH (Field, field, all) {
-      if (!g_pattern_match_simple(*each + is_optional, field->name)) continue;
+      if (!g_pattern_match_simple(*each + is_optional, field->name))
+        continue;
       found = true;
       if (!is_optional || !is_blank_throughout(view, field))
         g_array_append_vals(view->fields, field, 1);
     }
-    if (found || is_optional) continue;
+    if (found || is_optional)
+      continue;
     if (find_column(*each) && !any_build_measures(view->report->total, find_column(*each)))
       die("%s", unmeasured_message(find_column(*each)));
     die("this view has no column '%s'; the nearest are %s", *each, nearest_names(*each, known));
   }
-  if (view->fields->len == 0) die("--columns names no column");
+  if (view->fields->len == 0)
+    die("--columns names no column");
 }
 
 Sheet report_sheet(const Report *report, const GPtrArray *rows, const char *names, Format format) {
@@ -334,7 +367,8 @@ Sheet report_sheet(const Report *report, const GPtrArray *rows, const char *name
   view->count = view->rows ? view->rows->len : report->profile->groups->len;
   g_autoptr(GArray) all = all_fields(report);
   view->fields = names ? NEW_ARRAY(Field) : g_array_ref(all);
-  if (names) choose_fields(view, all, names);
+  if (names)
+    choose_fields(view, all, names);
 
   bool for_programs = format == FORMAT_CSV || format == FORMAT_JSON;
   const Profile *profile = report->profile;
@@ -342,8 +376,9 @@ Sheet report_sheet(const Report *report, const GPtrArray *rows, const char *name
                      ? 0
                      : profile->uncounted->len + (view->count == 0 && profile->problems->len > 0);
   if (names && format == FORMAT_CSV && view_gaps(profile, report->total, report->by, NULL) &&
-      !strstr(names, "status"))
+      !strstr(names, "status")) {
     choose_fields(view, all, "status");
+  }
   view->ends_in_total =
       !for_programs && !rows && view->count > 1 && AT(Field, view->fields, 0)->get;
   Sheet sheet = {.headings = g_ptr_array_new(),
@@ -351,9 +386,10 @@ Sheet report_sheet(const Report *report, const GPtrArray *rows, const char *name
                  .fill = fill_row,
                  .context = view,
                  .ends_in_total = view->ends_in_total};
-  FOR_EACH (Field, field, view->fields)
+  FOR_EACH (Field, field, view->fields) {
     g_ptr_array_add(
         sheet.headings,
         (char *)(!for_programs && !strcmp(field->name, "time_ns") ? "time" : field->name));
+  }
   return sheet;
 }

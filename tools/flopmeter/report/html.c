@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define STRONGEST_TINT 0.55
+
 EMBED_FILE(page_style, PAGE_FOLDER "/page.css");
 EMBED_FILE(page_script, PAGE_FOLDER "/page.js");
 
@@ -19,13 +21,14 @@ static void write_text(const char *format, const char *text) {
 
 static void write_cell(Cell cell) {
   g_autofree char *text = cell_text(cell);
-  if (cell.kind == CELL_EMPTY)
+  if (cell.kind == CELL_EMPTY) {
     fputs("<td></td>", stdout);
-  else if (cell.kind == CELL_TEXT)
+  } else if (cell.kind == CELL_TEXT) {
     print_markup("<td class='text'>%s</td>", text);
-  else
+  } else {
     print_markup("<td data-value='%.17g'>%s</td>",
                  cell.kind >= CELL_REAL ? cell.real : (double)cell.whole, text);
+  }
 }
 
 static void write_kernel_table(const Report *report) {
@@ -48,12 +51,14 @@ static void write_kernel_table(const Report *report) {
     bool is_total = sheet.ends_in_total && row + 1 == sheet.row_count;
     sheet.fill(sheet.context, row, cells);
     g_autofree char *name = cell_text(cells[0]);
-    if (is_total)
+    if (is_total) {
       fputs("</tbody><tfoot><tr><th class='text'>total</th>", stdout);
-    else
+    } else {
       print_markup("<tr><td class='text' title='%s'><a href='#kernel%zu'>%s</a></td>", name, row,
                    name);
-    for (unsigned i = 1; i < sheet.headings->len; i++) write_cell(cells[i]);
+    }
+    for (unsigned i = 1; i < sheet.headings->len; i++)
+      write_cell(cells[i]);
     puts("</tr>");
   }
   puts(sheet.ends_in_total ? "</tfoot></table></div>" : "</tbody></table></div>");
@@ -78,10 +83,12 @@ static void write_source(const Report *report, const Row *kernel) {
                              "line,flops,?global_bytes,?shared_bytes,?branches,?math_calls,?wasted_"
                              "bytes,?bank_conflicts,?divergent_branches,?via",
                              FORMAT_HTML);
-  unsigned width = sheet.headings->len, next = 1;
+  unsigned width = sheet.headings->len;
+  unsigned next = 1;
   g_autofree Cell *cells = g_new(Cell, width);
   fputs("<div class='scroll'><table><thead><tr>", stdout);
-  for (unsigned i = 0; i < width; i++) write_text("<th>@</th>", sheet.headings->pdata[i]);
+  for (unsigned i = 0; i < width; i++)
+    write_text("<th>@</th>", sheet.headings->pdata[i]);
   puts("<th class='text'>source</th></tr></thead><tbody>");
   for (unsigned i = 0; i < lines->len; i++) {
     const Row *line = lines->pdata[i];
@@ -96,7 +103,7 @@ static void write_source(const Report *report, const Row *kernel) {
     next = place->line + 1;
     sheet.fill(sheet.context, i, cells);
     printf("<tr style='background:rgba(255,110,20,%.2f)'>",
-           hottest > 0 ? 0.55 * least_time(line, &report->peaks) / hottest : 0);
+           hottest > 0 ? STRONGEST_TINT * least_time(line, &report->peaks) / hottest : 0);
     for (unsigned j = 0; j < width; j++)
       write_cell(cells[j].kind == CELL_COUNT && cells[j].whole == 0 ? (Cell){0} : cells[j]);
     write_text("<td class='code'>@</td></tr>\n",
@@ -113,7 +120,8 @@ static void write_kernel(const Report *report, unsigned index) {
   if (verdict.kind != VERDICT_NONE) {
     write_text("<p>@</p><ul>\n", explain_verdict(row, &verdict, &report->peaks));
     g_autoptr(GPtrArray) causes = find_causes(row, &verdict, &report->peaks);
-    for (unsigned i = 0; i < causes->len; i++) write_text("<li>@</li>\n", causes->pdata[i]);
+    for (unsigned i = 0; i < causes->len; i++)
+      write_text("<li>@</li>\n", causes->pdata[i]);
     puts("</ul>");
   }
   write_source(report, row);
@@ -121,7 +129,8 @@ static void write_kernel(const Report *report, unsigned index) {
 }
 
 static void write_notes(const char *format, const GPtrArray *notes) {
-  for (unsigned i = 0; i < notes->len; i++) write_text(format, notes->pdata[i]);
+  for (unsigned i = 0; i < notes->len; i++)
+    write_text(format, notes->pdata[i]);
 }
 
 void write_html(const Report *report) {
@@ -138,6 +147,7 @@ void write_html(const Report *report) {
   write_roofline(report, false);
   write_kernel_table(report);
   puts("<h2>Limits and lines</h2>");
-  for (unsigned i = 0; i < report->rows->len; i++) write_kernel(report, i);
+  for (unsigned i = 0; i < report->rows->len; i++)
+    write_kernel(report, i);
   printf("<script>\n%s</script></body></html>\n", page_script);
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 static char *paper_text(Cell cell) {
-  g_autofree char *exact = cell_text(cell),
-                  *brief = cell.kind == CELL_COUNT ? si_text((double)cell.whole) : NULL;
+  g_autofree char *exact = cell_text(cell);
+  g_autofree char *brief = cell.kind == CELL_COUNT ? si_text((double)cell.whole) : NULL;
   return brief ? g_strdup_printf("%s (%s)", exact, brief) : g_steal_pointer(&exact);
 }
 
@@ -16,7 +16,8 @@ static char *alignments(const Sheet *sheet, Cell *cells) {
   for (size_t row = 0; row < sheet->row_count; row++) {
     sheet->fill(sheet->context, row, cells);
     for (unsigned i = 0; i < sheet->headings->len; i++)
-      if (cells[i].kind == CELL_TEXT) letters[i] = 'l';
+      if (cells[i].kind == CELL_TEXT)
+        letters[i] = 'l';
   }
   return letters;
 }
@@ -31,7 +32,8 @@ static void write_row(const Sheet *sheet, const Cell *cells, void (*escape)(cons
 }
 
 static void put_markdown(const char *text) {
-  for (; *text; text++) printf(strchr("\\`*_[]<>|~&$#!", *text) ? "\\%c" : "%c", *text);
+  for (; *text; text++)
+    printf(strchr("\\`*_[]<>|~&$#!", *text) ? "\\%c" : "%c", *text);
 }
 
 void write_markdown(const Sheet *sheet) {
@@ -71,7 +73,9 @@ static void put_latex(const char *text) {
                                             ['*'] = "{*}",
                                             ['-'] = "-{}"};
   for (; *text; text = g_utf8_next_char(text)) {
-    gunichar letter = g_utf8_get_char(text), base, mark;
+    gunichar letter = g_utf8_get_char(text);
+    gunichar base;
+    gunichar mark;
     bool is_accented = letter <= 0xff && g_unichar_decompose(letter, &base, &mark) && mark;
     if (letter < 128 && commands[letter])
       fputs(commands[letter], stdout);
@@ -91,7 +95,8 @@ void write_latex(const Sheet *sheet) {
   write_row(sheet, NULL, put_latex, " & ", " \\\\\n\\hline\n");
   for (size_t row = 0; row < sheet->row_count; row++) {
     sheet->fill(sheet->context, row, cells);
-    if (sheet->ends_in_total && row + 1 == sheet->row_count) puts("\\hline");
+    if (sheet->ends_in_total && row + 1 == sheet->row_count)
+      puts("\\hline");
     write_row(sheet, cells, put_latex, " & ", " \\\\\n");
   }
   puts("\\hline\n\\end{tabular}");

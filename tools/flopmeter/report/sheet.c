@@ -17,7 +17,8 @@ static void fill_from_store(void *store, size_t row, Cell *cells) {
 Sheet sheet_new(const char *const *headings) {
   Sheet sheet = {
       .headings = g_ptr_array_new(), .fill = fill_from_store, .notes = g_ptr_array_new()};
-  for (; *headings; headings++) g_ptr_array_add(sheet.headings, (char *)*headings);
+  for (; *headings; headings++)
+    g_ptr_array_add(sheet.headings, (char *)*headings);
   sheet.context = g_array_new(FALSE, FALSE, sheet.headings->len * sizeof(Cell));
   return sheet;
 }
@@ -38,7 +39,8 @@ static char *rounded(double value, const char *suffix) {
 }
 
 static char *scaled(double value, const char *const *units) {
-  for (; fabs(value) >= 999.5 && units[1]; units++) value /= 1000;
+  for (; fabs(value) >= 999.5 && units[1]; units++)
+    value /= 1000;
   return rounded(value, *units);
 }
 
@@ -51,14 +53,21 @@ char *si_text(double value) {
 char *cell_text(Cell cell) {
   char digits[GROUPED_DIGITS_SIZE];
   switch (cell.kind) {
-  case CELL_TEXT: return printable(cell.text);
-  case CELL_COUNT: return g_strdup(group_digits(digits, cell.whole));
-  case CELL_INDEX: return g_strdup_printf("%" G_GINT64_FORMAT, cell.whole);
+  case CELL_TEXT:
+    return printable(cell.text);
+  case CELL_COUNT:
+    return g_strdup(group_digits(digits, cell.whole));
+  case CELL_INDEX:
+    return g_strdup_printf("%" G_GINT64_FORMAT, cell.whole);
   case CELL_NANOSECONDS:
     return scaled((double)cell.whole, (const char *[]){" ns", " us", " ms", " s", NULL});
-  case CELL_REAL: return rounded(cell.real, "");
-  case CELL_SHARE: return rounded(100 * cell.real, "%");
-  case CELL_FACTOR: return rounded(cell.real, "x");
-  default: return g_strdup("");
+  case CELL_REAL:
+    return rounded(cell.real, "");
+  case CELL_SHARE:
+    return rounded(100 * cell.real, "%");
+  case CELL_FACTOR:
+    return rounded(cell.real, "x");
+  default:
+    return g_strdup("");
   }
 }

@@ -17,6 +17,7 @@ typedef enum {
   FORMAT_HTML,
   FORMAT_SVG
 } Format;
+
 #define SHEET_FORMATS "table", "csv", "json", "markdown", "latex"
 
 // Formats for people dress up numbers; CSV and JSON give them plainly.
@@ -33,6 +34,7 @@ typedef enum {
 
 typedef struct {
   CellKind kind;
+
   union {
     const char *text; // Need only last until the next row.
     int64_t whole;
@@ -43,7 +45,11 @@ typedef struct {
 static inline Cell text_cell(const char *text) {
   return text && *text ? (Cell){CELL_TEXT, .text = text} : (Cell){0};
 }
-static inline Cell whole_cell(CellKind kind, int64_t whole) { return (Cell){kind, .whole = whole}; }
+
+static inline Cell whole_cell(CellKind kind, int64_t whole) {
+  return (Cell){kind, .whole = whole};
+}
+
 // Empty if the number is not finite.
 Cell real_cell(CellKind kind, double real);
 

@@ -7,9 +7,11 @@ enum { MAX_SOURCE_BYTES = 64 << 20 };
 
 const GPtrArray *source_lines(const char *path) {
   static GHashTable *files;
-  if (!files) files = g_hash_table_new(g_str_hash, g_str_equal);
+  if (!files)
+    files = g_hash_table_new(g_str_hash, g_str_equal);
   GPtrArray *lines = NULL;
-  if (g_hash_table_lookup_extended(files, path, NULL, (void **)&lines)) return lines;
+  if (g_hash_table_lookup_extended(files, path, NULL, (void **)&lines))
+    return lines;
   GStatBuf details;
   char *text;
   if (g_stat(path, &details) == 0 && S_ISREG(details.st_mode) &&

@@ -15,9 +15,11 @@ static void write_part(const Report *report, const GPtrArray *rows, const char *
   g_autofree char *all = g_strconcat(names, ",", columns_wanted, NULL);
   Sheet sheet = report_sheet(report, rows, all, FORMAT_TABLE);
   if (!is_first &&
-      sheet.headings->len == report_sheet(report, rows, names, FORMAT_TABLE).headings->len)
+      sheet.headings->len == report_sheet(report, rows, names, FORMAT_TABLE).headings->len) {
     return;
-  if (!is_first && sheet.row_count > 0) putchar('\n');
+  }
+  if (!is_first && sheet.row_count > 0)
+    putchar('\n');
   write_table(&sheet);
 }
 
@@ -28,12 +30,14 @@ static void write_each_kernel(const Report *report) {
     g_autoptr(GPtrArray) part = g_ptr_array_new();
     for (end = first; end < report->rows->len; end++) {
       Row *row = report->rows->pdata[end];
-      if (row->kernel != start->kernel || !g_str_equal(row->place.file, start->place.file)) break;
+      if (row->kernel != start->kernel || !g_str_equal(row->place.file, start->place.file))
+        break;
       g_ptr_array_add(part, row);
     }
     g_autofree char *title = g_strconcat(start->kernel->label, *start->place.file ? " in " : NULL,
                                          relative_path(start->place.file), NULL);
-    if (first > 0) putchar('\n');
+    if (first > 0)
+      putchar('\n');
     write_title(title);
     write_part(report, part, *start->place.file ? "line" : "function",
                COUNTS ",?int_ops,?branches,?math_calls," DETAIL ",?unknown_ops,?via,?source", true);
@@ -47,12 +51,14 @@ static void write_verdicts(const Report *report) {
   for (unsigned i = 0; i < MIN(report->rows->len, EXPLAINED_KERNELS); i++) {
     const Row *row = report->rows->pdata[i];
     Verdict verdict = judge(row, &report->peaks);
-    if (verdict.kind == VERDICT_NONE) continue;
+    if (verdict.kind == VERDICT_NONE)
+      continue;
     putchar('\n');
     write_title(row->kernel->label);
     write_paragraph(explain_verdict(row, &verdict, &report->peaks), 2);
     g_autoptr(GPtrArray) causes = find_causes(row, &verdict, &report->peaks);
-    for (unsigned j = 0; j < causes->len; j++) write_paragraph(causes->pdata[j], 2);
+    for (unsigned j = 0; j < causes->len; j++)
+      write_paragraph(causes->pdata[j], 2);
   }
 }
 
@@ -81,5 +87,6 @@ void write_text_report(const Report *report) {
     write_part(report, NULL, names[report->by],
                "?flops_per_byte,?flops_per_footprint_byte,?verdict,?max_gain", false);
   }
-  if (report->by == BY_KERNEL) write_verdicts(report);
+  if (report->by == BY_KERNEL)
+    write_verdicts(report);
 }

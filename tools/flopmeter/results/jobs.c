@@ -10,13 +10,15 @@ static bool is_previous(const Process *process) {
 
 // A rank may lack a mark that another has, so only two values of one name show a difference.
 static bool marks_differ(const char *first, const char *second) {
-  if (!strcmp(first, second)) return false;
+  if (!strcmp(first, second))
+    return false;
   g_auto(GStrv) marks = g_strsplit(first, "\n", 0);
   g_auto(GStrv) others = g_strsplit(second, "\n", 0);
-  for (char **mark = marks; *mark; mark++)
+  for (char **mark = marks; *mark; mark++) {
     for (char **other = others; **mark && *other; other++)
       if (!strncmp(*mark, *other, strcspn(*mark, "=") + 1) && strcmp(*mark, *other) != 0)
         return true;
+  }
   return false;
 }
 
@@ -30,9 +32,12 @@ static bool was_left_behind(const Process *stale, const Process *fresh) {
 // Returns NULL, or how it shows that they are of different jobs. Programs that ran by themselves are
 // summed if the user says so.
 static const char *find_difference(const Process *a, const Process *b) {
-  if (is_previous(a) != is_previous(b)) return "one of them is a previous run's";
-  if (a->identity.ranks != b->identity.ranks) return "their numbers of ranks differ";
-  if (a->identity.ranks <= 1) return NULL;
+  if (is_previous(a) != is_previous(b))
+    return "one of them is a previous run's";
+  if (a->identity.ranks != b->identity.ranks)
+    return "their numbers of ranks differ";
+  if (a->identity.ranks <= 1)
+    return NULL;
   if (marks_differ(a->identity.job, b->identity.job))
     return "their launcher gave them different ids";
   if (a->identity.rank == b->identity.rank)
@@ -42,9 +47,10 @@ static const char *find_difference(const Process *a, const Process *b) {
 
 static void require_one_job(const Process *a, const Process *b) {
   const char *difference = a && a != b ? find_difference(a, b) : NULL;
-  if (difference)
+  if (difference) {
     die("%s and %s are of different jobs: %s. Give the profiles of one job only", a->path, b->path,
         difference);
+  }
 }
 
 static void refuse_copies(const Profile *profile) {
@@ -55,9 +61,10 @@ static void refuse_copies(const Profile *profile) {
     char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, identity->host,
                                 identity->pid, identity->start);
     const Process *earlier = g_hash_table_lookup(seen, key);
-    if (earlier)
+    if (earlier) {
       die("%s and %s are profiles of the same process; give only one", earlier->path,
           process->path);
+    }
     g_hash_table_insert(seen, key, process);
   }
 }

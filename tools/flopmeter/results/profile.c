@@ -37,10 +37,13 @@ Profile *profile_new(void) {
 }
 
 void profile_free(Profile *profile) {
-  FOR_EACH (Uncounted, kernel, profile->uncounted) g_free(kernel->name);
+  FOR_EACH (Uncounted, kernel, profile->uncounted) {
+    g_free(kernel->name);
+  }
   GPtrArray *lists[] = {profile->processes, profile->kernels, profile->problems,
                         profile->time_notes, profile->mixed_regions};
-  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_ptr_array_unref(lists[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+    g_ptr_array_unref(lists[i]);
   g_array_unref(profile->groups);
   g_array_unref(profile->uncounted);
   g_hash_table_unref(profile->kernels_by_name);
@@ -51,20 +54,23 @@ void profile_free(Profile *profile) {
 
 static char *label_of(const Profile *profile, const Kernel *kernel) {
   const GPtrArray *namesakes = g_hash_table_lookup(profile->kernels_by_name, kernel->unit->name);
-  if (namesakes->len == 1) return g_utf8_make_valid(kernel->unit->name, -1);
-  const char *source = kernel->unit->table->source,
-             *brief = strrchr(source, '/') ? strrchr(source, '/') : source;
+  if (namesakes->len == 1)
+    return g_utf8_make_valid(kernel->unit->name, -1);
+  const char *source = kernel->unit->table->source;
+  const char *brief = strrchr(source, '/') ? strrchr(source, '/') : source;
   bool is_enough = true;
-  for (unsigned i = 0; i < namesakes->len; i++)
+  for (unsigned i = 0; i < namesakes->len; i++) {
     is_enough &= namesakes->pdata[i] == kernel ||
                  !g_str_has_suffix(((Kernel *)namesakes->pdata[i])->unit->table->source, brief);
+  }
   g_autofree char *label =
       g_strdup_printf("%s [%s]", kernel->unit->name, is_enough ? brief + (*brief == '/') : source);
   return g_utf8_make_valid(label, -1);
 }
 
 static int slower_first(const void *left, const void *right) {
-  uint64_t a = ((const Uncounted *)left)->nanoseconds, b = ((const Uncounted *)right)->nanoseconds;
+  uint64_t a = ((const Uncounted *)left)->nanoseconds;
+  uint64_t b = ((const Uncounted *)right)->nanoseconds;
   return (a < b) - (a > b);
 }
 
@@ -75,18 +81,21 @@ void profile_finish(Profile *profile) {
 }
 
 Profile *profile_open(char **paths) {
-  if (!*paths) die("no profile was given; 'flopmeter run' makes one, and prints its name");
+  if (!*paths)
+    die("no profile was given; 'flopmeter run' makes one, and prints its name");
   Profile *profile = profile_new();
   for (; *paths; paths++) {
     g_autoptr(GError) error = NULL;
     char *contents;
     size_t size;
-    if (!g_file_get_contents(*paths, &contents, &size, &error))
+    if (!g_file_get_contents(*paths, &contents, &size, &error)) {
       die("%s. Give the path of a profile that 'flopmeter run' or a counted program wrote",
           error->message);
+    }
     g_autoptr(GBytes) bytes = g_bytes_new_take(contents, size);
     const char *problem = profile_add(profile, *paths, bytes);
-    if (problem) die("%s", problem);
+    if (problem)
+      die("%s", problem);
   }
   check_one_job(profile);
   profile_finish(profile);
@@ -96,8 +105,10 @@ Profile *profile_open(char **paths) {
 // Demanglers and people differ in where they put blanks.
 static bool same_but_for_blanks(const char *a, const char *b) {
   for (;; a++, b++) {
-    a += strspn(a, " "), b += strspn(b, " ");
-    if (*a != *b || !*a) return *a == *b;
+    a += strspn(a, " ");
+    b += strspn(b, " ");
+    if (*a != *b || !*a)
+      return *a == *b;
   }
 }
 

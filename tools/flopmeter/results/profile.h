@@ -46,6 +46,7 @@ typedef struct {
   uint64_t missing_ranks;
   GPtrArray *mixed_regions; // Those that hold launches which belong further inside.
   uint64_t counted_nanoseconds;
+
   struct {
     uint64_t bytes, nanoseconds;
   } copies[COPY_KIND_COUNT];

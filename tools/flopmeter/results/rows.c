@@ -6,7 +6,9 @@
 
 enum { BUILD_KINDS = (BUILD_DETAIL | BUILD_SOURCE_LEVEL) + 1 };
 
-Row *row_new(void) { return g_new0(Row, 1); }
+Row *row_new(void) {
+  return g_new0(Row, 1);
+}
 
 void row_free(Row *row) {
   g_clear_pointer(&row->named, g_array_unref);
@@ -18,9 +20,10 @@ void row_free(Row *row) {
 int64_t row_value(const Row *row, const Column *column) {
   bool overflowed = row->totals.overflowed;
   int64_t value = column_value(column, &row->totals, &overflowed);
-  if (overflowed)
+  if (overflowed) {
     die("a total of %s exceeds 2^63 - 1, the largest that flopmeter reports",
         row->kernel ? row->kernel->label : "all kernels");
+  }
   return value;
 }
 
@@ -30,7 +33,8 @@ int64_t row_value_of(const Row *row, const char *column) {
 
 bool row_measures(const Row *row, const Column *column) {
   for (unsigned build = 0; build < BUILD_KINDS; build++)
-    if (row->builds >> build & 1 && !column_is_measured(column, build)) return false;
+    if (row->builds >> build & 1 && !column_is_measured(column, build))
+      return false;
   return row->builds || column_is_measured(column, 0);
 }
 
@@ -44,11 +48,15 @@ char *unmeasured_message(const Column *column) {
 }
 
 static bool lacks_own_launches(const Profile *profile, const Row *row) {
-  if (!row->kernel) return profile->uncounted->len > 0;
-  if (row->process || profile->uncounted->len == 0) return false; // A launch is whole in itself.
+  if (!row->kernel)
+    return profile->uncounted->len > 0;
+  if (row->process || profile->uncounted->len == 0)
+    return false; // A launch is whole in itself.
   g_autofree char *name = demangled(row->kernel->unit->symbol);
-  FOR_EACH (Uncounted, kernel, profile->uncounted)
-    if (!strcmp(kernel->name, name)) return true;
+  FOR_EACH (Uncounted, kernel, profile->uncounted) {
+    if (!strcmp(kernel->name, name))
+      return true;
+  }
   return false;
 }
 
@@ -56,17 +64,22 @@ static bool lacks_own_launches(const Profile *profile, const Row *row) {
 static bool has_wrong_launches(const Profile *profile, const Row *row) {
   for (unsigned i = 0; row->region && !row->kernel && i < profile->mixed_regions->len; i++) {
     const char *common = profile->mixed_regions->pdata[i];
-    if (region_may_lack(row->region, common) || (!*row->region && !*common)) return true;
+    if (region_may_lack(row->region, common) || (!*row->region && !*common))
+      return true;
   }
   return false;
 }
 
 Gaps row_gaps(const Profile *profile, const Row *row, const Column *column) {
   Gaps known = 0;
-  if (profile->problems->len > 0) known |= GAP_LOST_LAUNCHES;
-  if (profile->missing_ranks > 0 && !row->process) known |= GAP_MISSING_RANKS;
-  if (lacks_own_launches(profile, row)) known |= GAP_UNCOUNTED_KERNELS;
-  if (has_wrong_launches(profile, row)) known |= GAP_MIXED_REGIONS;
+  if (profile->problems->len > 0)
+    known |= GAP_LOST_LAUNCHES;
+  if (profile->missing_ranks > 0 && !row->process)
+    known |= GAP_MISSING_RANKS;
+  if (lacks_own_launches(profile, row))
+    known |= GAP_UNCOUNTED_KERNELS;
+  if (has_wrong_launches(profile, row))
+    known |= GAP_MIXED_REGIONS;
   return find_gaps(&row->totals, known, column);
 }
 
@@ -78,7 +91,8 @@ Gaps view_gaps(const Profile *profile, const Row *total, Grouping by, const Colu
 
 bool row_has_build(const Row *row, unsigned flag) {
   for (unsigned build = 0; build < BUILD_KINDS; build++)
-    if (row->builds >> build & 1 && build & flag) return true;
+    if (row->builds >> build & 1 && build & flag)
+      return true;
   return false;
 }
 
@@ -91,7 +105,8 @@ static NamedCount *find_named(const Row *row, Metric metric, const char *label,
     NamedCount *named = AT(NamedCount, row->named, middle);
     int order =
         metric != named->metric ? (int)metric - (int)named->metric : strcmp(label, named->label);
-    if (order == 0) return named;
+    if (order == 0)
+      return named;
     if (order < 0)
       end = middle;
     else
@@ -108,7 +123,8 @@ int64_t row_named_count(const Row *row, Metric metric, const char *label) {
 static void add_named(Row *row, Metric metric, const char *label, int64_t count) {
   unsigned position;
   NamedCount *named = find_named(row, metric, label, &position);
-  if (!row->named) row->named = NEW_ARRAY(NamedCount);
+  if (!row->named)
+    row->named = NEW_ARRAY(NamedCount);
   if (named)
     row->totals.overflowed |= __builtin_add_overflow(named->count, count, &named->count);
   else
@@ -134,11 +150,13 @@ static void note_group(Row *row, const GroupEntry *entry, const Group *group) {
   row->device = row->device ? row->device : group->device;
   row->nanoseconds += entry->nanoseconds;
   row->lacks_times |= !entry->is_timed;
-  if (group->known_launches == 0) return;
+  if (group->known_launches == 0)
+    return;
   Launch launch = group_next_launch(&(Group){.tally = group->tally, .launches = group->launches});
-  uint64_t threads = launch.threads[0] * launch.threads[1] * launch.threads[2],
-           blocks = launch.blocks[0] * launch.blocks[1] * launch.blocks[2];
-  if ((double)threads * (double)blocks <= (double)row->block_threads * (double)row->blocks) return;
+  uint64_t threads = launch.threads[0] * launch.threads[1] * launch.threads[2];
+  uint64_t blocks = launch.blocks[0] * launch.blocks[1] * launch.blocks[2];
+  if ((double)threads * (double)blocks <= (double)row->block_threads * (double)row->blocks)
+    return;
   row->block_threads = threads;
   row->blocks = blocks;
   row->registers = entry->registers;
@@ -167,14 +185,19 @@ static GHashTable *new_tallies(void) {
 
 static void merge_tally(void *unit, void *tally, void *tallies) {
   Tally *sum = g_hash_table_lookup(tallies, unit);
-  if (!sum) g_hash_table_insert(tallies, unit, sum = tally_new(unit));
-  if (!sum || !tally_merge(sum, tally)) die("out of memory");
+  if (!sum) {
+    sum = tally_new(unit);
+    g_hash_table_insert(tallies, unit, sum);
+  }
+  if (!sum || !tally_merge(sum, tally))
+    die("out of memory");
 }
 
 static void end_process(void *key G_GNUC_UNUSED, void *value, void *unused G_GNUC_UNUSED) {
   Gathering *gathering = value;
   Row *row = gathering->row;
-  int64_t flops = row_value_of(row, "flops"), threads = row->totals.threads;
+  int64_t flops = row_value_of(row, "flops");
+  int64_t threads = row->totals.threads;
   g_hash_table_foreach(gathering->of_process, add_tally, row);
   g_hash_table_foreach(gathering->of_process, merge_tally, row->tallies);
   g_hash_table_remove_all(gathering->of_process);
@@ -212,14 +235,15 @@ static GPtrArray *gather(Profile *profile, int by) {
   FOR_EACH (GroupEntry, entry, profile->groups) {
     g_auto(Group) group = {0};
     group_decode(profile, entry, &group);
-    const void *key = by == BY_KERNEL ? (const void *)group.kernel
-                      : by == BY_RANK ? group.process
-                                      : NULL;
-    if (by != BY_REGION) {
+    const void *key = NULL;
+    if (by == BY_KERNEL)
+      key = group.kernel;
+    else if (by == BY_RANK)
+      key = group.process;
+    if (by != BY_REGION)
       add_to_row(by_key, rows, key, by, entry, &group);
-    } else if (!*group.region) {
+    else if (!*group.region)
       add_to_row(by_key, rows, "", by, entry, &group);
-    }
     // A region includes those inside it.
     for (const char *end = group.region; by == BY_REGION && *end;) {
       end += 1 + strcspn(end + 1, "/");
@@ -227,24 +251,30 @@ static GPtrArray *gather(Profile *profile, int by) {
       add_to_row(by_key, rows, g_intern_string(path), by, entry, &group);
     }
     if (entry == AT(GroupEntry, profile->groups, profile->groups->len - 1) ||
-        entry[1].process != entry->process)
+        entry[1].process != entry->process) {
       g_hash_table_foreach(by_key, end_process, NULL);
+    }
   }
   return rows;
 }
 
 static int compare_rows(const void *left, const void *right, void *grouping) {
-  const Row *a = *(Row *const *)left, *b = *(Row *const *)right;
+  const Row *a = *(Row *const *)left;
+  const Row *b = *(Row *const *)right;
   Grouping by = GPOINTER_TO_INT(grouping);
-  if (by == BY_REGION) return strcmp(a->region, b->region);
-  if (by == BY_RANK)
+  if (by == BY_REGION)
+    return strcmp(a->region, b->region);
+  if (by == BY_RANK) {
     return (a->process->identity.rank > b->process->identity.rank) -
            (a->process->identity.rank < b->process->identity.rank);
-  if (by == BY_LINE)
+  }
+  if (by == BY_LINE) {
     return strcmp(a->place.file, b->place.file)
                ? strcmp(a->place.file, b->place.file)
                : (a->place.line > b->place.line) - (a->place.line < b->place.line);
-  if (row_is_timed(a) != row_is_timed(b)) return row_is_timed(a) ? -1 : 1;
+  }
+  if (row_is_timed(a) != row_is_timed(b))
+    return row_is_timed(a) ? -1 : 1;
   if (row_is_timed(a) && a->nanoseconds != b->nanoseconds)
     return a->nanoseconds > b->nanoseconds ? -1 : 1;
   static const char *const keys[] = {"flops", "global_bytes", "int_ops"};
@@ -266,12 +296,14 @@ static void add_to_part(void *context, const TableCost *cost, int64_t total) {
   TablePlace place = *cost->place;
   // Calls and the indirect callees that answer them are at different places, and only their difference
   // matters.
-  if (cost->metric == METRIC_OPEN_CALLS) place = (TablePlace){"", "", "", 0};
+  if (cost->metric == METRIC_OPEN_CALLS)
+    place = (TablePlace){"", "", "", 0};
   if (cost->metric == METRIC_OPEN_CALLS && splitting->whole->totals.metrics[METRIC_OPEN_CALLS] == 0)
     return;
-  if (splitting->by == BY_FUNCTION)
+  if (splitting->by == BY_FUNCTION) {
     place =
         (TablePlace){"", *place.library_function ? place.library_function : place.function, "", 0};
+  }
   char *key = g_strdup_printf("%u %s", place.line, *place.file ? place.file : place.function);
   Row *row = g_hash_table_lookup(splitting->by_key, key);
   if (!row) {
@@ -290,8 +322,9 @@ static void add_to_part(void *context, const TableCost *cost, int64_t total) {
   g_hash_table_insert(splitting->by_key, key, row);
   if (*place.library_function &&
       !g_ptr_array_find_with_equal_func(row->library_functions, place.library_function, g_str_equal,
-                                        NULL))
+                                        NULL)) {
     g_ptr_array_add(row->library_functions, (char *)place.library_function);
+  }
   add_cost(row, cost, total);
 }
 
@@ -312,7 +345,8 @@ GPtrArray *gather_rows(Profile *profile, Grouping by) {
   Grouping first = by == BY_LINE || by == BY_FUNCTION ? BY_KERNEL : by;
   g_autoptr(GPtrArray) rows = gather(profile, (int)first);
   g_ptr_array_sort_with_data(rows, compare_rows, GINT_TO_POINTER(first));
-  if (first == by) return g_steal_pointer(&rows);
+  if (first == by)
+    return g_steal_pointer(&rows);
   GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
   for (unsigned i = 0; i < rows->len; i++)
     g_ptr_array_extend_and_steal(parts, split_row(rows->pdata[i], by));

@@ -57,6 +57,7 @@ Gaps row_gaps(const Profile *profile, const Row *row, const Column *column);
 Gaps view_gaps(const Profile *profile, const Row *total, Grouping by, const Column *column);
 bool row_has_build(const Row *row, unsigned flag);
 int64_t row_named_count(const Row *row, Metric metric, const char *label);
+
 static inline bool row_is_timed(const Row *row) {
   return !row->lacks_times && row->nanoseconds > 0;
 }

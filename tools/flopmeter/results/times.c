@@ -12,21 +12,30 @@ static uint64_t queue_key(uint64_t symbol, uint64_t device) {
 }
 
 static int compare_timings(const void *left, const void *right) {
-  const Timing *a = left, *b = right;
-  uint64_t first = queue_key(a->symbol, a->device), second = queue_key(b->symbol, b->device);
-  if (first == second) first = a->start, second = b->start;
+  const Timing *a = left;
+  const Timing *b = right;
+  uint64_t first = queue_key(a->symbol, a->device);
+  uint64_t second = queue_key(b->symbol, b->device);
+  if (first == second) {
+    first = a->start;
+    second = b->start;
+  }
   return (first > second) - (first < second);
 }
 
 void add_uncounted(Profile *profile, const char *symbol, uint64_t launches, uint64_t nanoseconds) {
   g_autofree char *name = demangled(symbol);
   Uncounted *found = NULL;
-  FOR_EACH (Uncounted, kernel, profile->uncounted)
-    if (!strcmp(kernel->name, name)) found = kernel;
-  if (found)
-    found->launches += launches, found->nanoseconds += nanoseconds;
-  else
+  FOR_EACH (Uncounted, kernel, profile->uncounted) {
+    if (!strcmp(kernel->name, name))
+      found = kernel;
+  }
+  if (found) {
+    found->launches += launches;
+    found->nanoseconds += nanoseconds;
+  } else {
     PUSH(Uncounted, profile->uncounted, g_steal_pointer(&name), launches, nanoseconds);
+  }
 }
 
 typedef struct {
@@ -35,10 +44,12 @@ typedef struct {
 } Queue;
 
 static Timing *claim(Queue *queue, const uint64_t *grid_id) {
-  while (queue->next < queue->end && queue->next->is_claimed) queue->next++;
+  while (queue->next < queue->end && queue->next->is_claimed)
+    queue->next++;
   for (Timing *timing = queue->next; timing < queue->end && timing - queue->next < LOOK_AHEAD;
        timing++) {
-    if (timing->is_claimed || (grid_id && timing->grid_id != *grid_id)) continue;
+    if (timing->is_claimed || (grid_id && timing->grid_id != *grid_id))
+      continue;
     timing->is_claimed = true;
     return timing;
   }
@@ -46,13 +57,15 @@ static Timing *claim(Queue *queue, const uint64_t *grid_id) {
 }
 
 static void time_group(Profile *profile, GroupEntry *entry, Group *group, Queue *queue) {
-  uint64_t timed = 0, launches = group->tally->launches;
+  uint64_t timed = 0;
+  uint64_t launches = group->tally->launches;
   for (uint64_t i = 0; i < launches && queue->next < queue->end; i++) {
     bool is_known = group->known_launches == launches;
     uint64_t grid_id = is_known ? group_next_launch(group).grid_id : 0;
     const Timing *timing = claim(queue, is_known ? &grid_id : NULL);
     queue->unmatched += !timing;
-    if (!timing) continue;
+    if (!timing)
+      continue;
     timed += timing->nanoseconds > 0;
     entry->nanoseconds += timing->nanoseconds;
     entry->registers = timing->registers;
@@ -66,7 +79,8 @@ static void time_group(Profile *profile, GroupEntry *entry, Group *group, Queue 
 
 void match_times(Profile *profile, unsigned first_group, GArray *timings,
                  const GPtrArray *symbols) {
-  if (timings->len == 0) return;
+  if (timings->len == 0)
+    return;
   qsort(timings->data, timings->len, sizeof(Timing), compare_timings);
   g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
   for (unsigned i = 0; i < symbols->len; i++)
@@ -75,8 +89,10 @@ void match_times(Profile *profile, unsigned first_group, GArray *timings,
   FOR_EACH (Timing, timing, timings) {
     void *key = GSIZE_TO_POINTER(queue_key(timing->symbol, timing->device));
     Queue *queue = g_hash_table_lookup(queues, key);
-    if (!queue)
-      g_hash_table_insert(queues, key, queue = g_memdup2(&(Queue){timing}, sizeof *queue));
+    if (!queue) {
+      queue = g_memdup2(&(Queue){timing}, sizeof *queue);
+      g_hash_table_insert(queues, key, queue);
+    }
     queue->end = timing + 1;
   }
 
@@ -85,16 +101,19 @@ void match_times(Profile *profile, unsigned first_group, GArray *timings,
     g_auto(Group) group = {0};
     void *number;
     if (!group_decode(profile, entry, &group) ||
-        !g_hash_table_lookup_extended(numbers, group.tally->unit->symbol, NULL, &number))
+        !g_hash_table_lookup_extended(numbers, group.tally->unit->symbol, NULL, &number)) {
       continue;
+    }
     Queue *queue = g_hash_table_lookup(
         queues, GSIZE_TO_POINTER(queue_key(GPOINTER_TO_UINT(number), group.device->ordinal)));
-    if (queue) time_group(profile, entry, &group, queue);
+    if (queue)
+      time_group(profile, entry, &group, queue);
   }
 
   g_autofree Uncounted *left = g_new0(Uncounted, symbols->len);
   FOR_EACH (Timing, timing, timings) {
-    if (timing->is_claimed) continue;
+    if (timing->is_claimed)
+      continue;
     Queue *queue =
         g_hash_table_lookup(queues, GSIZE_TO_POINTER(queue_key(timing->symbol, timing->device)));
     if (queue->unmatched > 0) {

@@ -6,6 +6,7 @@
 #ifndef FLOPMETER_ABI_COUNTERS_H
 #define FLOPMETER_ABI_COUNTERS_H
 
+#include "abi/constants.h"
 #include "abi/fields.h"
 #include "abi/version.h"
 #include <stdint.h>
@@ -48,8 +49,11 @@ enum {
 
 // A launch record is written without a fence, so LAUNCH_CHECK holds LAUNCH_CHECK_SEED plus the other words.
 enum { LAUNCH_CHECK, LAUNCH_GRID_ID, LAUNCH_GRID, LAUNCH_BLOCK, LAUNCH_ARGUMENTS };
+
 enum { LAUNCH_RECORD_SLOTS = 31 }; // Prime, since the grid ids that pick a slot come in strides.
-#define LAUNCH_CHECK_SEED 0x9e3779b97f4a7c15ull
+
+#define LAUNCH_CHECK_SEED GOLDEN_RATIO_64
+
 // Dimensions are packed as x | y << 32 | z << 48.
 enum { DIMENSION_Y_SHIFT = 32, DIMENSION_Z_SHIFT = 48 };
 
@@ -59,6 +63,7 @@ enum { ENTRY_COUNTER };
 // A directory entry is an indirect callee's id above the arena line where its chunk starts. A chunk is one
 // line that holds the number of counters, then the shards.
 enum { DIRECTORY_SLOTS = 1024, CALLEE_SHARDS = 16, ARENA_LINE_BITS = 20, ARENA_WORDS = 1 << 21 };
+
 // A line of all ones says that the arena was full.
 enum { ARENA_LINE_PENDING = 0, ARENA_LINE_MASK = (1 << ARENA_LINE_BITS) - 1 };
 
@@ -82,19 +87,24 @@ enum {
 static inline uint32_t round_to_line(uint32_t words) {
   return (words + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS;
 }
+
 static inline uint64_t chunk_words(uint32_t counters) {
   return LINE_WORDS + (uint64_t)CALLEE_SHARDS * round_to_line(counters);
 }
+
 static inline uint32_t launch_record_words(CounterLayout layout) {
   return LAUNCH_ARGUMENTS + layout.arguments;
 }
+
 static inline uint32_t shards_offset(CounterLayout layout) {
   return STATE_LAUNCH_RECORDS + round_to_line(LAUNCH_RECORD_SLOTS * launch_record_words(layout));
 }
+
 // The directory lies before the state, so that indirect callees find it without knowing the layout.
 static inline uint32_t directory_words(CounterLayout layout) {
   return layout.has_indirect_calls ? DIRECTORY_SLOTS : 0;
 }
+
 static inline uint64_t state_words(CounterLayout layout) {
   return shards_offset(layout) + (uint64_t)layout.shards * round_to_line(layout.counters);
 }
@@ -102,7 +112,9 @@ static inline uint64_t state_words(CounterLayout layout) {
 // The drain kernel's output: these words, the counters, the launch records, and then for each indirect callee its
 // id, its number of counters and the counters. LOG_DONE is written last.
 enum { LOG_DONE, LOG_LAUNCHES, LOG_LAUNCH_RECORDS, LOG_CALLEE_WORDS, LOG_COUNTERS };
+
 enum { LOG_CALLEE_HEADER_WORDS = 2, MAX_DRAIN_THREADS = 256 };
+
 enum { DRAIN_BATCH = 4 }; // Words that a thread of the drain has in flight at once.
 
 typedef struct {
@@ -116,6 +128,7 @@ typedef struct {
 static inline uint32_t log_records_offset(CounterLayout layout) {
   return LOG_COUNTERS + layout.counters;
 }
+
 static inline uint32_t log_callees_offset(CounterLayout layout) {
   return log_records_offset(layout) + LAUNCH_RECORD_SLOTS * launch_record_words(layout);
 }

@@ -23,6 +23,7 @@
 // clang-format on
 
 #define CUDART_FUNCTION_ID(name) CUDART_##name,
+
 enum { CUDART_FUNCTIONS(CUDART_FUNCTION_ID) CUDART_FUNCTION_COUNT };
 
 typedef struct {

@@ -91,9 +91,11 @@ enum {
 #define METRICS(X) REPORTED_METRICS(X) BOOKKEEPING_METRICS(X)
 
 #define METRIC_ID(ID, name, traits) METRIC_##ID,
+
 typedef enum { METRICS(METRIC_ID) METRIC_COUNT } Metric;
 
 #define FLOP_ID(OP, ...) FLOP_##OP,
+
 typedef enum { FLOP_OPERATIONS(FLOP_ID, ) FLOP_OPERATION_COUNT } FlopOperation;
 
 typedef enum { PRECISION_FP64, PRECISION_FP32, PRECISION_FP16, PRECISION_BF16 } Precision;
@@ -127,7 +129,9 @@ static inline Metric flop_metric(Precision precision, FlopOperation operation) {
   return metrics[precision][operation];
 }
 
-static inline int flops_per_lane(FlopOperation operation) { return operation == FLOP_FMA ? 2 : 1; }
+static inline int flops_per_lane(FlopOperation operation) {
+  return operation == FLOP_FMA ? 2 : 1;
+}
 
 // Not for SPACE_PARAMETER or SPACE_GENERIC.
 static inline Metric byte_metric(Space space, AccessKind kind) {

@@ -37,8 +37,12 @@ Graph graph_new(void);
 void graph_clear(Graph *graph);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Graph, graph_clear)
 
-static inline unsigned graph_add_vertex(Graph *graph) { return graph->vertex_count++; }
+static inline unsigned graph_add_vertex(Graph *graph) {
+  return graph->vertex_count++;
+}
+
 unsigned graph_add_edge(Graph *graph, unsigned from, unsigned to);
+
 static inline Edge graph_edge(const Graph *graph, unsigned index) {
   return *AT(Edge, graph->edges, index);
 }
@@ -46,6 +50,7 @@ static inline Edge graph_edge(const Graph *graph, unsigned index) {
 // Finds the order and the loops, irreducible ones too. Nothing may be added afterwards.
 void graph_analyse(Graph *graph);
 bool graph_loop_contains(const Graph *graph, unsigned loop, unsigned vertex);
+
 // The outermost loop around a vertex, or NO_LOOP.
 static inline unsigned graph_nest(const Graph *graph, unsigned vertex) {
   return graph->vertices[graph->vertices[vertex].loop].nest;

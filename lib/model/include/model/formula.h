@@ -23,6 +23,7 @@ typedef enum {
   RELATION_BELOW,
   RELATION_ABOVE
 } Relation;
+
 extern const char *const relation_signs[];
 
 typedef struct {

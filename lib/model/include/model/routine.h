@@ -10,7 +10,10 @@ typedef struct Routine Routine;
 
 // Every symbol counts as a register here: parameters, variables and special registers too.
 enum { NO_REGISTER = 0 };
-static inline unsigned symbol_register(const PtxSymbol *symbol) { return symbol->number + 1; }
+
+static inline unsigned symbol_register(const PtxSymbol *symbol) {
+  return symbol->number + 1;
+}
 
 typedef struct {
   const PtxStatement *statement;
@@ -47,12 +50,15 @@ struct Routine {
 GPtrArray *read_routines(const PtxProgram *program);
 // The name of the function that an instruction calls, "" for a pointer, or NULL if it is no call.
 const char *called_name(const PtxStatement *statement);
+
 static inline const char *routine_symbol(const Routine *routine) {
   return ptx_operand(routine->function->header, 0)->name;
 }
+
 static inline Block *block_at(const Routine *routine, unsigned vertex) {
   return AT(Block, routine->blocks, vertex);
 }
+
 static inline Instruction *instruction_at(const Routine *routine, unsigned index) {
   return AT(Instruction, routine->instructions, index);
 }

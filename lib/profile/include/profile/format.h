@@ -5,8 +5,10 @@
 
 // How a module was built.
 enum { BUILD_DETAIL = 1, BUILD_SOURCE_LEVEL = 2, BUILD_OPEN_WORLD = 4 };
+
 // What a unit is. A shared definition, such as a template's, is the same in any file.
 enum { UNIT_INDIRECT_CALLEE = 1, UNIT_SHARED_DEFINITION = 2, UNIT_READS_SHARED_SIZE = 4 };
+
 // An integer of unknown sign is recorded as if it had one, which is right unless that is negative.
 typedef enum {
   ARGUMENT_SIGNED,
@@ -20,6 +22,7 @@ typedef enum {
 #define PROFILE_MAGIC                                                                              \
   "\x89"                                                                                           \
   "flopmeter\r\n\x1a\n"
+
 enum { PROFILE_VERSION = 2, RECORD_CHECK_BYTES = 4 };
 
 typedef enum {
@@ -39,7 +42,9 @@ typedef enum {
 #define PREVIOUS_SUFFIX ".previous"
 
 enum { LAUNCHES_OVERLAPPED = 1, LAUNCHES_OF_MIXED_REGIONS = 2 };
+
 typedef enum { COPY_TO_DEVICE, COPY_TO_HOST, COPY_OTHER, COPY_KIND_COUNT } CopyKind;
+
 typedef enum { NOTE_INCOMPLETE, NOTE_NO_TIMES, NOTE_NOT_COUNTED, NOTE_KIND_COUNT } NoteKind;
 
 // In the order of RECORD_DEVICE, with the cudaDeviceAttr that gives each.
@@ -55,6 +60,7 @@ typedef enum { NOTE_INCOMPLETE, NOTE_NO_TIMES, NOTE_NOT_COUNTED, NOTE_KIND_COUNT
 // clang-format on
 
 #define DEVICE_PROPERTY_ID(ID, attribute) DEVICE_##ID,
+
 enum { DEVICE_PROPERTIES(DEVICE_PROPERTY_ID) DEVICE_PROPERTY_COUNT };
 
 #endif

@@ -8,7 +8,9 @@
 
 // Appends a record's type, length, payload and check, and empties `payload` for reuse.
 void put_record(Buffer *file, RecordType type, Buffer *payload);
+
 typedef enum { FRAME_WHOLE, FRAME_CUT_SHORT, FRAME_DAMAGED } FrameState;
+
 FrameState get_record(Cursor *file, uint64_t *type, Cursor *payload);
 
 typedef struct {

@@ -8,6 +8,7 @@
 const char *relative_path(const char *path);
 
 enum { GROUPED_DIGITS_SIZE = 32 };
+
 // Writes 1234567 as "1,234,567".
 char *group_digits(char text[GROUPED_DIGITS_SIZE], int64_t value);
 

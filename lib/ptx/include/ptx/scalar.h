@@ -22,4 +22,7 @@ typedef struct {
   unsigned m, n, k;
 } PtxShape;
 
+// What tells apart the floating-point types of one size.
+enum { HALF_EXPONENT_BITS = 5, BFLOAT_FRACTION_BITS = 7, SINGLE_FRACTION_BITS = 23 };
+
 #endif

@@ -27,14 +27,20 @@ API cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *
                              const cudaGraphNode_t **after,
                              EDGE_DATA(const cudaGraphEdgeData **) size_t *count) {
   *status = capture_status(STREAM(stream));
-  if (*status != cudaStreamCaptureStatusActive) return cudaSuccess;
+  if (*status != cudaStreamCaptureStatusActive)
+    return cudaSuccess;
   Mark mark = mark_stream(STREAM(stream));
-  if (id) *id = mark.capture_id;
-  if (graph) *graph = mark.capture;
-  if (after) *after = (const cudaGraphNode_t *)mark.frontier->pdata;
-  if (count) *count = mark.frontier->len;
+  if (id)
+    *id = mark.capture_id;
+  if (graph)
+    *graph = mark.capture;
+  if (after)
+    *after = (const cudaGraphNode_t *)mark.frontier->pdata;
+  if (count)
+    *count = mark.frontier->len;
 #if CUDART_VERSION >= 13000
-  if (edge_data) *edge_data = NULL;
+  if (edge_data)
+    *edge_data = NULL;
 #endif
   return cudaSuccess;
 }

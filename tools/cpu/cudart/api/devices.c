@@ -5,11 +5,24 @@
 #include <string.h>
 #include <sys/sysinfo.h>
 
+enum { REPORTED_STACK_BYTES = 512 << 10, REPORTED_HEAP_BYTES = 8 << 20 };
+
 enum { THREADS_PER_MULTIPROCESSOR = 2048, BLOCKS_PER_MULTIPROCESSOR = 4 };
 
-API cudaGetDeviceCount(int *count) { return *count = device_count(), cudaSuccess; }
-API cudaGetDevice(int *ordinal) { return *ordinal = caller()->ordinal, cudaSuccess; }
-API cudaDeviceSynchronize(void) { return result(await_device(current_device())); }
+API cudaGetDeviceCount(int *count) {
+  *count = device_count();
+  return cudaSuccess;
+}
+
+API cudaGetDevice(int *ordinal) {
+  *ordinal = caller()->ordinal;
+  return cudaSuccess;
+}
+
+API cudaDeviceSynchronize(void) {
+  return result(await_device(current_device()));
+}
+
 static void reset_device(Device *device) {
   await_device(device);
   release_all_memory(device);
@@ -19,19 +32,32 @@ static void reset_device(Device *device) {
 }
 
 API cudaDeviceReset(void) {
-  return reset_device(current_device()), caller()->last_error = cudaSuccess;
+  reset_device(current_device());
+  caller()->last_error = cudaSuccess;
+  return cudaSuccess;
 }
-API cudaRuntimeGetVersion(int *version) { return *version = CUDART_VERSION, cudaSuccess; }
-API cudaDriverGetVersion(int *version) { return *version = CUDART_VERSION, cudaSuccess; }
+
+API cudaRuntimeGetVersion(int *version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+API cudaDriverGetVersion(int *version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
 
 API cudaSetDevice(int ordinal) {
-  if (!device_at(ordinal)) return result(cudaErrorInvalidDevice);
+  if (!device_at(ordinal))
+    return result(cudaErrorInvalidDevice);
   caller()->ordinal = ordinal;
   current_device();
   return cudaSuccess;
 }
 
-API cudaPeekAtLastError(void) { return caller()->last_error; }
+API cudaPeekAtLastError(void) {
+  return caller()->last_error;
+}
 
 API cudaGetLastError(void) {
   cudaError_t last = caller()->last_error;
@@ -116,17 +142,20 @@ static const struct {
     ATTRIBUTE(cudaDevAttrClockRate, 1000000), // That of cpu_clock.
     ATTRIBUTE(cudaDevAttrMemoryClockRate, 1000000),
 };
+
 // clang-format on
 
 static size_t error_row(cudaError_t status) {
   size_t row = 0;
-  while (row < G_N_ELEMENTS(errors) - 1 && errors[row].status != status) row++;
+  while (row < G_N_ELEMENTS(errors) - 1 && errors[row].status != status)
+    row++;
   return row;
 }
 
 __attribute__((weak)) EXPORT const char *cudaGetErrorName(cudaError_t status) {
   return errors[error_row(status)].name;
 }
+
 __attribute__((weak)) EXPORT const char *cudaGetErrorString(cudaError_t status) {
   return errors[error_row(status)].text;
 }
@@ -142,7 +171,8 @@ API cudaMemGetInfo(size_t *free, size_t *total) {
 API cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int ordinal) {
   *value = attribute == cudaDevAttrMultiProcessorCount ? (int)multiprocessor_count() : 0;
   for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
-    if (properties[i].attribute == attribute) *value = (int)properties[i].value;
+    if (properties[i].attribute == attribute)
+      *value = (int)properties[i].value;
   return result(device_at(ordinal) ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
@@ -157,6 +187,7 @@ API cudaGetDeviceProperties(struct cudaDeviceProp *described, int ordinal) {
 
 #ifdef cudaGetDeviceProperties // CUDA 12 has it under two names.
 #undef cudaGetDeviceProperties
+
 API cudaGetDeviceProperties(struct cudaDeviceProp *described, int ordinal) {
   return cudaGetDeviceProperties_v2(described, ordinal);
 }
@@ -165,7 +196,7 @@ API cudaGetDeviceProperties(struct cudaDeviceProp *described, int ordinal) {
 API cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stub) {
   const Function *function;
   cudaError_t status = find_kernel(stub, &function);
-  if (status == cudaSuccess)
+  if (status == cudaSuccess) {
     *attributes = (struct cudaFuncAttributes){
         .sharedSizeBytes = function->code.static_shared_bytes,
         .maxThreadsPerBlock = (int)function->max_threads,
@@ -173,18 +204,21 @@ API cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stu
         .ptxVersion = (int)function->architecture,
         .binaryVersion = (int)function->architecture,
         .maxDynamicSharedSizeBytes = MAX_SHARED_BYTES - (int)function->code.static_shared_bytes};
+  }
   return result(status);
 }
 
 API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *stub,
                                                            int threads, size_t shared_bytes,
                                                            unsigned flags) {
-  if (threads <= 0) return result(cudaErrorInvalidValue);
+  if (threads <= 0)
+    return result(cudaErrorInvalidValue);
   struct cudaFuncAttributes attributes = {0};
   cudaError_t status = cudaFuncGetAttributes(&attributes, stub);
-  if (status != cudaSuccess) return status;
-  size_t by_memory = MAX_SHARED_BYTES / MAX(attributes.sharedSizeBytes + shared_bytes, 1),
-         by_threads = THREADS_PER_MULTIPROCESSOR / threads;
+  if (status != cudaSuccess)
+    return status;
+  size_t by_memory = MAX_SHARED_BYTES / MAX(attributes.sharedSizeBytes + shared_bytes, 1);
+  size_t by_threads = THREADS_PER_MULTIPROCESSOR / threads;
   size_t by_workers = CLAMP(MAX_WORKERS / multiprocessor_count(), 1, BLOCKS_PER_MULTIPROCESSOR);
   *blocks = threads > attributes.maxThreadsPerBlock
                 ? 0
@@ -199,27 +233,56 @@ API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *stub,
 }
 
 API cudaDeviceCanAccessPeer(int *can, int ordinal, int peer) {
-  return *can = ordinal != peer, cudaSuccess;
+  *can = ordinal != peer;
+  return cudaSuccess;
 }
+
 API cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
-  if (least) *least = 0;
-  if (greatest) *greatest = -1;
+  if (least)
+    *least = 0;
+  if (greatest)
+    *greatest = -1;
   return cudaSuccess;
 }
 
 API cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
-  return *value = limit == cudaLimitStackSize ? 512 << 10 : 8 << 20, cudaSuccess;
+  *value = limit == cudaLimitStackSize ? REPORTED_STACK_BYTES : REPORTED_HEAP_BYTES;
+  return cudaSuccess;
 }
 
 // Tuning that a CPU has no use for.
-API cudaDeviceDisablePeerAccess(int peer) { return cudaSuccess; }
-API cudaDeviceEnablePeerAccess(int peer, unsigned flags) { return cudaSuccess; }
-API cudaDeviceSetCacheConfig(enum cudaFuncCache preference) { return cudaSuccess; }
-API cudaDeviceSetLimit(enum cudaLimit limit, size_t value) { return cudaSuccess; }
+API cudaDeviceDisablePeerAccess(int peer) {
+  return cudaSuccess;
+}
+
+API cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return cudaSuccess;
+}
+
+API cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
+  return cudaSuccess;
+}
+
+API cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+  return cudaSuccess;
+}
+
 API cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attribute, int value) {
   return cudaSuccess;
 }
-API cudaFuncSetCacheConfig(const void *stub, enum cudaFuncCache preference) { return cudaSuccess; }
-API cudaProfilerStart(void) { return cudaSuccess; }
-API cudaProfilerStop(void) { return cudaSuccess; }
-API cudaSetDeviceFlags(unsigned flags) { return cudaSuccess; }
+
+API cudaFuncSetCacheConfig(const void *stub, enum cudaFuncCache preference) {
+  return cudaSuccess;
+}
+
+API cudaProfilerStart(void) {
+  return cudaSuccess;
+}
+
+API cudaProfilerStop(void) {
+  return cudaSuccess;
+}
+
+API cudaSetDeviceFlags(unsigned flags) {
+  return cudaSuccess;
+}

@@ -8,19 +8,22 @@ API cudaGraphCreate(cudaGraph_t *graph, unsigned flags) {
 }
 
 API cudaGraphClone(cudaGraph_t *copy, cudaGraph_t graph) {
-  if (!graph) return result(cudaErrorInvalidValue);
+  if (!graph)
+    return result(cudaErrorInvalidValue);
   *copy = copy_graph(graph);
   return cudaSuccess;
 }
 
 API cudaGraphDestroy(cudaGraph_t graph) {
-  if (!graph) return result(cudaErrorInvalidValue);
+  if (!graph)
+    return result(cudaErrorInvalidValue);
   free_graph(graph);
   return cudaSuccess;
 }
 
 API cudaGraphDestroyNode(cudaGraphNode_t node) {
-  if (!node) return result(cudaErrorInvalidValue);
+  if (!node)
+    return result(cudaErrorInvalidValue);
   remove_node(node);
   return cudaSuccess;
 }
@@ -32,14 +35,16 @@ static cudaGraphNode_t node_at(const Graph *graph, unsigned index) {
 API cudaGraphNodeFindInClone(cudaGraphNode_t *copy, cudaGraphNode_t original, cudaGraph_t clone) {
   for (unsigned i = 0; original && clone && i < clone->nodes->len; i++) {
     *copy = node_at(clone, i);
-    if ((*copy)->original_id == original->id) return cudaSuccess;
+    if ((*copy)->original_id == original->id)
+      return cudaSuccess;
   }
   return result(cudaErrorInvalidValue);
 }
 
 // Without `out` this only counts. With it, the places that are left over become null.
 static cudaError_t give_nodes(const GPtrArray *nodes, cudaGraphNode_t *out, size_t *count) {
-  for (size_t i = 0; out && i < *count; i++) out[i] = i < nodes->len ? nodes->pdata[i] : NULL;
+  for (size_t i = 0; out && i < *count; i++)
+    out[i] = i < nodes->len ? nodes->pdata[i] : NULL;
   *count = out ? MIN(*count, nodes->len) : nodes->len;
   return cudaSuccess;
 }
@@ -58,7 +63,8 @@ API cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count) 
 API cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count) {
   g_autoptr(GPtrArray) roots = g_ptr_array_new();
   for (unsigned i = 0; i < graph->nodes->len; i++)
-    if (node_at(graph, i)->dependencies->len == 0) g_ptr_array_add(roots, node_at(graph, i));
+    if (node_at(graph, i)->dependencies->len == 0)
+      g_ptr_array_add(roots, node_at(graph, i));
   return give_nodes(roots, nodes, count);
 }
 
@@ -84,7 +90,8 @@ API cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t 
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
   for (unsigned i = 0; i < graph->nodes->len; i++) {
     g_ptr_array_extend(sources, node_at(graph, i)->dependencies, NULL, NULL);
-    while (targets->len < sources->len) g_ptr_array_add(targets, node_at(graph, i));
+    while (targets->len < sources->len)
+      g_ptr_array_add(targets, node_at(graph, i));
   }
   GIVE_EDGE_DATA(count);
   give_nodes(sources, from, &(size_t){from ? *count : 0});
@@ -96,8 +103,9 @@ API cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
                              EDGE_DATA(const cudaGraphEdgeData *) size_t count) {
   for (size_t i = 0; i < count; i++) {
     if (!from[i] || !to[i] || from[i]->graph != graph || to[i]->graph != graph ||
-        g_ptr_array_find(to[i]->dependencies, from[i], NULL))
+        g_ptr_array_find(to[i]->dependencies, from[i], NULL)) {
       return result(cudaErrorInvalidValue);
+    }
     g_ptr_array_add(to[i]->dependencies, from[i]);
   }
   return cudaSuccess;
@@ -114,10 +122,12 @@ API cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
 
 API cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *handle, cudaGraph_t graph,
                                      unsigned initial, unsigned flags) {
-  if (!graph) return result(cudaErrorInvalidValue);
+  if (!graph)
+    return result(cudaErrorInvalidValue);
   Condition *condition = g_new0(Condition, 1);
   condition->initial = initial;
-  if (flags & cudaGraphCondAssignDefault) g_ptr_array_add(graph->conditions, condition);
+  if (flags & cudaGraphCondAssignDefault)
+    g_ptr_array_add(graph->conditions, condition);
   *handle = (uintptr_t)condition;
   return cudaSuccess;
 }
@@ -147,7 +157,8 @@ API cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long *flags)
 
 API cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                         cudaGraphExecUpdateResultInfo *outcome) {
-  if (!executable || !graph || !outcome) return result(cudaErrorInvalidValue);
+  if (!executable || !graph || !outcome)
+    return result(cudaErrorInvalidValue);
   *outcome = (cudaGraphExecUpdateResultInfo){update_graph(executable->graph, graph)};
   return result(outcome->result == cudaGraphExecUpdateSuccess ? cudaSuccess
                                                               : cudaErrorGraphExecUpdateFailure);
@@ -157,12 +168,17 @@ API cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   return result(executable ? launch_executable(executable, STREAM(stream)) : cudaErrorInvalidValue);
 }
 
-API cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) { return cudaSuccess; }
+API cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
+  return cudaSuccess;
+}
 
 API cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  if (!executable) return result(cudaErrorInvalidValue);
+  if (!executable)
+    return result(cudaErrorInvalidValue);
   free_executable(executable);
   return cudaSuccess;
 }
 
-API cudaDeviceGraphMemTrim(int ordinal) { return cudaSuccess; }
+API cudaDeviceGraphMemTrim(int ordinal) {
+  return cudaSuccess;
+}

@@ -11,17 +11,25 @@ static cudaError_t allocate_safely(void **pointer, size_t size, enum cudaMemoryT
 API cudaMalloc(void **pointer, size_t size) {
   return allocate_safely(pointer, size, cudaMemoryTypeDevice);
 }
+
 API cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
   return allocate_safely(pointer, size, cudaMemoryTypeManaged);
 }
+
 API cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
   return allocate_safely(pointer, size, cudaMemoryTypeHost);
 }
-API cudaMallocHost(void **pointer, size_t size) { return cudaHostAlloc(pointer, size, 0); }
+
+API cudaMallocHost(void **pointer, size_t size) {
+  return cudaHostAlloc(pointer, size, 0);
+}
+
 API cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
-  if (!capture_status(STREAM(stream))) return result(allocate(pointer, size, cudaMemoryTypeDevice));
+  if (!capture_status(STREAM(stream)))
+    return result(allocate(pointer, size, cudaMemoryTypeDevice));
   cudaError_t status = allocate_for_graph(pointer, size);
-  if (status != cudaSuccess) return result(status);
+  if (status != cudaSuccess)
+    return result(status);
   Work work = {cudaGraphNodeTypeMemAlloc, .memory = {.bytesize = size, .dptr = *pointer}};
   return result(capture_work(STREAM(stream), work));
 }
@@ -41,18 +49,26 @@ API cudaFree(void *pointer) {
   return result(status != cudaSuccess ? status : release_memory(pointer));
 }
 
-static void release_later(void *pointer) { release_memory(pointer); }
+static void release_later(void *pointer) {
+  release_memory(pointer);
+}
 
 // A graph's allocations are made once, when it is captured, and kept for all replays.
 API cudaFreeAsync(void *pointer, cudaStream_t stream) {
-  if (capture_status(STREAM(stream)))
+  if (capture_status(STREAM(stream))) {
     return result(
         capture_work(STREAM(stream), (Work){cudaGraphNodeTypeMemFree, .memory.dptr = pointer}));
+  }
   return result(submit(STREAM(stream), host_task(release_later, pointer)));
 }
 
-API cudaFreeHost(void *pointer) { return cudaFree(pointer); }
-API cudaHostUnregister(void *pointer) { return cudaFree(pointer); }
+API cudaFreeHost(void *pointer) {
+  return cudaFree(pointer);
+}
+
+API cudaHostUnregister(void *pointer) {
+  return cudaFree(pointer);
+}
 
 API cudaHostRegister(void *pointer, size_t size, unsigned flags) {
   cudaError_t status = unsafe_call();
@@ -77,9 +93,12 @@ API cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const voi
 
 // A copy with pageable memory is over when the call returns, since the program may then reuse it.
 static cudaError_t copy(Task *task, cudaStream_t stream, bool waits) {
-  const void *to = task->copy.to.ptr, *from = task->copy.from.ptr;
-  if (task->copy.extent.width > 0 && (!to || !from))
-    return release_task(task), result(cudaErrorInvalidValue);
+  const void *to = task->copy.to.ptr;
+  const void *from = task->copy.from.ptr;
+  if (task->copy.extent.width > 0 && (!to || !from)) {
+    release_task(task);
+    return result(cudaErrorInvalidValue);
+  }
   waits = waits || !find_allocation(to).type || !find_allocation(from).type;
   return result(waits ? submit_and_wait(STREAM(stream), task) : submit(STREAM(stream), task));
 }
@@ -91,7 +110,8 @@ static bool overruns(const void *pointer, size_t size) {
 
 static cudaError_t copy_bytes(void *to, const void *from, size_t size, cudaStream_t stream,
                               bool waits) {
-  if (overruns(to, size) || overruns(from, size)) return result(cudaErrorInvalidValue);
+  if (overruns(to, size) || overruns(from, size))
+    return result(cudaErrorInvalidValue);
   return copy(copy_task(rows(to, 0), rows(from, 0), (struct cudaExtent){size, 1, 1}), stream,
               waits);
 }
@@ -99,20 +119,25 @@ static cudaError_t copy_bytes(void *to, const void *from, size_t size, cudaStrea
 API cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
   return copy_bytes(to, from, size, NULL, true);
 }
+
 API cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                     cudaStream_t stream) {
   return copy_bytes(to, from, size, stream, false);
 }
+
 API cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size) {
   return copy_bytes(to, from, size, NULL, true);
 }
+
 API cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
                         cudaStream_t stream) {
   return copy_bytes(to, from, size, stream, false);
 }
+
 API cudaMemcpy3D(const struct cudaMemcpy3DParms *parameters) {
   return copy(copy_3d_task(parameters), NULL, true);
 }
+
 API cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *parameters, cudaStream_t stream) {
   return copy(copy_3d_task(parameters), stream, false);
 }
@@ -134,14 +159,16 @@ API cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_p
 API cudaGetSymbolAddress(void **address, const void *symbol) {
   const Variable *variable;
   cudaError_t status = find_variable(symbol, &variable);
-  if (status == cudaSuccess) *address = variable->address;
+  if (status == cudaSuccess)
+    *address = variable->address;
   return result(status);
 }
 
 API cudaGetSymbolSize(size_t *size, const void *symbol) {
   const Variable *variable;
   cudaError_t status = find_variable(symbol, &variable);
-  if (status == cudaSuccess) *size = variable->size;
+  if (status == cudaSuccess)
+    *size = variable->size;
   return result(status);
 }
 
@@ -151,7 +178,8 @@ static cudaError_t copy_symbol(void *to, const void *from, const void *symbol, s
   void *inside;
   cudaError_t status =
       to || from ? find_in_variable(symbol, offset, size, &inside) : cudaErrorInvalidValue;
-  if (status != cudaSuccess) return result(status);
+  if (status != cudaSuccess)
+    return result(status);
   return copy_bytes(to ? to : inside, from ? from : inside, size, stream, true);
 }
 
@@ -159,14 +187,17 @@ API cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t
                        enum cudaMemcpyKind kind) {
   return copy_symbol(NULL, from, symbol, size, offset, NULL);
 }
+
 API cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
                          enum cudaMemcpyKind kind) {
   return copy_symbol(to, NULL, symbol, size, offset, NULL);
 }
+
 API cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset,
                             enum cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_symbol(NULL, from, symbol, size, offset, stream);
 }
+
 API cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
                               enum cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_symbol(to, NULL, symbol, size, offset, stream);
@@ -186,16 +217,22 @@ API cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t he
                       cudaStream_t stream) {
   return cudaMemset3DAsync(rows(to, pitch), value, (struct cudaExtent){width, height, 1}, stream);
 }
+
 API cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {
   return cudaMemset2DAsync(to, 0, value, size, 1, stream);
 }
+
 API cudaMemset3D(struct cudaPitchedPtr memory, int value, struct cudaExtent extent) {
   return cudaMemset3DAsync(memory, value, extent, NULL);
 }
+
 API cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
   return cudaMemset2DAsync(to, pitch, value, width, height, NULL);
 }
-API cudaMemset(void *to, int value, size_t size) { return cudaMemsetAsync(to, value, size, NULL); }
+
+API cudaMemset(void *to, int value, size_t size) {
+  return cudaMemsetAsync(to, value, size, NULL);
+}
 
 // Hints about where managed memory should be.
 API cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size, unsigned flags) {
@@ -206,6 +243,7 @@ API cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice
                   struct cudaMemLocation where) {
   return cudaSuccess;
 }
+
 API cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMemLocation where,
                          unsigned flags, cudaStream_t stream) {
   return cudaSuccess;
@@ -214,6 +252,7 @@ API cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMemLocatio
 API cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice, int where) {
   return cudaSuccess;
 }
+
 API cudaMemPrefetchAsync(const void *pointer, size_t size, int where, cudaStream_t stream) {
   return cudaSuccess;
 }

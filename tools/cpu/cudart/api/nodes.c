@@ -8,11 +8,13 @@ static cudaError_t conditional_work(const struct cudaConditionalNodeParams *want
   unsigned most = wanted->type == cudaGraphCondTypeIf      ? 2
                   : wanted->type == cudaGraphCondTypeWhile ? 1
                                                            : G_MAXINT;
-  if (!wanted->handle || wanted->size == 0 || wanted->size > most) return cudaErrorInvalidValue;
+  if (!wanted->handle || wanted->size == 0 || wanted->size > most)
+    return cudaErrorInvalidValue;
   work->condition = (Condition *)wanted->handle;
   work->conditional_kind = wanted->type;
   work->children = g_ptr_array_new_with_free_func((GDestroyNotify)free_graph);
-  while (work->children->len < wanted->size) g_ptr_array_add(work->children, new_graph());
+  while (work->children->len < wanted->size)
+    g_ptr_array_add(work->children, new_graph());
   return cudaSuccess;
 }
 
@@ -20,7 +22,8 @@ static cudaError_t conditional_work(const struct cudaConditionalNodeParams *want
 static cudaError_t make_work(const Parameters *wanted, const Work *old, Work *work) {
   *work = (Work){wanted->type};
   switch (wanted->type) {
-  case cudaGraphNodeTypeEmpty: return cudaSuccess;
+  case cudaGraphNodeTypeEmpty:
+    return cudaSuccess;
   case cudaGraphNodeTypeKernel:
     return kernel_task(&work->task, wanted->kernel.func, wanted->kernel.gridDim,
                        wanted->kernel.blockDim, wanted->kernel.kernelParams,
@@ -37,7 +40,8 @@ static cudaError_t make_work(const Parameters *wanted, const Work *old, Work *wo
     work->task = host_task(wanted->host.fn, wanted->host.userData);
     return cudaSuccess;
   case cudaGraphNodeTypeGraph:
-    if (!wanted->graph.graph) return cudaErrorInvalidValue;
+    if (!wanted->graph.graph)
+      return cudaErrorInvalidValue;
     *work = child_work(copy_graph(wanted->graph.graph));
     return cudaSuccess;
   case cudaGraphNodeTypeEventRecord:
@@ -48,10 +52,15 @@ static cudaError_t make_work(const Parameters *wanted, const Work *old, Work *wo
     work->memory.poolProps = wanted->alloc.poolProps;
     work->memory.bytesize = wanted->alloc.bytesize;
     return allocate_for_graph(&work->memory.dptr, wanted->alloc.bytesize);
-  case cudaGraphNodeTypeMemFree: work->memory.dptr = wanted->free.dptr; return cudaSuccess;
-  case cudaGraphNodeTypeConditional: return conditional_work(&wanted->conditional, work);
-  case cudaGraphNodeTypeCount: return cudaErrorInvalidValue;
-  default: return cudaErrorNotSupported;
+  case cudaGraphNodeTypeMemFree:
+    work->memory.dptr = wanted->free.dptr;
+    return cudaSuccess;
+  case cudaGraphNodeTypeConditional:
+    return conditional_work(&wanted->conditional, work);
+  case cudaGraphNodeTypeCount:
+    return cudaErrorInvalidValue;
+  default:
+    return cudaErrorNotSupported;
   }
 }
 
@@ -59,13 +68,17 @@ static cudaError_t make_work(const Parameters *wanted, const Work *old, Work *wo
 
 static cudaError_t add(NEW_NODE, size_t count, Parameters *wanted) {
   bool is_valid = node && graph && wanted && (after || count == 0);
-  for (size_t i = 0; is_valid && i < count; i++) is_valid = after[i] && after[i]->graph == graph;
+  for (size_t i = 0; is_valid && i < count; i++)
+    is_valid = after[i] && after[i]->graph == graph;
   Work work;
   cudaError_t status = is_valid ? make_work(wanted, NULL, &work) : cudaErrorInvalidValue;
-  if (status != cudaSuccess) return result(status);
+  if (status != cudaSuccess)
+    return result(status);
   *node = add_node(graph, work, after, count);
-  if (work.type == cudaGraphNodeTypeMemAlloc) wanted->alloc.dptr = work.memory.dptr;
-  if (work.type == cudaGraphNodeTypeGraph) wanted->graph.graph = work.children->pdata[0];
+  if (work.type == cudaGraphNodeTypeMemAlloc)
+    wanted->alloc.dptr = work.memory.dptr;
+  if (work.type == cudaGraphNodeTypeGraph)
+    wanted->graph.graph = work.children->pdata[0];
   if (work.type == cudaGraphNodeTypeConditional)
     wanted->conditional.phGraph_out = (cudaGraph_t *)work.children->pdata;
   return cudaSuccess;
@@ -80,7 +93,8 @@ static cudaError_t change(cudaGraphNode_t node, const Parameters *wanted) {
     return result(cudaErrorInvalidValue);
   Work work;
   cudaError_t status = make_work(wanted, &node->work, &work);
-  if (status != cudaSuccess) return result(status);
+  if (status != cudaSuccess)
+    return result(status);
   clear_work(&node->work);
   node->work = work;
   return cudaSuccess;
@@ -90,7 +104,8 @@ static cudaError_t change(cudaGraphNode_t node, const Parameters *wanted) {
 static cudaError_t change_copy(cudaGraphExec_t executable, cudaGraphNode_t original,
                                const Parameters *wanted) {
   cudaGraphNode_t node = executable_node(executable, original);
-  if (!wanted || !has_type(node, cudaGraphNodeTypeGraph)) return change(node, wanted);
+  if (!wanted || !has_type(node, cudaGraphNodeTypeGraph))
+    return change(node, wanted);
   bool is_updated = wanted->type == cudaGraphNodeTypeGraph && wanted->graph.graph &&
                     update_graph(node->work.children->pdata[0], wanted->graph.graph) ==
                         cudaGraphExecUpdateSuccess;
@@ -126,7 +141,8 @@ static Parameters of_copy(const struct cudaMemcpy3DParms *copy) {
 }
 
 static Parameters of_bytes(void *to, const void *from, size_t size) {
-  if (!to || !from) return INVALID;
+  if (!to || !from)
+    return INVALID;
   return of_copy(&(struct cudaMemcpy3DParms){
       .srcPtr = rows(from, size), .dstPtr = rows(to, size), .extent = {size, 1, 1}});
 }
@@ -217,23 +233,28 @@ API cudaGraphAddMemFreeNode(NEW_NODE, size_t count, void *pointer) {
 API cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t original,
                             unsigned is_enabled) {
   cudaGraphNode_t node = executable_node(executable, original);
-  if (!node || !node->work.task) return result(cudaErrorInvalidValue);
+  if (!node || !node->work.task)
+    return result(cudaErrorInvalidValue);
   node->is_disabled = !is_enabled;
   return cudaSuccess;
 }
 
 API cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID attribute,
                                     const cudaKernelNodeAttrValue *value) {
-  if (!has_type(node, cudaGraphNodeTypeKernel)) return result(cudaErrorInvalidValue);
-  if (attribute == cudaLaunchAttributeClusterDimension) return result(cudaErrorNotSupported);
-  if (attribute != cudaLaunchAttributeCooperative) return cudaSuccess;
+  if (!has_type(node, cudaGraphNodeTypeKernel))
+    return result(cudaErrorInvalidValue);
+  if (attribute == cudaLaunchAttributeClusterDimension)
+    return result(cudaErrorNotSupported);
+  if (attribute != cudaLaunchAttributeCooperative)
+    return cudaSuccess;
   const Task *old = node->work.task;
   const Grid *grid = &old->kernel.grid;
   Task *task;
   cudaError_t status =
       kernel_task(&task, old->kernel.stub, dim3_of(grid->blocks), dim3_of(grid->threads),
                   old->kernel.arguments, grid->dynamic_shared_bytes, value->cooperative);
-  if (status != cudaSuccess) return result(status);
+  if (status != cudaSuccess)
+    return result(status);
   clear_work(&node->work);
   node->work = task_work(task);
   return cudaSuccess;
@@ -242,7 +263,8 @@ API cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID a
 // ---- Questions ----
 
 API cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type) {
-  if (!node) return result(cudaErrorInvalidValue);
+  if (!node)
+    return result(cudaErrorInvalidValue);
   *type = node->work.type;
   return cudaSuccess;
 }
@@ -250,13 +272,15 @@ API cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type) {
 API cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t original,
                             unsigned *is_enabled) {
   cudaGraphNode_t node = executable_node(executable, original);
-  if (!node) return result(cudaErrorInvalidValue);
+  if (!node)
+    return result(cudaErrorInvalidValue);
   *is_enabled = !node->is_disabled;
   return cudaSuccess;
 }
 
 API cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernelNodeParams *kernel) {
-  if (!has_type(node, cudaGraphNodeTypeKernel)) return result(cudaErrorInvalidValue);
+  if (!has_type(node, cudaGraphNodeTypeKernel))
+    return result(cudaErrorInvalidValue);
   const Task *task = node->work.task;
   const Grid *grid = &task->kernel.grid;
   *kernel = (struct cudaKernelNodeParams){(void *)task->kernel.stub, dim3_of(grid->blocks),
@@ -266,7 +290,8 @@ API cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernelNodePara
 }
 
 API cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, struct cudaMemcpy3DParms *copy) {
-  if (!has_type(node, cudaGraphNodeTypeMemcpy)) return result(cudaErrorInvalidValue);
+  if (!has_type(node, cudaGraphNodeTypeMemcpy))
+    return result(cudaErrorInvalidValue);
   const Task *task = node->work.task;
   *copy = (struct cudaMemcpy3DParms){.srcPtr = task->copy.from,
                                      .dstPtr = task->copy.to,
@@ -276,7 +301,8 @@ API cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, struct cudaMemcpy3DParms 
 }
 
 API cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, struct cudaMemsetParams *fill) {
-  if (!has_type(node, cudaGraphNodeTypeMemset)) return result(cudaErrorInvalidValue);
+  if (!has_type(node, cudaGraphNodeTypeMemset))
+    return result(cudaErrorInvalidValue);
   const Task *task = node->work.task;
   *fill = (struct cudaMemsetParams){task->fill.to.ptr,       task->fill.to.pitch,
                                     task->fill.value,        task->fill.element_bytes,
@@ -285,32 +311,37 @@ API cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, struct cudaMemsetParams *
 }
 
 API cudaGraphHostNodeGetParams(cudaGraphNode_t node, struct cudaHostNodeParams *host) {
-  if (!has_type(node, cudaGraphNodeTypeHost)) return result(cudaErrorInvalidValue);
+  if (!has_type(node, cudaGraphNodeTypeHost))
+    return result(cudaErrorInvalidValue);
   *host = (struct cudaHostNodeParams){node->work.task->host.function, node->work.task->host.data};
   return cudaSuccess;
 }
 
 API cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *child) {
-  if (!has_type(node, cudaGraphNodeTypeGraph)) return result(cudaErrorInvalidValue);
+  if (!has_type(node, cudaGraphNodeTypeGraph))
+    return result(cudaErrorInvalidValue);
   *child = node->work.children->pdata[0];
   return cudaSuccess;
 }
 
 API cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, struct cudaMemAllocNodeParams *memory) {
-  if (!has_type(node, cudaGraphNodeTypeMemAlloc)) return result(cudaErrorInvalidValue);
+  if (!has_type(node, cudaGraphNodeTypeMemAlloc))
+    return result(cudaErrorInvalidValue);
   *memory = node->work.memory;
   return cudaSuccess;
 }
 
 API cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *pointer) {
-  if (!has_type(node, cudaGraphNodeTypeMemFree)) return result(cudaErrorInvalidValue);
+  if (!has_type(node, cudaGraphNodeTypeMemFree))
+    return result(cudaErrorInvalidValue);
   *(void **)pointer = node->work.memory.dptr;
   return cudaSuccess;
 }
 
 static cudaError_t get_event(cudaGraphNode_t node, enum cudaGraphNodeType type,
                              cudaEvent_t *event) {
-  if (!has_type(node, type)) return result(cudaErrorInvalidValue);
+  if (!has_type(node, type))
+    return result(cudaErrorInvalidValue);
   *event = node->work.event;
   return cudaSuccess;
 }

@@ -3,38 +3,50 @@
 #include <string.h>
 
 API cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
-  return *stream = create_stream(flags), cudaSuccess;
+  *stream = create_stream(flags);
+  return cudaSuccess;
 }
+
 API cudaStreamCreate(cudaStream_t *stream) {
   return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
 }
+
 API cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
   return cudaStreamCreateWithFlags(stream, flags);
 }
+
 API cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
-  return *id = stream_id(STREAM(stream)), cudaSuccess;
+  *id = stream_id(STREAM(stream));
+  return cudaSuccess;
 }
+
 API cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
-  return *flags = stream_flags(STREAM(stream)), cudaSuccess;
+  *flags = stream_flags(STREAM(stream));
+  return cudaSuccess;
 }
+
 API cudaStreamSynchronize(cudaStream_t stream) {
   return result(await_mark(mark_stream(STREAM(stream)), true));
 }
+
 API cudaStreamQuery(cudaStream_t stream) {
   return result(await_mark(mark_stream(STREAM(stream)), false));
 }
+
 API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   if (flags & cudaEventWaitExternal && capture_status(STREAM(stream)))
     return result(capture_work(STREAM(stream), (Work){cudaGraphNodeTypeWaitEvent, .event = event}));
   follow_mark(STREAM(stream), event->mark);
   return cudaSuccess;
 }
+
 API cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
   return result(submit(STREAM(stream), host_task(function, data)));
 }
 
 API cudaStreamDestroy(cudaStream_t stream) {
-  if (STREAM(stream) != stream) return result(cudaErrorInvalidResourceHandle);
+  if (STREAM(stream) != stream)
+    return result(cudaErrorInvalidResourceHandle);
   destroy_stream(stream);
   return cudaSuccess;
 }
@@ -58,16 +70,25 @@ API cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, vo
 }
 
 API cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
-  return *event = g_new0(struct CUevent_st, 1), cudaSuccess;
+  *event = g_new0(struct CUevent_st, 1);
+  return cudaSuccess;
 }
+
 API cudaEventCreate(cudaEvent_t *event) {
   return cudaEventCreateWithFlags(event, cudaEventDefault);
 }
-API cudaEventSynchronize(cudaEvent_t event) { return result(await_mark(event->mark, true)); }
-API cudaEventQuery(cudaEvent_t event) { return result(await_mark(event->mark, false)); }
+
+API cudaEventSynchronize(cudaEvent_t event) {
+  return result(await_mark(event->mark, true));
+}
+
+API cudaEventQuery(cudaEvent_t event) {
+  return result(await_mark(event->mark, false));
+}
 
 API cudaEventDestroy(cudaEvent_t event) {
-  if (!event) return result(cudaErrorInvalidResourceHandle);
+  if (!event)
+    return result(cudaErrorInvalidResourceHandle);
   g_clear_pointer(&event->stamping, release_task);
   g_free(event);
   return cudaSuccess;
@@ -84,8 +105,10 @@ API cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned fl
 }
 
 API cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  if (!start->stamping || !end->stamping) return result(cudaErrorInvalidResourceHandle);
-  uint64_t from = event_time(start), to = event_time(end);
+  if (!start->stamping || !end->stamping)
+    return result(cudaErrorInvalidResourceHandle);
+  uint64_t from = event_time(start);
+  uint64_t to = event_time(end);
   *milliseconds = (float)(int64_t)(to - from) / 1e6f;
   return from && to ? cudaSuccess : cudaErrorNotReady;
 }

@@ -29,7 +29,8 @@ API cudaFreeArray(cudaArray_t array) {
 }
 
 API cudaGetChannelDesc(struct cudaChannelFormatDesc *format, cudaArray_const_t array) {
-  return *format = array->format, cudaSuccess;
+  *format = array->format;
+  return cudaSuccess;
 }
 
 static char *byte_at(cudaArray_const_t array, size_t x, size_t y) {
@@ -40,6 +41,7 @@ API cudaMemcpyToArray(cudaArray_t array, size_t x, size_t y, const void *from, s
                       enum cudaMemcpyKind kind) {
   return cudaMemcpy(byte_at(array, x, y), from, size, kind);
 }
+
 API cudaMemcpyFromArray(void *to, cudaArray_const_t array, size_t x, size_t y, size_t size,
                         enum cudaMemcpyKind kind) {
   return cudaMemcpy(to, byte_at(array, x, y), size, kind);
@@ -60,7 +62,8 @@ static struct cudaArray array_in(const struct cudaResourceDesc *resource) {
   __auto_type linear = &resource->res.linear;
   __auto_type pitched = &resource->res.pitch2D;
   switch (resource->resType) {
-  case cudaResourceTypeArray: return *resource->res.array.array;
+  case cudaResourceTypeArray:
+    return *resource->res.array.array;
   case cudaResourceTypeLinear:
     return (struct cudaArray){linear->devPtr,
                               {linear->sizeInBytes / MAX(texel_bytes(linear->desc), 1), 1, 1},
@@ -71,24 +74,31 @@ static struct cudaArray array_in(const struct cudaResourceDesc *resource) {
                               {pitched->width, pitched->height, 1},
                               pitched->pitchInBytes,
                               pitched->desc};
-  default: return (struct cudaArray){0};
+  default:
+    return (struct cudaArray){0};
   }
 }
 
 static Texels texels_of(const struct cudaArray *array) {
   TexelFormat format = {CHANNEL_UNSIGNED, array->format.x, texel_bytes(array->format)};
-  if (array->format.f == cudaChannelFormatKindSigned) format.kind = CHANNEL_SIGNED;
-  if (array->format.f == cudaChannelFormatKindFloat) format.kind = CHANNEL_FLOAT;
+  if (array->format.f == cudaChannelFormatKindSigned)
+    format.kind = CHANNEL_SIGNED;
+  if (array->format.f == cudaChannelFormatKindFloat)
+    format.kind = CHANNEL_FLOAT;
   return (Texels){
       array->data, {array->size[0], array->size[1], array->size[2]}, array->pitch, format};
 }
 
 static EdgeMode edge_mode_of(enum cudaTextureAddressMode mode) {
   switch (mode) {
-  case cudaAddressModeWrap: return EDGE_WRAP;
-  case cudaAddressModeClamp: return EDGE_CLAMP;
-  case cudaAddressModeBorder: return EDGE_BORDER;
-  default: return EDGE_MIRROR;
+  case cudaAddressModeWrap:
+    return EDGE_WRAP;
+  case cudaAddressModeClamp:
+    return EDGE_CLAMP;
+  case cudaAddressModeBorder:
+    return EDGE_BORDER;
+  default:
+    return EDGE_MIRROR;
   }
 }
 

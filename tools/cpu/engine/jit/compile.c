@@ -28,7 +28,8 @@ void jit_complain(const char *format, ...) {
 }
 
 static bool succeeded(LLVMErrorRef error) {
-  if (!error) return true;
+  if (!error)
+    return true;
   char *message = LLVMGetErrorMessage(error);
   jit_complain("%s", message);
   LLVMDisposeErrorMessage(message);
@@ -37,7 +38,8 @@ static bool succeeded(LLVMErrorRef error) {
 
 // LLVM would otherwise end the program on an error.
 static void report_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *unused G_GNUC_UNUSED) {
-  if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError) return;
+  if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+    return;
   char *message = LLVMGetDiagInfoDescription(diagnostic);
   jit_complain("%s", message);
   LLVMDisposeMessage(message);
@@ -57,10 +59,11 @@ static void define_library_calls(void) {
   g_autoptr(GArray) symbols = NEW_ARRAY(LLVMOrcCSymbolMapPair);
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
     void *address = dlsym(RTLD_DEFAULT, names[i]);
-    if (address)
+    if (address) {
       PUSH(LLVMOrcCSymbolMapPair, symbols, LLVMOrcLLJITMangleAndIntern(jit.orc, names[i]),
            {(uintptr_t)address,
             {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable}});
+    }
   }
   succeeded(LLVMOrcJITDylibDefine(
       LLVMOrcLLJITGetMainJITDylib(jit.orc),
@@ -68,7 +71,8 @@ static void define_library_calls(void) {
 }
 
 LLVMContextRef jit_context(void) {
-  if (jit.context) return jit.context;
+  if (jit.context)
+    return jit.context;
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
   succeeded(LLVMOrcCreateLLJIT(&jit.orc, NULL));
@@ -98,8 +102,12 @@ static void hide_unless_exported(LLVMValueRef global) {
 }
 
 void keep_only_exports(LLVMModuleRef module) {
-  FOR_EACH_FUNCTION (function, module) hide_unless_exported(function);
-  FOR_EACH_GLOBAL (global, module) hide_unless_exported(global);
+  FOR_EACH_FUNCTION (function, module) {
+    hide_unless_exported(function);
+  }
+  FOR_EACH_GLOBAL (global, module) {
+    hide_unless_exported(global);
+  }
   g_free(ir_run_passes(module, "globaldce", NULL));
 }
 
@@ -109,9 +117,10 @@ static void remove_attribute(LLVMValueRef function, const char *name) {
 
 static void fit_to_host(LLVMValueRef function) {
   LLVMSetFunctionCallConv(function, LLVMCCallConv);
-  FOR_EACH_USE (use, function)
+  FOR_EACH_USE (use, function) {
     if (ir_callee(LLVMGetUser(use)) == function)
       LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
+  }
   remove_attribute(function, "optnone");
   remove_attribute(function, "noinline");
   const char *const settings[][2] = {{"target-cpu", jit.cpu},
@@ -128,6 +137,7 @@ static void bind_native_functions(const Ir *ir) {
     const char *name;
     void *address;
   } natives[] = {
+
 #define OWN(name) {#name, (void *)(name)}
       OWN(cpu_clock),
       OWN(ptx_decode),
@@ -146,9 +156,10 @@ static void bind_native_functions(const Ir *ir) {
       {"__assertfail", (void *)cpu_assert_fail}};
   for (size_t i = 0; i < G_N_ELEMENTS(natives); i++) {
     LLVMValueRef function = LLVMGetNamedFunction(ir->module, natives[i].name);
-    if (function && LLVMIsDeclaration(function))
+    if (function && LLVMIsDeclaration(function)) {
       LLVMReplaceAllUsesWith(
           function, LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)natives[i].address), ir->pointer));
+    }
   }
 }
 
@@ -157,8 +168,9 @@ static void refuse_undefined(const Ir *ir) {
   FOR_EACH_FUNCTION (function, ir->module) {
     const char *name = ir_name(function);
     if (!LLVMIsDeclaration(function) || LLVMGetIntrinsicID(function) ||
-        LLVMGetVisibility(function) == LLVMProtectedVisibility || ptx_is_system_call(name))
+        LLVMGetVisibility(function) == LLVMProtectedVisibility || ptx_is_system_call(name)) {
       continue;
+    }
     g_autofree char *what =
         g_strdup_printf("%s, which no object built for the CPU device defines", name);
     LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));
@@ -179,15 +191,19 @@ static void inline_thread(const Ir *ir, LLVMValueRef thread) {
   ir_add_attribute(ir, thread, "noinline", 0);
   g_free(ir_run_passes(
       ir->module, "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg))", jit.machine));
-  FOR_EACH_BLOCK (block, thread)
-    FOR_EACH_INSTRUCTION (instruction, block)
-      if (ir_calls(instruction, "cpu_self"))
-        LLVMReplaceAllUsesWith(instruction, LLVMGetParam(thread, 0)),
-            LLVMInstructionEraseFromParent(instruction);
+  FOR_EACH_BLOCK (block, thread) {
+    FOR_EACH_INSTRUCTION (instruction, block) {
+      if (ir_calls(instruction, "cpu_self")) {
+        LLVMReplaceAllUsesWith(instruction, LLVMGetParam(thread, 0));
+        LLVMInstructionEraseFromParent(instruction);
+      }
+    }
+  }
   remove_attribute(thread, "noinline");
   ir_add_attribute(ir, thread, "alwaysinline", 0);
   LLVMValueRef needs_self = LLVMGetNamedGlobal(ir->module, "cpu_needs_self");
-  if (!needs_self) return;
+  if (!needs_self)
+    return;
   LLVMSetInitializer(
       needs_self,
       LLVMConstInt(ir->i8, is_used(ir, "cpu_self") || is_used(ir, "__assertfail"), false));
@@ -199,7 +215,7 @@ static void inline_thread(const Ir *ir, LLVMValueRef thread) {
 static void add_stack_checks(const Ir *ir) {
   LLVMTypeRef type = LLVMFunctionType(ir->nothing, NULL, 0, false);
   LLVMValueRef check = LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)cpu_check_stack), ir->pointer);
-  FOR_EACH_FUNCTION (function, ir->module)
+  FOR_EACH_FUNCTION (function, ir->module) {
     FOR_EACH_BLOCK (block, function) {
       bool is_entry = block == LLVMGetEntryBasicBlock(function);
       bool has_grown = is_entry;
@@ -213,6 +229,7 @@ static void add_stack_checks(const Ir *ir) {
         }
       }
     }
+  }
 }
 
 static bool compile(const Ir *ir) {
@@ -227,7 +244,8 @@ static bool compile(const Ir *ir) {
     failed =
         LLVMTargetMachineEmitToMemoryBuffer(jit.machine, module, LLVMObjectFile, &problem, &object);
   }
-  if (failed) jit_complain("%s", problem);
+  if (failed)
+    jit_complain("%s", problem);
   LLVMDisposeMessage(problem);
   return !failed && succeeded(LLVMOrcLLJITAddObjectFile(
                         jit.orc, LLVMOrcLLJITGetMainJITDylib(jit.orc), object));
@@ -250,13 +268,17 @@ bool jit_add(Translation *translation, const char *entry) {
       LLVMSetVisibility(thread, LLVMDefaultVisibility);
     }
     keep_only_exports(ir->module);
-    FOR_EACH_FUNCTION (function, ir->module)
+    FOR_EACH_FUNCTION (function, ir->module) {
       if (!LLVMIsDeclaration(function) || LLVMGetVisibility(function) == LLVMProtectedVisibility)
         fit_to_host(function);
-    if (thread) inline_thread(ir, thread);
+    }
+    if (thread)
+      inline_thread(ir, thread);
     bind_native_functions(ir);
-    FOR_EACH_FUNCTION (function, ir->module)
-      if (LLVMIsDeclaration(function)) LLVMSetVisibility(function, LLVMDefaultVisibility);
+    FOR_EACH_FUNCTION (function, ir->module) {
+      if (LLVMIsDeclaration(function))
+        LLVMSetVisibility(function, LLVMDefaultVisibility);
+    }
     added = compile(ir);
   }
   LLVMDisposeModule(ir->module);

@@ -31,14 +31,17 @@ static LLVMValueRef load_word(const Ir *ir, LLVMValueRef words, uint64_t index) 
 static LLVMValueRef storage_of(Lowering *lowering, const PtxOperand *operand) {
   if (operand->asm_index >= 0 && operand->asm_index < (int)lowering->call->operands)
     return lowering->operands[operand->asm_index];
-  if (!operand->symbol || operand->symbol->kind != SYMBOL_REGISTER) return NULL;
+  if (!operand->symbol || operand->symbol->kind != SYMBOL_REGISTER)
+    return NULL;
   void **storage = &lowering->places[operand->symbol->number];
-  if (!*storage) *storage = new_words(lowering, 1);
+  if (!*storage)
+    *storage = new_words(lowering, 1);
   return *storage;
 }
 
 static LLVMValueRef read_special_register(const Ir *ir, const char *name) {
-  if (!strcmp(name, "WARP_SZ")) return ir_i64(ir, WARP_SIZE);
+  if (!strcmp(name, "WARP_SZ"))
+    return ir_i64(ir, WARP_SIZE);
   SpecialRegister which = ptx_special_register(name);
   return which == SPECIAL_COUNT ? NULL
                                 : ir_call(ir, "cpu_special_register", ir->i64,
@@ -46,8 +49,10 @@ static LLVMValueRef read_special_register(const Ir *ir, const char *name) {
 }
 
 static uint64_t literal_word(const PtxOperand *operand, PtxType type) {
-  static const PtxType single = {TYPE_FLOAT, 32, 1, 8, 23}, wide = {TYPE_FLOAT, 64, 1, 11, 52};
-  if (operand->literal == PTX_INTEGER || type.kind != TYPE_FLOAT) return operand->value;
+  static const PtxType single = {TYPE_FLOAT, 32, 1, 8, 23};
+  static const PtxType wide = {TYPE_FLOAT, 64, 1, 11, 52};
+  if (operand->literal == PTX_INTEGER || type.kind != TYPE_FLOAT)
+    return operand->value;
   return ptx_encode(type,
                     ptx_decode(operand->literal == PTX_FLOAT32 ? single : wide, operand->value),
                     ROUND_NEAREST, false);
@@ -56,11 +61,13 @@ static uint64_t literal_word(const PtxOperand *operand, PtxType type) {
 // NULL if the name means nothing here.
 static LLVMValueRef read_operand(Lowering *lowering, const PtxOperand *operand, PtxType type) {
   const Ir *ir = lowering->ir;
-  if (!operand->name) return ir_i64(ir, literal_word(operand, type));
+  if (!operand->name)
+    return ir_i64(ir, literal_word(operand, type));
   LLVMValueRef storage = storage_of(lowering, operand);
   LLVMValueRef word = storage ? LLVMBuildLoad2(ir->builder, ir->i64, storage, "")
                               : read_special_register(ir, operand->name);
-  if (word && operand->negated) word = LLVMBuildXor(ir->builder, word, ir_i64(ir, 1), "");
+  if (word && operand->negated)
+    word = LLVMBuildXor(ir->builder, word, ir_i64(ir, 1), "");
   return word && operand->value ? LLVMBuildAdd(ir->builder, word, ir_i64(ir, operand->value), "")
                                 : word;
 }
@@ -69,7 +76,8 @@ static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
   const Ir *ir = lowering->ir;
   Operation operation;
   const Implementation *implementation = describe_operation(statement, &operation);
-  if (!implementation) return false;
+  if (!implementation)
+    return false;
   operation.site = lowering->translation->site;
   PtxCost cost =
       ptx_is(statement, "cp") ? ptx_cost(lowering->call->program, statement) : (PtxCost){0};
@@ -77,7 +85,8 @@ static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
       cost.count == 2 && cost.charges[1].scale_by && cost.charges[1].scale == SCALE_UNLESS;
   lowering->translation->needs_fibers |= implementation->needs_fibers;
   bool spins = may_spin(statement, &operation);
-  if (spins) build_spin(lowering->translation);
+  if (spins)
+    build_spin(lowering->translation);
 
   LLVMValueRef words = new_words(lowering, operation.operands + 1);
   for (unsigned i = 0; i < operation.operands; i++) {
@@ -85,7 +94,8 @@ static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
                             ? ir_i64(ir, 0)
                             : read_operand(lowering, AT(PtxOperand, statement->operands, i),
                                            ptx_last_type(statement));
-    if (!word) return false;
+    if (!word)
+      return false;
     LLVMBuildStore(ir->builder, word, word_at(ir, words, i));
   }
   LLVMValueRef constant = ir_constant_global(
@@ -134,7 +144,8 @@ static void go_on_in(const Lowering *lowering, LLVMBasicBlockRef target, LLVMBas
 
 static LLVMBasicBlockRef block_of(Lowering *lowering, const PtxSymbol *label) {
   void **block = &lowering->places[label->number];
-  if (!*block) *block = new_block(lowering);
+  if (!*block)
+    *block = new_block(lowering);
   return *block;
 }
 
@@ -144,7 +155,8 @@ static bool lower_branch(Lowering *lowering, const PtxStatement *branch) {
   const PtxOperand *targets = ptx_branch_targets(branch, &count);
   const PtxOperand *chooser = ptx_is(branch, "brx") ? ptx_operand(branch, 0) : NULL;
   LLVMValueRef index = chooser ? read_operand(lowering, chooser, (PtxType){0}) : ir_i64(ir, 0);
-  if (!index || count == 0) return false;
+  if (!index || count == 0)
+    return false;
   LLVMValueRef choice =
       LLVMBuildSwitch(ir->builder, LLVMBuildTrunc(ir->builder, index, ir->i32, ""),
                       block_of(lowering, targets[0].symbol), count - 1);
@@ -172,7 +184,8 @@ static void lower_instruction(Lowering *lowering, const PtxStatement *statement)
     build_refusal(ir, ir_callee(lowering->call->call) ? ir_name(ir_callee(lowering->call->call))
                                                       : quoted);
   }
-  if (guard) go_on_in(lowering, after, after);
+  if (guard)
+    go_on_in(lowering, after, after);
 }
 
 static void lower_statements(Lowering *lowering) {
@@ -184,8 +197,10 @@ static void lower_statements(Lowering *lowering) {
   }
   lowering->places = g_new0(void *, function->symbols->len);
   FOR_EACH (PtxStatement, statement, program->statements) {
-    if (statement->kind == PTX_INSTRUCTION) lower_instruction(lowering, statement);
-    if (statement->kind != PTX_LABEL) continue;
+    if (statement->kind == PTX_INSTRUCTION)
+      lower_instruction(lowering, statement);
+    if (statement->kind != PTX_LABEL)
+      continue;
     LLVMBasicBlockRef block = block_of(lowering, statement->label);
     go_on_in(lowering, block, block);
   }
@@ -201,7 +216,8 @@ static void build_body(Lowering *lowering) {
   LLVMPositionBuilderAtEnd(ir->builder, body);
   for (unsigned i = 0; i < call->operands; i++) {
     unsigned source = MAX(i, call->results);
-    while (call->inputs[i] && call->inputs[source] != call->inputs[i]) source++;
+    while (call->inputs[i] && call->inputs[source] != call->inputs[i])
+      source++;
     lowering->operands[i] = new_words(lowering, 1);
     LLVMBuildStore(ir->builder,
                    call->inputs[i]
@@ -215,9 +231,10 @@ static void build_body(Lowering *lowering) {
     build_refusal(ir, "inline PTX that it cannot read");
 
   g_autofree LLVMValueRef *results = g_new0(LLVMValueRef, call->results + 1);
-  for (unsigned i = 0; i < call->results; i++)
+  for (unsigned i = 0; i < call->results; i++) {
     results[i] = from_word(ir, LLVMBuildLoad2(ir->builder, ir->i64, lowering->operands[i], ""),
                            ptx_call_result_type(call, i));
+  }
   if (call->results > 0)
     LLVMBuildRet(ir->builder, ptx_call_pack_results(ir, call, results));
   else
@@ -228,7 +245,8 @@ static bool fits_words(const Ir *ir, const PtxCall *call) {
   for (unsigned i = 0; i < call->operands; i++) {
     LLVMTypeRef type =
         i < call->results ? ptx_call_result_type(call, i) : LLVMTypeOf(call->inputs[i]);
-    if (!LLVMTypeIsSized(type) || LLVMSizeOfTypeInBits(ir->layout, type) > 64) return false;
+    if (!LLVMTypeIsSized(type) || LLVMSizeOfTypeInBits(ir->layout, type) > 64)
+      return false;
   }
   return true;
 }
@@ -266,6 +284,7 @@ void lower_ptx(Translation *translation, LLVMValueRef instruction) {
     build_body(&lowering);
     LLVMDisposeBuilder(lowering.entry);
   }
-  if (call->results > 0) LLVMReplaceAllUsesWith(instruction, result);
+  if (call->results > 0)
+    LLVMReplaceAllUsesWith(instruction, result);
   LLVMInstructionEraseFromParent(instruction);
 }

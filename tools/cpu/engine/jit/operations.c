@@ -27,14 +27,17 @@ static const Implementation implementations[] = {
 // clang-format on
 
 const Implementation *describe_operation(const PtxStatement *statement, Operation *operation) {
-  if (!ptx_describe(statement, operation)) return NULL;
+  if (!ptx_describe(statement, operation))
+    return NULL;
   bool needs_mask = ptx_is(statement, "shfl") || ptx_is(statement, "vote"),
        is_atomic = ptx_is(statement, "atom") || ptx_is(statement, "red");
   if ((needs_mask && !ptx_has(statement, "sync")) || (is_atomic && operation->vector > 1) ||
-      (ptx_is(statement, "redux") && operation->types[0].kind == TYPE_FLOAT))
+      (ptx_is(statement, "redux") && operation->types[0].kind == TYPE_FLOAT)) {
     return NULL;
+  }
   for (size_t i = 0; i < G_N_ELEMENTS(implementations); i++)
-    if (ptx_is(statement, implementations[i].opcode)) return &implementations[i];
+    if (ptx_is(statement, implementations[i].opcode))
+      return &implementations[i];
   return NULL;
 }
 

@@ -27,6 +27,7 @@ static GMutex jit_lock;
 // What __cudaRegisterFatBinary is given, and the start of what that points to.
 typedef struct {
   uint32_t magic, version;
+
   const struct {
     uint32_t magic;
     uint16_t version, header_bytes;
@@ -37,20 +38,24 @@ typedef struct {
 // With -fgpu-rdc there is a piece for each object.
 static LLVMModuleRef read_pieces(const FatBinary *binary) {
   LLVMModuleRef whole = NULL;
-  const char *at = (const char *)binary->contents + binary->contents->header_bytes,
-             *end = at + binary->contents->bytes;
+  const char *at = (const char *)binary->contents + binary->contents->header_bytes;
+  const char *end = at + binary->contents->bytes;
   for (uint64_t size; (at = memmem(at, end - at, BITCODE_MARKER, strlen(BITCODE_MARKER)));
        at += size) {
-    memcpy(&size, at += strlen(BITCODE_MARKER), sizeof size);
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRangeCopy(at += sizeof size, size, "");
+    at += strlen(BITCODE_MARKER);
+    memcpy(&size, at, sizeof size);
+    at += sizeof size;
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(at, size, "");
     LLVMModuleRef piece;
     bool failed = LLVMParseBitcodeInContext2(jit_context(), buffer, &piece);
     LLVMDisposeMemoryBuffer(buffer);
-    if (failed || (whole && LLVMLinkModules2(whole, piece))) return NULL;
-    if (!whole) whole = piece;
+    if (failed || (whole && LLVMLinkModules2(whole, piece)))
+      return NULL;
+    if (!whole)
+      whole = piece;
   }
-  if (!whole) jit_complain("part of the program was not built with 'flopmeter c++ --device cpu'");
+  if (!whole)
+    jit_complain("part of the program was not built with 'flopmeter c++ --device cpu'");
   return whole;
 }
 
@@ -69,8 +74,9 @@ static bool place_variables(Program *program, const Ir *ir) {
       continue;
     }
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == ADDRESS_SHARED ||
-        LLVMIsDeclaration(global))
+        LLVMIsDeclaration(global)) {
       continue;
+    }
     Storage *storage = g_new0(Storage, 1);
     storage->variable.size = LLVMABISizeOfType(ir->layout, LLVMGlobalGetValueType(global));
     storage->variable.address = allocate_variable(global, storage->variable.size);
@@ -79,8 +85,10 @@ static bool place_variables(Program *program, const Ir *ir) {
                         *ir_name(global) ? g_strdup(ir_name(global))
                                          : g_strdup_printf("%p", (void *)storage),
                         storage);
-    if (!storage->variable.address)
-      return jit_complain("out of memory for device variables"), false;
+    if (!storage->variable.address) {
+      jit_complain("out of memory for device variables");
+      return false;
+    }
     LLVMReplaceAllUsesWith(
         global,
         LLVMConstIntToPtr(ir_i64(ir, (uintptr_t)storage->variable.address), LLVMTypeOf(global)));
@@ -103,13 +111,17 @@ static bool translate(Program *program, LLVMModuleRef module, const char *entry,
                              .shared_offsets =
                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   GHashTableIter each;
-  void *name, *offset;
+  void *name;
+  void *offset;
   for (g_hash_table_iter_init(&each, program->shared_offsets);
-       g_hash_table_iter_next(&each, &name, &offset);)
+       g_hash_table_iter_next(&each, &name, &offset);) {
     g_hash_table_insert(translation.shared_offsets, g_strdup(name), offset);
+  }
   bool added = jit_add(&translation, entry);
-  if (translation.shared_end > SHARED_WINDOW_BYTES)
-    jit_complain("too much shared memory"), added = false;
+  if (translation.shared_end > SHARED_WINDOW_BYTES) {
+    jit_complain("too much shared memory");
+    added = false;
+  }
   if (code) {
     code->has_fibers = translation.needs_fibers;
     code->static_shared_bytes = translation.shared_end - DYNAMIC_SHARED_BYTES;
@@ -134,10 +146,13 @@ static bool compile_shared_parts(Program *program) {
     g_autofree char *name = g_strdup_printf("program%u.function%u", program->number, count++);
     export_symbol(function, name);
   }
-  if (!translate(program, LLVMCloneModule(program->module), NULL, NULL)) return false;
+  if (!translate(program, LLVMCloneModule(program->module), NULL, NULL))
+    return false;
 
-  FOR_EACH_GLOBAL (global, program->module)
-    if (LLVMGetVisibility(global) == LLVMProtectedVisibility) LLVMDeleteGlobal(global);
+  FOR_EACH_GLOBAL (global, program->module) {
+    if (LLVMGetVisibility(global) == LLVMProtectedVisibility)
+      LLVMDeleteGlobal(global);
+  }
   FOR_EACH_FUNCTION (function, program->module) {
     if (LLVMIsDeclaration(function) || LLVMGetVisibility(function) != LLVMProtectedVisibility)
       continue;
@@ -156,9 +171,11 @@ static bool initialise_variables(Program *program, bool clear) {
   Storage *storage;
   for (g_hash_table_iter_init(&each, program->variables);
        g_hash_table_iter_next(&each, NULL, (void **)&storage);) {
-    if (storage->initial_symbol && !storage->initial &&
-        !(storage->initial = jit_address(storage->initial_symbol)))
-      return false;
+    if (storage->initial_symbol && !storage->initial) {
+      storage->initial = jit_address(storage->initial_symbol);
+      if (!storage->initial)
+        return false;
+    }
     if (storage->initial)
       memcpy(storage->variable.address, storage->initial, storage->variable.size);
     else if (clear)
@@ -169,16 +186,19 @@ static bool initialise_variables(Program *program, bool clear) {
 
 void start_compiler(void) {
   static void *started;
-  if (g_once_init_enter(&started)) g_once_init_leave(&started, jit_context());
+  if (g_once_init_enter(&started))
+    g_once_init_leave(&started, jit_context());
 }
 
 Program *program_load(const void *fat_binary) {
   static unsigned count;
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&jit_lock);
   LLVMModuleRef module = read_pieces(fat_binary);
-  if (!module) return NULL;
+  if (!module)
+    return NULL;
   static GPtrArray *programs; // Code may still be running at exit, so they are never freed.
-  if (!programs) programs = g_ptr_array_new();
+  if (!programs)
+    programs = g_ptr_array_new();
   Program *program = g_new(Program, 1);
   g_ptr_array_add(programs, program);
   *program = (Program){count++,
@@ -216,14 +236,17 @@ static void add_thread_function(const Ir *ir, LLVMValueRef kernel, Function *fun
     LLVMValueRef parameter = LLVMGetParam(kernel, i);
     LLVMAttributeRef by_value = ir_parameter_attribute(parameter, "byval");
     LLVMTypeRef type = by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(parameter);
-    size_t offset = function->parameter_bytes, size = LLVMABISizeOfType(ir->layout, type);
+    size_t offset = function->parameter_bytes;
+    size_t size = LLVMABISizeOfType(ir->layout, type);
     PUSH(Variable, function->parameters, (void *)offset, size);
     function->parameter_bytes += (size / PARAMETER_ALIGNMENT + 1) * PARAMETER_ALIGNMENT;
     LLVMValueRef address =
         LLVMBuildGEP2(ir->builder, ir->i8, LLVMGetParam(thread, 1), VALUES(ir_i64(ir, offset)), "");
     arguments[i] = by_value ? address : LLVMBuildLoad2(ir->builder, type, address, "");
-    if (by_value) LLVMRemoveEnumAttributeAtIndex(kernel, i + 1, ir_attribute_kind("byval"));
-    if (!by_value || ir_parameter_attribute(parameter, "readonly")) continue;
+    if (by_value)
+      LLVMRemoveEnumAttributeAtIndex(kernel, i + 1, ir_attribute_kind("byval"));
+    if (!by_value || ir_parameter_attribute(parameter, "readonly"))
+      continue;
     arguments[i] = LLVMBuildAlloca(ir->builder, type, "");
     LLVMSetAlignment(arguments[i], PARAMETER_ALIGNMENT);
     LLVMBuildMemCpy(ir->builder, arguments[i], PARAMETER_ALIGNMENT, address, PARAMETER_ALIGNMENT,
@@ -237,9 +260,11 @@ static void add_thread_function(const Ir *ir, LLVMValueRef kernel, Function *fun
 // The number in an attribute such as "sm_80". Several numbers, as in "16,16", are multiplied.
 static unsigned attribute_number(LLVMValueRef kernel, const char *name, unsigned otherwise) {
   g_autofree char *text = ir_string_attribute(kernel, name);
-  if (!text) return otherwise;
+  if (!text)
+    return otherwise;
   unsigned product = 1;
-  for (char *at = text; (at = strpbrk(at, "0123456789"));) product *= g_ascii_strtoull(at, &at, 10);
+  for (char *at = text; (at = strpbrk(at, "0123456789"));)
+    product *= g_ascii_strtoull(at, &at, 10);
   return product;
 }
 
@@ -248,13 +273,14 @@ static Function *compile_kernel(Program *program, const char *symbol) {
   function->symbol = g_strdup(symbol);
   function->parameters = NEW_ARRAY(Variable);
   function->code.name = cplus_demangle(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
-  if (!function->code.name) function->code.name = function->symbol;
+  if (!function->code.name)
+    function->code.name = function->symbol;
 
   Ir ir = ir_open(LLVMCloneModule(program->module));
   LLVMValueRef kernel = LLVMGetNamedFunction(ir.module, symbol);
   function->max_threads =
       MIN(attribute_number(kernel, "nvvm.maxntid", MAX_BLOCK_THREADS), MAX_BLOCK_THREADS);
-  function->architecture = attribute_number(kernel, "target-cpu", 80);
+  function->architecture = attribute_number(kernel, "target-cpu", CPU_DEVICE_ARCHITECTURE);
   add_thread_function(&ir, kernel, function);
   ir_close(&ir);
   g_autofree char *entry = g_strdup_printf("program%u.%s", program->number, symbol);

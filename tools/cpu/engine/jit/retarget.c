@@ -24,10 +24,12 @@ static bool is_shared_variable(LLVMValueRef value) {
 }
 
 static uint32_t shared_offset(Translation *translation, LLVMValueRef variable) {
-  if (LLVMIsDeclaration(variable)) return 0;
+  if (LLVMIsDeclaration(variable))
+    return 0;
   uint32_t offset =
       GPOINTER_TO_UINT(g_hash_table_lookup(translation->shared_offsets, ir_name(variable)));
-  if (offset) return offset;
+  if (offset)
+    return offset;
   uint32_t alignment = MAX(LLVMGetAlignment(variable), 4);
   offset = (translation->shared_end + alignment - 1) / alignment * alignment;
   translation->shared_end =
@@ -51,27 +53,32 @@ static LLVMValueRef relocate_shared(Translation *translation, LLVMValueRef value
   }
   bool is_vector = LLVMIsAConstantVector(value),
        is_aggregate = is_vector || LLVMIsAConstantStruct(value) || LLVMIsAConstantArray(value);
-  if (!is_aggregate && !LLVMIsAConstantExpr(value)) return value;
+  if (!is_aggregate && !LLVMIsAConstantExpr(value))
+    return value;
   unsigned count = LLVMGetNumOperands(value);
   g_autofree LLVMValueRef *parts = g_new0(LLVMValueRef, count + 1);
   bool changed = false;
-  for (unsigned i = 0; i < count; i++)
-    changed |= (parts[i] = relocate_shared(translation, LLVMGetOperand(value, i))) !=
-               LLVMGetOperand(value, i);
-  if (!changed) return value;
+  for (unsigned i = 0; i < count; i++) {
+    parts[i] = relocate_shared(translation, LLVMGetOperand(value, i));
+    changed |= parts[i] != LLVMGetOperand(value, i);
+  }
+  if (!changed)
+    return value;
   if (is_aggregate) {
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
       value =
           is_vector
               ? LLVMBuildInsertElement(ir->builder, i ? value : LLVMGetPoison(LLVMTypeOf(value)),
                                        parts[i], ir_i32(ir, i), "")
               : LLVMBuildInsertValue(ir->builder, i ? value : LLVMGetPoison(LLVMTypeOf(value)),
                                      parts[i], i, "");
+    }
     return value;
   }
-  if (ir_opcode(value) == LLVMGetElementPtr)
+  if (ir_opcode(value) == LLVMGetElementPtr) {
     return LLVMBuildGEP2(ir->builder, LLVMGetGEPSourceElementType(value), parts[0], parts + 1,
                          count - 1, "");
+  }
   return count == 1 ? LLVMBuildCast(ir->builder, ir_opcode(value), parts[0], LLVMTypeOf(value), "")
                     : LLVMBuildBinOp(ir->builder, ir_opcode(value), parts[0], parts[1], "");
 }
@@ -80,15 +87,18 @@ static void relocate_operands(Translation *translation, LLVMValueRef function) {
   g_autoptr(GHashTable) relocated = g_hash_table_new(NULL, NULL);
   LLVMValueRef start = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
   LLVMPositionBuilderBefore(translation->ir.builder, start);
-  FOR_EACH_BLOCK (block, function)
-    FOR_EACH_INSTRUCTION (instruction, block)
+  FOR_EACH_BLOCK (block, function) {
+    FOR_EACH_INSTRUCTION (instruction, block) {
       for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
-        if (!LLVMIsAConstant(operand) || LLVMIsAConstantInt(operand)) continue;
+        if (!LLVMIsAConstant(operand) || LLVMIsAConstantInt(operand))
+          continue;
         if (!g_hash_table_contains(relocated, operand))
           g_hash_table_insert(relocated, operand, relocate_shared(translation, operand));
         LLVMSetOperand(instruction, i, g_hash_table_lookup(relocated, operand));
       }
+    }
+  }
 }
 
 static void replace(LLVMValueRef instruction, LLVMValueRef with) {
@@ -99,8 +109,9 @@ static void replace(LLVMValueRef instruction, LLVMValueRef with) {
 // A GPU's division never traps.
 static void guard_divisor(const Ir *ir, LLVMValueRef division, bool is_signed) {
   LLVMBuilderRef builder = ir->builder;
-  LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1),
-               ones = LLVMConstAllOnes(LLVMTypeOf(divisor));
+  LLVMValueRef dividend = LLVMGetOperand(division, 0);
+  LLVMValueRef divisor = LLVMGetOperand(division, 1);
+  LLVMValueRef ones = LLVMConstAllOnes(LLVMTypeOf(divisor));
   LLVMValueRef traps = LLVMBuildIsNull(builder, divisor, "");
   if (is_signed && !LLVMIsAConstant(divisor)) {
     LLVMValueRef is_least =
@@ -142,27 +153,40 @@ static void retarget_instruction(Translation *translation, LLVMValueRef instruct
   LLVMOpcode opcode = ir_opcode(instruction);
   LLVMPositionBuilderBefore(ir->builder, instruction);
   switch (opcode) {
-  case LLVMCall: retarget_call(translation, instruction); break;
+  case LLVMCall:
+    retarget_call(translation, instruction);
+    break;
   case LLVMUDiv:
   case LLVMURem:
   case LLVMSDiv:
-  case LLVMSRem: guard_divisor(ir, instruction, opcode == LLVMSDiv || opcode == LLVMSRem); break;
-  case LLVMFPToSI: saturate_conversion(ir, instruction, "llvm.fptosi.sat"); break;
-  case LLVMFPToUI: saturate_conversion(ir, instruction, "llvm.fptoui.sat"); break;
-  case LLVMFence: LLVMSetAtomicSingleThread(instruction, false); break;
+  case LLVMSRem:
+    guard_divisor(ir, instruction, opcode == LLVMSDiv || opcode == LLVMSRem);
+    break;
+  case LLVMFPToSI:
+    saturate_conversion(ir, instruction, "llvm.fptosi.sat");
+    break;
+  case LLVMFPToUI:
+    saturate_conversion(ir, instruction, "llvm.fptoui.sat");
+    break;
+  case LLVMFence:
+    LLVMSetAtomicSingleThread(instruction, false);
+    break;
   case LLVMLoad:
     if (LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic)
       watch_poll(translation, instruction);
     break;
   case LLVMStore:
-    if (LLVMGetVolatile(instruction)) build_spin(translation);
+    if (LLVMGetVolatile(instruction))
+      build_spin(translation);
     break;
   case LLVMAtomicRMW:
   case LLVMAtomicCmpXchg:
     LLVMSetAtomicSingleThread(instruction, false);
-    if (LLVMGetFirstUse(instruction)) watch_poll(translation, instruction);
+    if (LLVMGetFirstUse(instruction))
+      watch_poll(translation, instruction);
     break;
-  default: break;
+  default:
+    break;
   }
 }
 
@@ -179,27 +203,34 @@ static GPtrArray *instructions_in_order(LLVMValueRef function) {
   graph_add_edge(&graph, OUTSIDE, 1);
   for (unsigned from = 1; from < blocks->len; from++) {
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(blocks->pdata[from]);
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
       graph_add_edge(
           &graph, from,
           GPOINTER_TO_UINT(g_hash_table_lookup(vertices, LLVMGetSuccessor(terminator, i))));
+    }
   }
   graph_analyse(&graph);
   for (unsigned vertex = 1; vertex < blocks->len; vertex++)
-    if (graph.vertices[vertex].rank == 0) g_array_append_val(graph.order, vertex);
+    if (graph.vertices[vertex].rank == 0)
+      g_array_append_val(graph.order, vertex);
 
   GPtrArray *instructions = g_ptr_array_new();
-  FOR_EACH (unsigned, vertex, graph.order)
-    if (*vertex != OUTSIDE)
-      FOR_EACH_INSTRUCTION (instruction, blocks->pdata[*vertex])
+  FOR_EACH (unsigned, vertex, graph.order) {
+    if (*vertex != OUTSIDE) {
+      FOR_EACH_INSTRUCTION (instruction, blocks->pdata[*vertex]) {
         g_ptr_array_add(instructions, instruction);
+      }
+    }
+  }
   return instructions;
 }
 
 void retarget(Translation *translation) {
   g_autoptr(GPtrArray) functions = g_ptr_array_new();
-  FOR_EACH_FUNCTION (function, translation->ir.module)
-    if (!LLVMIsDeclaration(function)) g_ptr_array_add(functions, function);
+  FOR_EACH_FUNCTION (function, translation->ir.module) {
+    if (!LLVMIsDeclaration(function))
+      g_ptr_array_add(functions, function);
+  }
   for (unsigned i = 0; i < functions->len; i++) {
     relocate_operands(translation, functions->pdata[i]);
     g_autoptr(GPtrArray) instructions = instructions_in_order(functions->pdata[i]);

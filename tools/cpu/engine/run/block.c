@@ -1,6 +1,19 @@
-// Runs the threads of a block as fibers on one core. A thread runs until it must wait for others.
-// A warp's lanes reconverge by a simple rule: once none can run, those at the deepest call and the
-// earliest site go on together.
+// Runs the threads of a block as fibers on one core. A thread runs until it must wait for others, and
+// the next lane that is ready takes over. A lane waits in one of two ways:
+//
+// - It is *meeting* the other lanes of its mask, at a shuffle, a vote or a barrier. The last to arrive
+//   does the operation for all, and they are ready again.
+// - It is *converging*, where it may rely on its warp to run in step: at a volatile access, say. Once
+//   no lane of the warp can run, those at the deepest call and the earliest site go on together.
+//
+//     if (lane < 2) x[lane] = 1;     // site 1, a volatile store
+//     y = x[0];                      // site 2, a volatile load
+//
+// Lanes 0 and 1 stop at site 1, and the others at site 2. Site 1 is the earlier, so the two store and
+// stop at site 2 as well. Then all 32 load, as they would on a GPU.
+//
+// A kernel that never waits needs none of this: its threads are a loop in a single fiber.
+#include "abi/constants.h"
 #include "engine/run/worker.h"
 #include <sched.h>
 #include <string.h>
@@ -9,6 +22,7 @@
 typedef struct {
   void *context, *data;
 } Transfer;
+
 Transfer jump_fcontext(void *to, void *data);
 void *make_fcontext(void *stack_top, size_t size, void (*start)(Transfer));
 
@@ -16,8 +30,11 @@ enum {
   BARRIERS = 16,
   MAX_WARPS = MAX_BLOCK_THREADS / WARP_SIZE,
   SPINS_BEFORE_FAIRNESS = 256,
-  SPINS_BEFORE_YIELD = 4096
+  SPINS_BEFORE_YIELD = 4096,
+  BATCHES_A_WORKER = 64,
+  LARGEST_BATCH = 1024
 };
+
 #define STALL_MICROSECONDS 20000
 
 typedef struct {
@@ -57,27 +74,38 @@ typedef struct {
 static _Thread_local Block *own_block __attribute__((tls_model("initial-exec")));
 
 // Stacks that all ended on the same cache set would evict each other.
-static unsigned stack_colour(unsigned thread) { return thread % 128 * 448; }
+static unsigned stack_colour(unsigned thread) {
+  enum { COLOURS = 128, STEP_BYTES = 7 * 64 }; // An odd number of cache lines.
+
+  return thread % COLOURS * STEP_BYTES;
+}
 
 static unsigned index_of(const Block *block, const Thread *thread) {
   return thread - block->threads;
 }
+
 static Warp *current_warp(Block *block) {
   return &block->warps[index_of(block, block->current) / WARP_SIZE];
 }
+
 static Thread *lane_thread(Block *block, const Warp *warp, unsigned lane) {
   return &block->threads[(warp - block->warps) * WARP_SIZE + lane];
 }
 
 // Gives other blocks and streams a chance, since this one may be waiting for them.
 static void count_spin(Block *block) {
-  if (++block->spins % SPINS_BEFORE_YIELD != 0) return;
-  if (block->worker->grid->status != FAULT_NONE) fault(FAULT_OTHER, "stopped");
+  if (++block->spins % SPINS_BEFORE_YIELD != 0)
+    return;
+  if (block->worker->grid->status != FAULT_NONE)
+    fault(FAULT_OTHER, "stopped");
   sched_yield();
-  if (block->repeated_polls == 0) return;
+  if (block->repeated_polls == 0)
+    return;
   int64_t now = g_get_monotonic_time();
-  if (block->stalled_since && now - block->stalled_since < STALL_MICROSECONDS) return;
-  if (block->stalled_since) add_worker(block->worker->grid);
+  if (block->stalled_since && now - block->stalled_since < STALL_MICROSECONDS)
+    return;
+  if (block->stalled_since)
+    add_worker(block->worker->grid);
   block->stalled_since = now;
   block->repeated_polls = 0;
 }
@@ -90,9 +118,10 @@ void cpu_polled(uint64_t address, uint64_t value) {
   Thread *self = block->current;
   const Registers *registers = &self->registers;
   if (address - registers->shared < SHARED_WINDOW_BYTES ||
-      address - registers->stacks < registers->stack_bytes)
+      address - registers->stacks < registers->stack_bytes) {
     return;
-  uint64_t poll = address * 0x9e3779b97f4a7c15ull + value;
+  }
+  uint64_t poll = address * GOLDEN_RATIO_64 + value;
   if (self->polls > 0 && poll == self->kept_poll) {
     block->repeated_polls++;
   } else if (self->polls++ == self->keep_at) {
@@ -108,9 +137,12 @@ static bool release_converged(Block *block, Warp *warp) {
   FOR_EACH_LANE (lane, warp->converging) {
     const Thread *thread = lane_thread(block, warp, lane);
     if (!chosen ||
-        (latest ? thread->position > chosen->position : thread->position < chosen->position))
-      chosen = thread, warp->ready = 0;
-    if (thread->position == chosen->position) warp->ready |= 1u << lane;
+        (latest ? thread->position > chosen->position : thread->position < chosen->position)) {
+      chosen = thread;
+      warp->ready = 0;
+    }
+    if (thread->position == chosen->position)
+      warp->ready |= 1u << lane;
   }
   warp->converged = warp->ready;
   warp->converging &= ~warp->ready;
@@ -133,24 +165,30 @@ static Thread *next_thread(Block *block) {
       idle++;
     }
   }
-  if (block->live_warps > 0)
+  if (block->live_warps > 0) {
     fault(
         FAULT_OTHER,
         "a barrier or warp operation can never complete, since its threads wait at different ones");
+  }
   return &block->scheduler;
 }
 
 static void switch_to(Block *block, Thread *next) {
   Thread *self = block->current;
-  if (next == self) return;
+  if (next == self)
+    return;
   block->current = next;
   Transfer from = jump_fcontext(next->context, self);
   ((Thread *)from.data)->context = from.context;
 }
 
-static void wait_turn(Block *block) { switch_to(block, next_thread(block)); }
+static void wait_turn(Block *block) {
+  switch_to(block, next_thread(block));
+}
 
-Registers *cpu_self(void) { return &own_block->current->registers; }
+Registers *cpu_self(void) {
+  return &own_block->current->registers;
+}
 
 static void converge(uint32_t site, bool is_spinning) {
   Block *block = own_block;
@@ -163,7 +201,9 @@ static void converge(uint32_t site, bool is_spinning) {
   wait_turn(block);
 }
 
-void cpu_spin(uint32_t site) { converge(site, true); }
+void cpu_spin(uint32_t site) {
+  converge(site, true);
+}
 
 void native_activemask(const Operation *op, uint64_t *out) {
   converge(op->site, false);
@@ -172,13 +212,16 @@ void native_activemask(const Operation *op, uint64_t *out) {
 
 static void try_meeting(Block *block, Warp *warp, const Thread *member) {
   uint32_t lanes = member->mask & warp->alive;
-  if (lanes & ~warp->meeting) return;
+  if (lanes & ~warp->meeting)
+    return;
   FOR_EACH_LANE (lane, lanes) {
     const Thread *other = lane_thread(block, warp, lane);
-    if (other->act != member->act || (other->mask & warp->alive) != lanes) return;
+    if (other->act != member->act || (other->mask & warp->alive) != lanes)
+      return;
   }
   warp->meeting &= ~lanes;
-  warp->ready |= warp->at.lanes = lanes;
+  warp->ready |= lanes;
+  warp->at.lanes = lanes;
   member->act(&warp->at);
 }
 
@@ -188,6 +231,7 @@ void meet(uint32_t mask, void (*act)(const Meeting *), const Operation *op, uint
   unsigned lane = index_of(block, block->current) % WARP_SIZE;
   block->current->mask = mask | 1u << lane;
   block->current->act = act;
+  g_assert(!((warp->ready | warp->meeting | warp->converging) >> lane & 1)); // It is running.
   warp->at.op[lane] = op;
   warp->at.out[lane] = out;
   warp->meeting |= 1u << lane;
@@ -197,17 +241,20 @@ void meet(uint32_t mask, void (*act)(const Meeting *), const Operation *op, uint
 
 static void try_barrier(Block *block, Barrier *barrier) {
   if (barrier->arrived == 0 ||
-      barrier->arrived < (barrier->expected ? barrier->expected : block->live_warps * WARP_SIZE))
+      barrier->arrived < (barrier->expected ? barrier->expected : block->live_warps * WARP_SIZE)) {
     return;
+  }
   FOR_EACH_LANE (index, barrier->waiting_warps) {
     Warp *warp = &block->warps[index];
     const Operation *op = operation_of(&warp->at);
     warp->ready |= warp->at.lanes;
-    if (!HAS(op, red)) continue;
-    FOR_EACH_LANE (lane, warp->at.lanes)
+    if (!HAS(op, red))
+      continue;
+    FOR_EACH_LANE (lane, warp->at.lanes) {
       warp->at.out[lane][0] = HAS(op, popc)  ? barrier->votes
                               : HAS(op, and) ? barrier->votes == barrier->voters
                                              : barrier->votes > 0;
+    }
   }
   *barrier = (Barrier){0};
 }
@@ -222,9 +269,12 @@ static void arrive_at_barrier(const Meeting *meeting) {
   Barrier *barrier = &block->barriers[in[0] % BARRIERS];
   barrier->arrived += WARP_SIZE;
   barrier->expected = inputs > 1u + HAS(op, red) ? in[1] : 0;
-  if (HAS(op, red))
-    FOR_EACH_LANE (lane, meeting->lanes)
-      barrier->voters++, barrier->votes += inputs_of(meeting, lane)[inputs - 1] & 1;
+  if (HAS(op, red)) {
+    FOR_EACH_LANE (lane, meeting->lanes) {
+      barrier->voters++;
+      barrier->votes += inputs_of(meeting, lane)[inputs - 1] & 1;
+    }
+  }
   if (!HAS(op, arrive)) {
     warp->ready &= ~meeting->lanes;
     barrier->waiting_warps |= 1u << (warp - block->warps);
@@ -246,11 +296,14 @@ void native_exit(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED)
   Block *block = own_block;
   Warp *warp = current_warp(block);
   warp->alive &= ~(1u << index_of(block, block->current) % WARP_SIZE);
-  FOR_EACH_LANE (lane, warp->meeting)
-    if (warp->meeting >> lane & 1) try_meeting(block, warp, lane_thread(block, warp, lane));
+  FOR_EACH_LANE (lane, warp->meeting) {
+    if (warp->meeting >> lane & 1)
+      try_meeting(block, warp, lane_thread(block, warp, lane));
+  }
   if (!warp->alive) {
     block->live_warps--;
-    for (unsigned i = 0; i < BARRIERS; i++) try_barrier(block, &block->barriers[i]);
+    for (unsigned i = 0; i < BARRIERS; i++)
+      try_barrier(block, &block->barriers[i]);
   }
   wait_turn(block);
 }
@@ -263,8 +316,14 @@ void cpu_check_stack(void) {
     fault(FAULT_ADDRESS, "stack overflow");
 }
 
-void cpu_trap(void) { fault(FAULT_OTHER, "trap"); }
-void native_trap(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED) { cpu_trap(); }
+void cpu_trap(void) {
+  fault(FAULT_OTHER, "trap");
+}
+
+void native_trap(const Operation *op G_GNUC_UNUSED, uint64_t *out G_GNUC_UNUSED) {
+  cpu_trap();
+}
+
 void cpu_refuse(const char *what) {
   fault(FAULT_UNSUPPORTED, "the CPU device cannot run %s", what);
 }
@@ -277,17 +336,24 @@ static void start_thread(Transfer from) {
 }
 
 static void run_block(Block *block, const Registers *registers, unsigned count) {
-  block->warp_count = block->live_warps = (count + WARP_SIZE - 1) / WARP_SIZE;
-  block->turn = block->spins = 0;
+  g_assert(count > 0 && count <= MAX_BLOCK_THREADS);
+  block->warp_count = (count + WARP_SIZE - 1) / WARP_SIZE;
+  block->live_warps = block->warp_count;
+  block->turn = 0;
+  block->spins = 0;
   block->repeated_polls = 0;
   block->stalled_since = 0;
   memset(block->barriers, 0, sizeof block->barriers);
   for (unsigned i = 0; i < block->warp_count; i++) {
     Warp *warp = &block->warps[i];
-    warp->alive = warp->ready = low_bits(~0u, count - i * WARP_SIZE);
-    warp->meeting = warp->converging = warp->spins = 0;
+    warp->alive = low_bits(~0u, count - i * WARP_SIZE);
+    warp->ready = warp->alive;
+    warp->meeting = 0;
+    warp->converging = 0;
+    warp->spins = 0;
   }
-  Size3 size = block->worker->grid->threads, at = {0, 0, 0};
+  Size3 size = block->worker->grid->threads;
+  Size3 at = {0, 0, 0};
   for (unsigned i = 0; i < count; i++) {
     Thread *thread = &block->threads[i];
     thread->registers = *registers;
@@ -297,8 +363,14 @@ static void run_block(Block *block, const Registers *registers, unsigned count) 
     thread->context =
         make_fcontext(block->worker->stacks + (i + 1ul) * STACK_BYTES - stack_colour(i),
                       STACK_BYTES / 2, start_thread);
-    if (++at.x == size.x) at.x = 0, at.y++;
-    if (at.y == size.y) at.y = 0, at.z++;
+    if (++at.x == size.x) {
+      at.x = 0;
+      at.y++;
+    }
+    if (at.y == size.y) {
+      at.y = 0;
+      at.z++;
+    }
   }
   block->current = &block->scheduler;
   wait_turn(block);
@@ -308,17 +380,22 @@ static void run_all(Block *block, Registers *registers, unsigned fibers) {
   Grid *grid = block->worker->grid;
   Size3 size = grid->blocks;
   // Blocks that cannot wait for each other are taken several at a time.
-  uint64_t total = volume(size),
-           batch =
-               grid->code->has_fibers ? 1 : CLAMP(total / (64ul * multiprocessor_count()), 1, 1024);
-  for (uint64_t first; grid->status == FAULT_NONE &&
-                       (first = atomic_fetch_add(&grid->next_block, batch)) < total;) {
+  uint64_t total = volume(size);
+  uint64_t batch =
+      grid->code->has_fibers
+          ? 1
+          : CLAMP(total / ((uint64_t)BATCHES_A_WORKER * multiprocessor_count()), 1, LARGEST_BATCH);
+  while (grid->status == FAULT_NONE) {
+    uint64_t first = atomic_fetch_add(&grid->next_block, batch);
+    if (first >= total)
+      break;
     for (uint64_t index = first; index < MIN(first + batch, total); index++) {
       Size3 at = {index % size.x, index / size.x % size.y, index / size.x / size.y};
       memcpy(&registers->special[SPECIAL_CTAID_X], &at, sizeof at);
       run_block(block, registers, fibers);
     }
-    if (running_graph_loops == 0) finished_batches++;
+    if (running_graph_loops == 0)
+      finished_batches++;
   }
 }
 
@@ -337,7 +414,8 @@ void run_blocks(Grid *grid, Registers registers) {
   block.worker = worker;
   block.threads = g_new(Thread, fibers);
   own_block = &block;
-  if (sigsetjmp(worker->escape, false) == 0) run_all(&block, &registers, fibers);
+  if (sigsetjmp(worker->escape, false) == 0)
+    run_all(&block, &registers, fibers);
   g_free(own_block->threads);
   own_block = NULL;
   release_worker(worker);

@@ -6,9 +6,10 @@ enum { CONSTANT_ALIGNMENT = 256 };
 
 char *constants(void) {
   static char *range;
-  if (g_once_init_enter(&range))
+  if (g_once_init_enter(&range)) {
     g_once_init_leave(&range, mmap(NULL, CONSTANT_BYTES, PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  }
   return range;
 }
 

@@ -27,7 +27,8 @@ static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
   g_mutex_unlock(&grid->lock);
   run_blocks(grid, registers);
   g_mutex_lock(&grid->lock);
-  if (--grid->workers == 0) g_cond_signal(&grid->finished);
+  if (--grid->workers == 0)
+    g_cond_signal(&grid->finished);
   g_mutex_unlock(&grid->lock);
 }
 
@@ -41,10 +42,12 @@ Fault run_grid(Grid *grid) {
   grid->workers = 1;
   uint64_t wanted = grid->is_cooperative ? volume(grid->blocks)
                                          : MIN(volume(grid->blocks), multiprocessor_count());
-  for (uint64_t i = 1; i < wanted; i++) add_worker(grid);
+  for (uint64_t i = 1; i < wanted; i++)
+    add_worker(grid);
   work(grid, NULL);
   g_mutex_lock(&grid->lock);
-  while (grid->workers > 0) g_cond_wait(&grid->finished, &grid->lock);
+  while (grid->workers > 0)
+    g_cond_wait(&grid->finished, &grid->lock);
   g_mutex_unlock(&grid->lock);
   g_cond_clear(&grid->finished);
   g_mutex_clear(&grid->lock);

@@ -37,27 +37,39 @@ static Fragment fragment_of(const Operation *op, Role role, PtxType type, bool i
 
 // The place of a lane's element in a row-major matrix; quad-pairs have a matrix each.
 static unsigned position(const Fragment *fragment, unsigned lane, unsigned element) {
-  unsigned size = fragment->rows * fragment->columns, per = fragment->per_register,
-           index = element / per;
-  unsigned group = lane / QUAD, member = lane % QUAD, row, column;
-  if (fragment->is_wmma) return (lane * fragment->registers * per + element) % size;
+  unsigned size = fragment->rows * fragment->columns;
+  unsigned per = fragment->per_register;
+  unsigned index = element / per;
+  unsigned group = lane / QUAD;
+  unsigned member = lane % QUAD;
+  unsigned row;
+  unsigned column;
+  if (fragment->is_wmma)
+    return (lane * fragment->registers * per + element) % size;
   if (fragment->is_quad_pair) {
-    unsigned half = lane / 16 * QUAD, major = fragment->column_major ? element : member,
-             minor = fragment->column_major ? member : element;
-    if (fragment->role == ROLE_C && fragment->type.bits == 32)
-      major = (lane & 1) + (element & 2), minor = (element & 5) + (lane & 2);
+    unsigned half = lane / 16 * QUAD;
+    unsigned major = fragment->column_major ? element : member;
+    unsigned minor = fragment->column_major ? member : element;
+    if (fragment->role == ROLE_C && fragment->type.bits == 32) {
+      major = (lane & 1) + (element & 2);
+      minor = (element & 5) + (lane & 2);
+    }
     row = major + (fragment->role == ROLE_B ? 0 : half);
     column = minor + (fragment->role == ROLE_B ? half : 0);
     return group % QUAD_PAIRS * size + row * fragment->columns + column;
   }
   unsigned row_blocks = fragment->role == ROLE_A ? fragment->rows / 8 : 1;
   unsigned along = (index / row_blocks * QUAD + member) * per + element % per;
-  if (fragment->role == ROLE_A)
-    row = group + 8 * (index % row_blocks), column = along;
-  else if (fragment->role == ROLE_B)
-    row = along, column = group;
-  else
-    row = group + 8 * (element / 2), column = 2 * member + element % 2;
+  if (fragment->role == ROLE_A) {
+    row = group + 8 * (index % row_blocks);
+    column = along;
+  } else if (fragment->role == ROLE_B) {
+    row = along;
+    column = group;
+  } else {
+    row = group + 8 * (element / 2);
+    column = 2 * member + element % 2;
+  }
   return row * fragment->columns + column;
 }
 
@@ -78,13 +90,14 @@ static void set_element_bits(const Fragment *fragment, uint64_t *registers, unsi
 // Returns the index of the operand after the fragment.
 static unsigned gather(const Meeting *meeting, const Fragment *fragment, unsigned first,
                        double *matrix) {
-  FOR_EACH_LANE (lane, meeting->lanes)
+  FOR_EACH_LANE (lane, meeting->lanes) {
     for (unsigned i = 0; i < fragment->registers * fragment->per_register; i++) {
       uint64_t bits = element_bits(fragment, inputs_of(meeting, lane) + first, i);
       matrix[position(fragment, lane, i)] = fragment->type.kind == TYPE_FLOAT
                                                 ? ptx_decode(fragment->type, bits)
                                                 : (double)integer_of(fragment->type, bits);
     }
+  }
   return first + fragment->registers;
 }
 
@@ -92,11 +105,12 @@ static unsigned gather(const Meeting *meeting, const Fragment *fragment, unsigne
 // of a tf32, one 16-bit or 8-bit value, or a pair of 4-bit values.
 static unsigned dense_column(const Meeting *meeting, const Fragment *a, unsigned metadata,
                              unsigned row, unsigned column) {
-  unsigned bits = a->type.bits, unit = bits == 32 ? 2 * column : bits == 4 ? column / 2 : column;
-  unsigned threads = a->columns * MAX(bits, 16) / (bits == 4 ? 256 : 128),
-           selector = inputs_of(meeting, 0)[metadata + 1];
-  unsigned thread = bits >= 16 ? unit / 8 : unit / 16 * 2 + row / 8,
-           shift = bits >= 16 ? row / 8 * 16 + unit % 8 * 2 : unit % 16 * 2;
+  unsigned bits = a->type.bits;
+  unsigned unit = bits == 32 ? 2 * column : bits == 4 ? column / 2 : column;
+  unsigned threads = a->columns * MAX(bits, 16) / (bits == 4 ? 256 : 128);
+  unsigned selector = inputs_of(meeting, 0)[metadata + 1];
+  unsigned thread = bits >= 16 ? unit / 8 : unit / 16 * 2 + row / 8;
+  unsigned shift = bits >= 16 ? row / 8 * 16 + unit % 8 * 2 : unit % 16 * 2;
   unsigned place =
       unit / 2 * 4 +
       (inputs_of(meeting, row % 8 * QUAD + (selector * threads + thread) % QUAD)[metadata] >>
@@ -106,7 +120,8 @@ static unsigned dense_column(const Meeting *meeting, const Fragment *a, unsigned
 }
 
 static uint64_t result_bits(const Operation *op, PtxType type, double sum) {
-  if (type.kind == TYPE_FLOAT) return ptx_encode(type, sum, ROUND_NEAREST, HAS(op, satfinite));
+  if (type.kind == TYPE_FLOAT)
+    return ptx_encode(type, sum, ROUND_NEAREST, HAS(op, satfinite));
   return (int64_t)(HAS(op, satfinite) ? CLAMP(sum, INT32_MIN, INT32_MAX) : sum);
 }
 
@@ -114,44 +129,57 @@ static void multiply(const Meeting *meeting, bool is_wmma) {
   const Operation *op = operation_of(meeting);
   PtxType half = {TYPE_FLOAT, 16, 1, 5, 10};
   bool names_inputs = op->types[2].kind != TYPE_NONE;
-  Fragment d = fragment_of(op, ROLE_C, op->types[0], is_wmma),
-           c = fragment_of(op, ROLE_C, op->types[names_inputs ? 3 : 1], is_wmma);
-  Fragment a = fragment_of(op, ROLE_A, names_inputs ? op->types[1] : half, is_wmma),
-           b = fragment_of(op, ROLE_B, names_inputs ? op->types[2] : half, is_wmma);
+  Fragment d = fragment_of(op, ROLE_C, op->types[0], is_wmma);
+  Fragment c = fragment_of(op, ROLE_C, op->types[names_inputs ? 3 : 1], is_wmma);
+  Fragment a = fragment_of(op, ROLE_A, names_inputs ? op->types[1] : half, is_wmma);
+  Fragment b = fragment_of(op, ROLE_B, names_inputs ? op->types[2] : half, is_wmma);
   if (meeting->lanes != ~0u)
     fault(FAULT_INSTRUCTION, "a matrix instruction needs all 32 lanes of its warp");
-  if (op->shape.m * op->shape.k > MAX_ELEMENTS) cpu_refuse("a matrix of this shape");
-  double left[MAX_ELEMENTS], right[MAX_ELEMENTS], sums[MAX_ELEMENTS / 8];
+  if (op->shape.m * op->shape.k > MAX_ELEMENTS)
+    cpu_refuse("a matrix of this shape");
+  double left[MAX_ELEMENTS];
+  double right[MAX_ELEMENTS];
+  double sums[MAX_ELEMENTS / 8];
   unsigned metadata =
       gather(meeting, &c, gather(meeting, &b, gather(meeting, &a, 0, left), right), sums);
 
-  for (unsigned row = 0; row < a.rows * (a.is_quad_pair ? QUAD_PAIRS : 1); row++)
+  for (unsigned row = 0; row < a.rows * (a.is_quad_pair ? QUAD_PAIRS : 1); row++) {
     for (unsigned k = 0; k < a.columns; k++) {
-      double factor = left[row * a.columns + k], *sum = &sums[(size_t)row * b.columns];
+      double factor = left[row * a.columns + k];
+      double *sum = &sums[(size_t)row * b.columns];
       const double *others =
           &right[(size_t)(row / a.rows * b.rows +
                           (HAS(op, sp) ? dense_column(meeting, &a, metadata, row, k) : k)) *
                  b.columns];
       for (unsigned n = 0; n < b.columns; n++) {
-        if (HAS(op, xor))
+        if (HAS(op, xor)) {
           sum[n] += factor != others[n];
-        else if (a.type.bits < 64)
+        } else if (a.type.bits < 64) {
           sum[n] += factor * others[n];
-        else
+        } else {
           sum[n] = rounding_of(op) ? ptx_round_directed(BASIC_FMA, false, rounding_of(op), factor,
                                                         others[n], sum[n])
                                    : fma(factor, others[n], sum[n]);
+        }
       }
     }
+  }
 
-  FOR_EACH_LANE (lane, meeting->lanes)
-    for (unsigned i = 0; i < d.registers * d.per_register; i++)
+  FOR_EACH_LANE (lane, meeting->lanes) {
+    for (unsigned i = 0; i < d.registers * d.per_register; i++) {
       set_element_bits(&d, meeting->out[lane], i,
                        result_bits(op, d.type, sums[position(&d, lane, i)]));
+    }
+  }
 }
 
-static void multiply_mma(const Meeting *meeting) { multiply(meeting, false); }
-static void multiply_wmma(const Meeting *meeting) { multiply(meeting, true); }
+static void multiply_mma(const Meeting *meeting) {
+  multiply(meeting, false);
+}
+
+static void multiply_wmma(const Meeting *meeting) {
+  multiply(meeting, true);
+}
 
 static void transfer_fragment(const Meeting *meeting) {
   const Operation *op = operation_of(meeting);
@@ -160,18 +188,18 @@ static void transfer_fragment(const Meeting *meeting) {
                                   : HAS(op, b) ? ROLE_B
                                                : ROLE_C,
                                   op->types[0], true);
-  unsigned bits = fragment.type.bits,
-           stride_operand = 1 + (HAS(op, store) ? fragment.registers : 0);
+  unsigned bits = fragment.type.bits;
+  unsigned stride_operand = 1 + (HAS(op, store) ? fragment.registers : 0);
   bool by_columns = op->column_major[0],
        has_stride = stride_operand < (unsigned)(op->operands - op->results);
   FOR_EACH_LANE (lane, meeting->lanes) {
     const uint64_t *in = inputs_of(meeting, lane);
-    uint64_t stride = has_stride   ? (uint32_t)in[stride_operand]
-                      : by_columns ? fragment.rows
-                                   : fragment.columns;
+    uint64_t stride = by_columns ? fragment.rows : fragment.columns;
+    if (has_stride)
+      stride = (uint32_t)in[stride_operand];
     for (unsigned i = 0; i < fragment.registers * fragment.per_register; i++) {
-      unsigned row = position(&fragment, lane, i) / fragment.columns,
-               column = position(&fragment, lane, i) % fragment.columns;
+      unsigned row = position(&fragment, lane, i) / fragment.columns;
+      unsigned column = position(&fragment, lane, i) % fragment.columns;
       uint64_t bit = (by_columns ? column * stride + row : row * stride + column) * bits;
       uint64_t word = HAS(op, store) ? element_bits(&fragment, in + 1, i) : 0;
       char *address = (char *)in[0] + bit / 8;
@@ -189,32 +217,46 @@ static void transfer_fragment(const Meeting *meeting) {
 // column.
 static void load_matrices(const Meeting *meeting) {
   const Operation *op = operation_of(meeting);
-  if (meeting->lanes != ~0u) fault(FAULT_INSTRUCTION, "ldmatrix needs all 32 lanes of its warp");
-  FOR_EACH_LANE (lane, meeting->lanes)
+  if (meeting->lanes != ~0u)
+    fault(FAULT_INSTRUCTION, "ldmatrix needs all 32 lanes of its warp");
+  FOR_EACH_LANE (lane, meeting->lanes) {
     for (unsigned matrix = 0; matrix < op->results; matrix++) {
       uint64_t pair = 0;
       for (unsigned i = 0; i < 2; i++) {
-        unsigned across = lane / QUAD, along = lane % QUAD * 2 + i;
+        unsigned across = lane / QUAD;
+        unsigned along = lane % QUAD * 2 + i;
         const uint16_t *row = (const uint16_t *)low_bits(
             inputs_of(meeting, matrix * 8 + (HAS(op, trans) ? along : across))[0], 32);
         pair |= (uint64_t)row[HAS(op, trans) ? across : along] << (16 * i);
       }
       meeting->out[lane][matrix] = pair;
     }
+  }
 }
 
 static void transpose(const Meeting *meeting) {
-  if (meeting->lanes != ~0u) fault(FAULT_INSTRUCTION, "movmatrix needs all 32 lanes of its warp");
+  if (meeting->lanes != ~0u)
+    fault(FAULT_INSTRUCTION, "movmatrix needs all 32 lanes of its warp");
   FOR_EACH_LANE (lane, meeting->lanes) {
-    unsigned source = lane % QUAD * 2 * QUAD + lane / QUAD / 2, shift = lane / QUAD % 2 * 16;
+    unsigned source = lane % QUAD * 2 * QUAD + lane / QUAD / 2;
+    unsigned shift = lane / QUAD % 2 * 16;
     meeting->out[lane][0] = low_bits(inputs_of(meeting, source)[0] >> shift, 16) |
                             low_bits(inputs_of(meeting, source + QUAD)[0] >> shift, 16) << 16;
   }
 }
 
-void native_mma(const Operation *op, uint64_t *out) { meet(~0u, multiply_mma, op, out); }
+void native_mma(const Operation *op, uint64_t *out) {
+  meet(~0u, multiply_mma, op, out);
+}
+
 void native_wmma(const Operation *op, uint64_t *out) {
   meet(~0u, HAS(op, mma) ? multiply_wmma : transfer_fragment, op, out);
 }
-void native_ldmatrix(const Operation *op, uint64_t *out) { meet(~0u, load_matrices, op, out); }
-void native_movmatrix(const Operation *op, uint64_t *out) { meet(~0u, transpose, op, out); }
+
+void native_ldmatrix(const Operation *op, uint64_t *out) {
+  meet(~0u, load_matrices, op, out);
+}
+
+void native_movmatrix(const Operation *op, uint64_t *out) {
+  meet(~0u, transpose, op, out);
+}

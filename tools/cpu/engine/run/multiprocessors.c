@@ -7,7 +7,8 @@ _Atomic uint64_t finished_batches;
 
 unsigned multiprocessor_count(void) {
   static atomic_uint count;
-  if (!count) count = g_get_num_processors();
+  if (!count)
+    count = g_get_num_processors();
   return count;
 }
 

@@ -49,7 +49,9 @@ typedef struct {
   uint32_t workspace[2]; // For cooperative groups' grid barrier.
 } Grid;
 
-static inline uint64_t volume(Size3 size) { return (uint64_t)size.x * size.y * size.z; }
+static inline uint64_t volume(Size3 size) {
+  return (uint64_t)size.x * size.y * size.z;
+}
 
 // grid.c
 // A fault has been reported on stderr by the time that this returns it.
@@ -65,6 +67,7 @@ void add_worker(Grid *grid);
 
 // constants.c: __constant__ variables all come from one range, so that isspacep can tell them.
 enum { CONSTANT_BYTES = 256 << 20 };
+
 char *constants(void);
 // NULL when the range is full.
 void *allocate_constant(size_t bytes);
@@ -93,6 +96,7 @@ typedef struct {
 static inline const uint64_t *inputs_of(const Meeting *meeting, unsigned lane) {
   return meeting->out[lane] + meeting->op[lane]->results;
 }
+
 static inline const Operation *operation_of(const Meeting *meeting) {
   return meeting->op[__builtin_ctz(meeting->lanes)];
 }

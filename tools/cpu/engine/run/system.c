@@ -1,4 +1,5 @@
 // The system calls that a GPU's driver gives to kernels.
+#include "abi/constants.h"
 #include "engine/run/run.h"
 #include <stdio.h>
 #include <string.h>
@@ -7,15 +8,18 @@
 uint64_t cpu_clock(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000ull + now.tv_nsec;
+  return now.tv_sec * NANOSECONDS_A_SECOND + now.tv_nsec;
 }
 
-void cpu_set_conditional(atomic_uint *condition, unsigned value) { *condition = value; }
+void cpu_set_conditional(atomic_uint *condition, unsigned value) {
+  *condition = value;
+}
 
 // Arguments lie one after another, each aligned to its size.
 static uint64_t next_argument(const char **arguments, size_t size) {
   uint64_t value = 0;
-  if (!*arguments) return 0;
+  if (!*arguments)
+    return 0;
   *arguments += -(uintptr_t)*arguments % size;
   memcpy(&value, *arguments, size);
   *arguments += size;
@@ -35,18 +39,19 @@ int cpu_vprintf(const char *format, const char *arguments) {
       continue;
     }
     g_string_truncate(conversion, 0);
-    for (size_t i = 0; i <= length; i++) {
+    for (size_t i = 0; i <= length; i++)
       if (at[i] == '*')
         g_string_append_printf(conversion, "%d", (int)next_argument(&arguments, sizeof(int)));
       else
         g_string_append_c(conversion, at[i]);
-    }
     bool is_real = strchr("eEfFgGaA", kind),
          is_wide = is_real || strpbrk(conversion->str, "lzjtsp");
+
     union {
       uint64_t bits;
       double real;
     } value = {next_argument(&arguments, is_wide ? sizeof(uint64_t) : sizeof(int))};
+
     if (is_real)
       g_string_append_printf(text, conversion->str, value.real);
     else

@@ -7,11 +7,13 @@
 #include <string.h>
 
 enum { CUBE_FACES = 6, WEIGHT_STEPS = 256 };
+
 static const PtxType half = {TYPE_FLOAT, 16, 1, 5, 10};
 
 static bool is_layered(const Operation *op) {
   return HAS(op, a1d) || HAS(op, a2d) || HAS(op, acube);
 }
+
 static unsigned dimensions(const Operation *op) {
   return HAS(op, 1d) || HAS(op, a1d) ? 1 : HAS(op, 3d) ? 3 : 2;
 }
@@ -29,18 +31,23 @@ static bool gives_reals(const Texture *texture) {
 static int64_t address(const Texture *texture, unsigned axis, int64_t index, bool is_fetch) {
   int64_t size = (int64_t)texture->array.size[axis];
   EdgeMode mode = is_fetch ? EDGE_BORDER : texture->sampling.edges[axis];
-  if (index >= 0 && index < size) return index;
-  if (mode == EDGE_BORDER || size <= 0) return -1;
+  if (index >= 0 && index < size)
+    return index;
+  if (mode == EDGE_BORDER || size <= 0)
+    return -1;
   if (mode == EDGE_CLAMP || !texture->sampling.normalises_coordinates)
     return CLAMP(index, 0, size - 1);
-  int64_t period = mode == EDGE_WRAP ? size : 2 * size, folded = (index % period + period) % period;
+  int64_t period = mode == EDGE_WRAP ? size : 2 * size;
+  int64_t folded = (index % period + period) % period;
   return folded < size ? folded : period - 1 - folded;
 }
 
 static double read_channel(const Texture *texture, const char *texel, unsigned channel) {
   TexelFormat format = texture->array.format;
-  if (!texel) return texture->sampling.border_colour[channel];
-  if (channel * format.channel_bits / CHAR_BIT >= format.bytes) return channel == CHANNELS - 1;
+  if (!texel)
+    return texture->sampling.border_colour[channel];
+  if (channel * format.channel_bits / CHAR_BIT >= format.bytes)
+    return channel == CHANNELS - 1;
   uint64_t bits = 0;
   memcpy(&bits, texel + channel * format.channel_bits / CHAR_BIT, format.channel_bits / CHAR_BIT);
   if (format.kind == CHANNEL_FLOAT)
@@ -63,10 +70,16 @@ typedef struct {
 
 // Turns a direction into a face and coordinates on it.
 static unsigned cube_face(double at[3]) {
-  double x = at[0], y = at[1], z = at[2];
-  unsigned axis = fabs(x) > fabs(y) && fabs(x) > fabs(z) ? 0 : fabs(y) > fabs(z) ? 1 : 2;
-  double major = fabs(at[axis]), sign = at[axis] < 0 ? -1 : 1;
-  at[0] = ((axis == 0 ? -sign * z : axis == 1 ? x : sign * x) / major + 1) / 2;
+  double x = at[0];
+  double y = at[1];
+  double z = at[2];
+  unsigned axis = fabs(y) > fabs(z) ? 1 : 2;
+  if (fabs(x) > fabs(y) && fabs(x) > fabs(z))
+    axis = 0;
+  double major = fabs(at[axis]);
+  double sign = at[axis] < 0 ? -1 : 1;
+  double across[] = {-sign * z, x, sign * x};
+  at[0] = (across[axis] / major + 1) / 2;
   at[1] = ((axis == 1 ? sign * z : -y) / major + 1) / 2;
   return 2 * axis + (sign < 0);
 }
@@ -78,11 +91,13 @@ static Sample locate(const Operation *op, const uint64_t *in, bool between_texel
   bool is_cube = HAS(op, cube) || HAS(op, acube);
   const uint64_t *coordinates = in + 1 + is_layered(op);
   double at[3] = {0};
-  for (unsigned axis = 0; axis < (is_cube ? 3 : sample.dimensions); axis++)
+  for (unsigned axis = 0; axis < (is_cube ? 3 : sample.dimensions); axis++) {
     at[axis] =
         sample.is_fetch ? (int32_t)coordinates[axis] : (double)(Single){coordinates[axis]}.real;
+  }
   uint64_t layer = is_layered(op) ? (uint32_t)in[1] : 0;
-  if (is_cube) layer = layer * CUBE_FACES + cube_face(at);
+  if (is_cube)
+    layer = layer * CUBE_FACES + cube_face(at);
   sample.first[2] = (int64_t)MIN(layer, sample.texture->array.size[2] - 1);
   for (unsigned axis = 0; axis < sample.dimensions; axis++) {
     double scale = !sample.is_fetch && (is_cube || sample.texture->sampling.normalises_coordinates)
@@ -99,9 +114,10 @@ static Sample locate(const Operation *op, const uint64_t *in, bool between_texel
 // A corner has a bit for each axis along which it is the second texel. NULL stands for the border.
 static const char *find_corner(const Sample *sample, unsigned corner) {
   int64_t at[3] = {0, 0, sample->first[2]};
-  for (unsigned axis = 0; axis < sample->dimensions; axis++)
+  for (unsigned axis = 0; axis < sample->dimensions; axis++) {
     at[axis] = address(sample->texture, axis, sample->first[axis] + (corner >> axis & 1),
                        sample->is_fetch);
+  }
   return at[0] < 0 || at[1] < 0 || at[2] < 0 ? NULL : texel_at(&sample->texture->array, at);
 }
 
@@ -117,26 +133,29 @@ void native_tex(const Operation *op, uint64_t *out) {
     double weight = 1;
     for (unsigned axis = 0; axis < sample.dimensions; axis++)
       weight *= corner >> axis & 1 ? sample.weight[axis] : 1 - sample.weight[axis];
-    if (weight == 0) continue;
+    if (weight == 0)
+      continue;
     const char *texel = find_corner(&sample, corner);
     for (unsigned channel = 0; channel < CHANNELS; channel++)
       sums[channel] += weight * read_channel(sample.texture, texel, channel);
   }
   for (unsigned channel = 0; channel < CHANNELS; channel++)
     out[channel] = result_word(sample.texture, sums[channel]);
-  if (op->results > CHANNELS) out[CHANNELS] = true; // It is resident.
+  if (op->results > CHANNELS)
+    out[CHANNELS] = true; // It is resident.
 }
 
 void native_tld4(const Operation *op, uint64_t *out) {
   static const unsigned corners[CHANNELS] = {2, 3, 1, 0};
   Sample sample = locate(op, out + op->results, true);
-  for (unsigned i = 0; i < CHANNELS; i++)
+  for (unsigned i = 0; i < CHANNELS; i++) {
     out[i] =
         result_word(sample.texture, read_channel(sample.texture, find_corner(&sample, corners[i]),
                                                  HAS(op, g)   ? 1
                                                  : HAS(op, b) ? 2
                                                  : HAS(op, a) ? 3
                                                               : 0));
+  }
 }
 
 // NULL if the access is out of range and so does nothing. A surface's x is in bytes.
@@ -146,10 +165,14 @@ static char *surface_address(const Operation *op, const uint64_t *in, size_t byt
   int64_t last[3] = {(int64_t)(array->size[0] * array->format.bytes - bytes),
                      (int64_t)array->size[1] - 1, (int64_t)array->size[2] - 1};
   for (unsigned axis = 0; axis < 3; axis++) {
-    if (axis < dimensions(op)) at[axis] = (int32_t)in[1 + is_layered(op) + axis];
-    if (at[axis] >= 0 && at[axis] <= last[axis]) continue;
-    if (HAS(op, trap)) fault(FAULT_ADDRESS, "a surface access is out of range");
-    if (!HAS(op, clamp)) return NULL;
+    if (axis < dimensions(op))
+      at[axis] = (int32_t)in[1 + is_layered(op) + axis];
+    if (at[axis] >= 0 && at[axis] <= last[axis])
+      continue;
+    if (HAS(op, trap))
+      fault(FAULT_ADDRESS, "a surface access is out of range");
+    if (!HAS(op, clamp))
+      return NULL;
     at[axis] = CLAMP(at[axis], 0, last[axis]);
   }
   return texel_at(array, (int64_t[]){0, at[1], at[2]}) + at[0];
@@ -160,7 +183,8 @@ void native_suld(const Operation *op, uint64_t *out) {
   const char *from = surface_address(op, out + op->results, bytes * op->results);
   for (unsigned i = 0; i < op->results; i++) {
     out[i] = 0;
-    if (from) memcpy(&out[i], from + i * bytes, bytes);
+    if (from)
+      memcpy(&out[i], from + i * bytes, bytes);
   }
 }
 

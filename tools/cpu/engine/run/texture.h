@@ -10,6 +10,7 @@ enum { CHANNELS = 4 };
 
 typedef struct {
   enum { CHANNEL_SIGNED, CHANNEL_UNSIGNED, CHANNEL_FLOAT } kind;
+
   unsigned channel_bits, bytes;
 } TexelFormat;
 

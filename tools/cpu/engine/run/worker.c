@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 enum { SIGNAL_STACK_BYTES = 128 << 10 };
+
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
 static struct sigaction earlier_actions[NSIG];
@@ -31,8 +32,10 @@ void fault(Fault status, const char *format, ...) {
 static void handle_signal(int number, siginfo_t *details, void *context) {
   const Worker *worker = own_worker;
   if (worker && details->si_code > 0) {
-    if (number != SIGSEGV && number != SIGBUS) fault(FAULT_INSTRUCTION, "illegal instruction");
-    if (details->si_code == SI_KERNEL) fault(FAULT_MISALIGNED, "misaligned or illegal address");
+    if (number != SIGSEGV && number != SIGBUS)
+      fault(FAULT_INSTRUCTION, "illegal instruction");
+    if (details->si_code == SI_KERNEL)
+      fault(FAULT_MISALIGNED, "misaligned or illegal address");
     if ((uint64_t)(worker->stacks - (char *)details->si_addr) <= STACK_BYTES)
       fault(FAULT_ADDRESS, "stack overflow");
     fault(FAULT_ADDRESS, "illegal address %p", details->si_addr);
@@ -66,15 +69,17 @@ static char *reserve(void *hint, size_t bytes, int flags) {
 static char *reserve_stacks(void) {
   size_t bytes = (size_t)MAX_BLOCK_THREADS * STACK_BYTES;
   char *guard = reserve(NULL, STACK_BYTES + bytes, 0);
-  if (!guard) return NULL;
+  if (!guard)
+    return NULL;
   madvise(guard + STACK_BYTES, bytes, MADV_NOHUGEPAGE); // Few pages of each stack are ever used.
   return guard + STACK_BYTES;
 }
 
 static char *map_shared_window(void) {
-  enum { SPACING = 2 * SHARED_WINDOW_BYTES };
-  static atomic_uint_fast64_t next = 1u << 28;
-  for (uint64_t address; (address = atomic_fetch_add(&next, SPACING)) < (1u << 31) - SPACING;) {
+  enum { SPACING = 2 * SHARED_WINDOW_BYTES, LOWEST = 256 << 20 };
+
+  static atomic_uint_fast64_t next = LOWEST;
+  for (uint64_t address; (address = atomic_fetch_add(&next, SPACING)) < INT32_MAX + 1u - SPACING;) {
     char *window = reserve((void *)address, SPACING, MAP_FIXED_NOREPLACE);
     if (window)
       return mprotect(window, SHARED_WINDOW_BYTES, PROT_READ | PROT_WRITE) == 0 ? window : NULL;
@@ -85,28 +90,40 @@ static char *map_shared_window(void) {
 // Threads of GLib's pools are ours alone, and may have inherited a mask that blocks faults.
 static void prepare_thread(void) {
   static GPrivate signal_stack = G_PRIVATE_INIT(g_free);
-  if (g_private_get(&signal_stack)) return;
-  stack_t stack = {.ss_sp = g_malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES}, present;
+  if (g_private_get(&signal_stack))
+    return;
+  stack_t stack = {.ss_sp = g_malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+  stack_t present;
   g_private_set(&signal_stack, stack.ss_sp);
-  if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE) sigaltstack(&stack, NULL);
+  if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+    sigaltstack(&stack, NULL);
   sigset_t faults;
   sigemptyset(&faults);
-  for (size_t i = 0; i < G_N_ELEMENTS(fault_signals); i++) sigaddset(&faults, fault_signals[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS(fault_signals); i++)
+    sigaddset(&faults, fault_signals[i]);
   pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
 }
 
 Worker *claim_worker(Grid *grid, unsigned stacks) {
-  if (g_once_init_enter(&idle_workers)) g_once_init_leave(&idle_workers, start_workers());
+  if (g_once_init_enter(&idle_workers))
+    g_once_init_leave(&idle_workers, start_workers());
   prepare_thread();
   Worker *worker = g_async_queue_try_pop(idle_workers);
-  if (!worker) worker = g_new0(Worker, 1);
-  if (!worker->shared) worker->shared = map_shared_window();
-  if (!worker->stacks) worker->stacks = reserve_stacks();
+  if (!worker)
+    worker = g_new0(Worker, 1);
+  if (!worker->shared)
+    worker->shared = map_shared_window();
+  if (!worker->stacks)
+    worker->stacks = reserve_stacks();
   if (worker->stacks && worker->usable_stacks < stacks &&
-      mprotect(worker->stacks, (size_t)stacks * STACK_BYTES, PROT_READ | PROT_WRITE) == 0)
+      mprotect(worker->stacks, (size_t)stacks * STACK_BYTES, PROT_READ | PROT_WRITE) == 0) {
     worker->usable_stacks = stacks;
+  }
   worker->grid = grid;
-  if (worker->shared && worker->usable_stacks >= stacks) return own_worker = worker;
+  if (worker->shared && worker->usable_stacks >= stacks) {
+    own_worker = worker;
+    return worker;
+  }
   release_worker(worker);
   return NULL;
 }

@@ -41,10 +41,13 @@ enum { MAX_OPERANDS = 48 };
 // clang-format on
 
 #define SPECIAL_REGISTER_ID(ID, name) SPECIAL_##ID,
+
 typedef enum { SPECIAL_REGISTERS(SPECIAL_REGISTER_ID) SPECIAL_COUNT } SpecialRegister;
 
 #define MODIFIER_ID(name) MODIFIER_##name,
+
 enum { MODIFIERS(MODIFIER_ID) MODIFIER_COUNT };
+
 #define HAS(operation, name) ((operation)->modifiers[MODIFIER_##name])
 
 typedef struct {
