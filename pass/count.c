@@ -1,5 +1,5 @@
-// Counts one function. What enters a block leaves it, so only the edges outside a spanning tree need
-// counters, and the tree gets the edges that would cost most to count. In
+// Counts one function. What enters a block leaves it, so only the edges outside a spanning tree
+// need counters, and the tree gets the edges that would cost most to count. In
 //
 //     if (c) A; else B;
 //     C;

@@ -1,5 +1,5 @@
-// The pass from the top. The compiler runs it before and after its optimiser, once for the host side
-// of a file and once for each GPU. It instruments at one of the two stages.
+// The pass from the top. The compiler runs it before and after its optimiser, once for the host
+// side of a file and once for each GPU. It instruments at one of the two stages.
 #include "compiler/target.h"
 #include "count.h"
 #include "emit/cpu_bitcode.h"

@@ -1,6 +1,6 @@
-// The least and the most that code can add to a column: the shortest and the longest way through its
-// graph, where a block is as long as its cost. For `if (c) a *= b; else a = a * b + d;` that is 1 to 2
-// FLOPs. A loop that costs something makes the longest way unbounded.
+// The least and the most that code can add to a column: the shortest and the longest way through
+// its graph, where a block is as long as its cost. For `if (c) a *= b; else a = a * b + d;` that is
+// 1 to 2 FLOPs. A loop that costs something makes the longest way unbounded.
 #include "abi/hardware.h"
 #include "model/routine.h"
 #include <string.h>

@@ -1,16 +1,18 @@
-// Counts how often each block runs, without running the kernel. It follows threads through the graph,
-// and works out only the integers that branches depend on. At a branch that depends on anything else,
-// a thread skips to where the ways join again, and bounds.c gives a range for the part that it skipped.
+// Counts how often each block runs, without running the kernel. It follows threads through the
+// graph, and works out only the integers that branches depend on. At a branch that depends on
+// anything else, a thread skips to where the ways join again, and bounds.c gives a range for the
+// part that it skipped.
 //
 //     if (threadIdx.x < n)        with n = 100 and 4 blocks of 128 threads
 //       if (x[threadIdx.x] > 0)
 //         y += 1;
 //
-// No branch uses blockIdx, so 128 threads are followed, and each stands for 4. Of those, 100 reach the
-// second branch, which depends on memory. That makes 400 unknown turns, and so 0 to 400 additions.
+// No branch uses blockIdx, so 128 threads are followed, and each stands for 4. Of those, 100 reach
+// the second branch, which depends on memory. That makes 400 unknown turns, and so 0 to 400
+// additions.
 //
-// If following every thread would take too long, it tries again with blockIdx unknown, and then with
-// threadIdx unknown too. The ranges then widen, but still hold.
+// If following every thread would take too long, it tries again with blockIdx unknown, and then
+// with threadIdx unknown too. The ranges then widen, but still hold.
 #include "model/routine.h"
 #include "ptx/execute/describe.h"
 #include <string.h>

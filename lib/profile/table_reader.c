@@ -1,4 +1,5 @@
-// Reads what table_writer.c writes. Every index in a table is checked here, so that its users need not.
+// Reads what table_writer.c writes. Every index in a table is checked here, so that its users need
+// not.
 #include "profile/encoding.h"
 #include "profile/table.h"
 #include <stdlib.h>

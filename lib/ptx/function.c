@@ -66,7 +66,8 @@ static PtxSymbol *add_symbol(Scope *scope, PtxSymbolKind kind, const char *name,
   return symbol;
 }
 
-// Returns the function's outermost scope, which has its parameters and all that it does not declare.
+// Returns the function's outermost scope, which has its parameters and all that it does not
+// declare.
 static Scope *add_function(Resolver *resolver, const PtxStatement *header) {
   PtxFunction *function = g_new(PtxFunction, 1);
   *function = (PtxFunction){.header = header,

@@ -1,5 +1,6 @@
-// The one place where the pass reads /proc. Clang tells a plugin nothing of how it was run, so a setting
-// that no option gives can only come from the command lines of this process and of its parent.
+// The one place where the pass reads /proc. Clang tells a plugin nothing of how it was run, so a
+// setting that no option gives can only come from the command lines of this process and of its
+// parent.
 #ifndef FLOPMETER_PASS_COMPILER_COMMAND_LINE_H
 #define FLOPMETER_PASS_COMPILER_COMMAND_LINE_H
 

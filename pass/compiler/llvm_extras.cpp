@@ -171,8 +171,8 @@ void llvm_mark_kernels(LLVMModuleRef module) {
   }
 }
 
-// Of several notes the backend takes the first, which is the user's own limit. It has cached the
-// kernel's notes by address already, so the body moves to a new function and the old one stays.
+// Of several annotations the backend takes the first, which is the user's own limit. It has cached the
+// kernel's by address already, so the body moves to a new function and the old one stays.
 void llvm_limit_registers(LLVMValueRef kernel, unsigned registers) {
   Function *Old = unwrap<Function>(kernel);
   Function *Kernel = Function::Create(Old->getFunctionType(), Old->getLinkage());

@@ -1,4 +1,5 @@
-// Settings start from their defaults. The compiler's command line overrides those, and options that.
+// Settings start from their defaults. The compiler's command line overrides those, and options
+// that.
 #include "compiler/settings.h"
 #include "compiler/command_line.h"
 #include <stddef.h>

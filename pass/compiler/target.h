@@ -7,7 +7,8 @@
 
 // A machine like the compiler's own, or NULL if this LLVM lacks the NVPTX backend.
 LLVMTargetMachineRef target_machine(LLVMModuleRef module, const Settings *settings);
-// The value of a string attribute of the module's functions, such as "target-cpu". Free with g_free.
+// The value of a string attribute of the module's functions, such as "target-cpu". Free with
+// g_free.
 char *target_attribute(LLVMModuleRef module, const char *name);
 
 #endif

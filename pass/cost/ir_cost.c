@@ -167,7 +167,8 @@ static void cost_maths(Costing *costing) {
 
 static void cost_call(Costing *costing) {
   LLVMValueRef call = costing->instruction;
-  // Each indirect callee takes one back as it starts, so what remains went to code without counters.
+  // Each indirect callee takes one back as it starts, so what remains went to code without
+  // counters.
   if (calls_indirect_callee(costing->pass, costing->unit, call))
     charge(costing, METRIC_OPEN_CALLS, 1, NULL);
   switch (call_kind(costing->pass, call)) {
@@ -203,7 +204,8 @@ static void cost_memory(Costing *costing, AccessKind kind, unsigned address_oper
                 size_of(costing, LLVMTypeOf(value)), NULL);
 }
 
-// Registers cannot be indexed at run time, so a vector that fills several goes through local memory.
+// Registers cannot be indexed at run time, so a vector that fills several goes through local
+// memory.
 static void cost_vector_element(Costing *costing, bool inserts) {
   enum { REGISTER_BYTES = 4 };
 

@@ -48,7 +48,8 @@ __attribute__((always_inline)) static void drain_counters(uint64_t *shards, uint
   }
 }
 
-// A launch record whose check does not hold is empty, or still being written for a later drain to take.
+// A launch record whose check does not hold is empty, or still being written for a later drain to
+// take.
 static void drain_launch_records(uint64_t *state, CounterLayout layout, uint64_t *log) {
   uint32_t words = launch_record_words(layout);
   uint64_t *record = state + STATE_LAUNCH_RECORDS + (uint64_t)thread() * words;
@@ -76,7 +77,8 @@ static void drain_launch_records(uint64_t *state, CounterLayout layout, uint64_t
 static uint64_t drain_callees(uint64_t *state, uint64_t *log, uint64_t capacity) {
   uint64_t used = 0;
   uint64_t *directory = state - DIRECTORY_SLOTS;
-  // Entries go through shared memory, so that all threads agree on them while indirect callees add more.
+  // Entries go through shared memory, so that all threads agree on them while indirect callees add
+  // more.
   static SHARED uint64_t entries[MAX_DRAIN_THREADS];
   for (uint32_t first = 0; first < DIRECTORY_SLOTS; first += threads()) {
     entries[thread()] = load(&directory[first + thread()]);

@@ -40,8 +40,8 @@ static uint64_t allocate_chunk(uint64_t *state, const CalleeMemory *memory, uint
   return start / LINE_WORDS;
 }
 
-// Returns the address of the indirect callee's shards. Threads that lose the race to allocate them wait,
-// which is safe since sm_70 because every thread makes progress.
+// Returns the address of the indirect callee's shards. Threads that lose the race to allocate them
+// wait, which is safe since sm_70 because every thread makes progress.
 uint64_t flopmeter_find_counters(uint64_t *state, const CalleeMemory *memory, uint64_t id,
                                  uint64_t counters) {
   uint64_t pending = id << ARENA_LINE_BITS | ARENA_LINE_PENDING;

@@ -28,7 +28,8 @@ static const char add_warp_groups[] = ADD_MARKER
     "popc.b32 lanes, lanes; cvt.u64.u32 sum, lanes; mul.lo.u64 sum, sum, $1;\n"
     "setp.ne.and.u64 first, sum, 0, first; @first " RED " [$0], sum; }";
 
-// $1 is the kernel's table of replicas. An even size of shared memory, as nearly all are, loads nothing.
+// $1 is the kernel's table of replicas. An even size of shared memory, as nearly all are, loads
+// nothing.
 static const char replica_offset[] =
     OWN_MARKER "{ .reg .b32 size, bit; .reg .b64 entry; .reg .pred odd;\n"
                "mov.u32 size, %dynamic_smem_size; and.b32 bit, size, 1; setp.ne.u32 odd, bit, 0;\n"

@@ -10,7 +10,8 @@ typedef enum {
   ADD_WARP_SUM     // For amounts that may differ between lanes.
 } AddStyle;
 
-// Given a place in a kernel's own state, its address as an i64 in the replica that this launch uses.
+// Given a place in a kernel's own state, its address as an i64 in the replica that this launch
+// uses.
 LLVMValueRef build_in_replica(const Pass *pass, const Unit *unit, LLVMValueRef place);
 // The address, as an i64, of a counter in this multiprocessor's shard.
 LLVMValueRef build_counter_address(Pass *pass, const Unit *unit, unsigned counter);

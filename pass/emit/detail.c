@@ -298,7 +298,8 @@ static void audit_add(Probing *probing) {
 
 static void probe_call(Probing *probing) {
   probe_arguments(probing);
-  // The CPU device brings lanes together at activemask, which it must do before they enter a callee.
+  // The CPU device brings lanes together at activemask, which it must do before they enter a
+  // callee.
   if (probing->pass->options.cpu)
     active_lanes(&probing->pass->ir);
 }

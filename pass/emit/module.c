@@ -81,8 +81,8 @@ void link_device_code(Pass *pass) {
   LLVMSetValueName2(drain, name, strlen(name));
   LLVMSetLinkage(drain, LLVMExternalLinkage);
   LLVMSetFunctionCallConv(drain, LLVMPTXKernelCallConv);
-  if (pass->architecture >=
-      FIRST_WITH_DEPENDENT_LAUNCH) { // It is launched early, as a dependent of the kernel it drains.
+  // It is launched early, as a dependent of the kernel that it drains.
+  if (pass->architecture >= FIRST_WITH_DEPENDENT_LAUNCH) {
     LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(drain)));
     LLVMValueRef wait = ir_build_side_effect(ir, "griddepcontrol.wait;", "~{memory}", NULL, 0);
     LLVMRemoveCallSiteEnumAttribute(wait, LLVMAttributeFunctionIndex, ir_attribute_kind("memory"));
@@ -125,8 +125,8 @@ static LLVMValueRef add_states(Pass *pass) {
   return states;
 }
 
-// The arena has a line for its own use, then a chunk for each replica and indirect callee that meet. In a
-// closed world they can all be counted.
+// The arena has a line for its own use, then a chunk for each replica and indirect callee that
+// meet. In a closed world they can all be counted.
 static void add_callee_memory(Pass *pass) {
   uint64_t callers = 0;
   uint64_t all_callees = 0;

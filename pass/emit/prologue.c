@@ -1,5 +1,5 @@
-// A kernel starts by letting its first thread record the launch. That thread never waits for memory.
-// An indirect callee starts by finding its counters.
+// A kernel starts by letting its first thread record the launch. That thread never waits for
+// memory. An indirect callee starts by finding its counters.
 #include "emit/prologue.h"
 #include "emit/add.h"
 #include "emit/module.h"

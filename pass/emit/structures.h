@@ -1,5 +1,5 @@
-// Makes LLVM types and constants from the field lists in lib/abi, so that they cannot part from the C
-// structures. For example:
+// Makes LLVM types and constants from the field lists in lib/abi, so that they cannot part from the
+// C structures. For example:
 //
 //     FIELD_VALUES(HOST_KERNEL_FIELDS) kernel = {.stub = stub, .symbol = symbol};
 //     LLVMValueRef constant = CONSTANT_OF_FIELDS(ir, kernel);

@@ -1,17 +1,17 @@
-// A loop has a trip count if it is left only by comparing an induction variable with a bound. Such a
-// variable starts at a value from before the loop, and has a constant added in each iteration. Only
-// rotated loops qualify: one way in, and one block that either goes round again or leaves.
+// A loop has a trip count if it is left only by comparing an induction variable with a bound. Such
+// a variable starts at a value from before the loop, and has a constant added in each iteration.
+// Only rotated loops qualify: one way in, and one block that either goes round again or leaves.
 //
 //     loop: i = phi [start, before], [next, loop]
 //           next = i + 4
 //           br (next < bound), loop, after
 //
-// The body runs once, and again for each value that passes the test. With start 0 and bound 10, `next`
-// is 4, 8 and 12. Two of those pass, so there are 3 trips.
+// The body runs once, and again for each value that passes the test. With start 0 and bound 10,
+// `next` is 4, 8 and 12. Two of those pass, so there are 3 trips.
 //
-// That holds only if the variable cannot step over the bound and wrap round. A step of 1 cannot, and
-// for larger ones the optimiser's flags must promise it. A loop that lacks the promise is counted as it
-// runs.
+// That holds only if the variable cannot step over the bound and wrap round. A step of 1 cannot,
+// and for larger ones the optimiser's flags must promise it. A loop that lacks the promise is
+// counted as it runs.
 #include "place/induction.h"
 
 static const struct {

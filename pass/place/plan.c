@@ -1,5 +1,5 @@
-// Counting an edge where it is costs an addition each time that it runs. Often its count follows from
-// that of an earlier, rarer edge:
+// Counting an edge where it is costs an addition each time that it runs. Often its count follows
+// from that of an earlier, rarer edge:
 //
 //     count(edge) = factor * count(anchor)
 //
@@ -17,8 +17,8 @@
 //     at its anchor:      each thread that is inside adds m, once
 //     before the check:   one thread adds m * threads, and each that is outside takes m back
 //
-// A walk in the order of the graph finds each edge's anchor and factor, which are its Derivation. Edges
-// that always run equally often form a class, and share one.
+// A walk in the order of the graph finds each edge's anchor and factor, which are its Derivation.
+// Edges that always run equally often form a class, and share one.
 #include "place/plan.h"
 #include "graph/flow.h"
 #include <math.h>

@@ -1,6 +1,6 @@
-// LLVM's integers have no sign, so it comes from the kernel's C++ signature. The type identifier that
-// 'flopmeter c++' has clang attach always gives that. Without it the mangled name does, unless the
-// kernel is extern "C".
+// LLVM's integers have no sign, so it comes from the kernel's C++ signature. The type identifier
+// that 'flopmeter c++' has clang attach always gives that. Without it the mangled name does, unless
+// the kernel is extern "C".
 #include "units/arguments.h"
 #include "compiler/names.h"
 #include <string.h>

@@ -1,5 +1,5 @@
-// Maths functions are known by their names: in libdevice, as LLVM's intrinsics, and in CUDA's headers
-// for half and bfloat.
+// Maths functions are known by their names: in libdevice, as LLVM's intrinsics, and in CUDA's
+// headers for half and bfloat.
 #include "units/maths.h"
 #include <string.h>
 

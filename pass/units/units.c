@@ -1,5 +1,5 @@
-// Each kernel gets private copies of all that it calls directly, so
-// that a callee's counters are the kernel's own. What remains reachable otherwise becomes an indirect callee.
+// Each kernel gets private copies of all that it calls directly, so that a callee's counters are
+// the kernel's own. What remains reachable otherwise becomes an indirect callee.
 #include "units/units.h"
 #include "profile/encoding.h"
 #include "units/arguments.h"

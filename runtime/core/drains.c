@@ -1,17 +1,17 @@
-// After each launch, a drain kernel on the same stream moves its counters to a log in host memory. The
-// host reads a log whenever it turns out to be done.
+// After each launch, a drain kernel on the same stream moves its counters to a log in host memory.
+// The host reads a log whenever it turns out to be done.
 //
-// Counters balance only while no launch of their kernel is running: one thread adds for the whole grid
-// as it starts, and others take their share back later. So launches that may overlap are gathered into
-// one group, and only the group is written out. They may overlap if one is made while the drain of
-// another, on a different stream, has not been read:
+// Counters balance only while no launch of their kernel is running: one thread adds for the whole
+// grid as it starts, and others take their share back later. So launches that may overlap are
+// gathered into one group, and only the group is written out. They may overlap if one is made while
+// the drain of another, on a different stream, has not been read:
 //
 //     stream a:  launch 1, drain 1 ............ launch 3, drain 3
 //     stream b:       launch 2, drain 2
 //     host:                        reads 1, reads 2              reads 3
 //
-// Drain 1 may take part of the counts of launch 2, and drain 2 takes the rest. Their sum is exact, so 1
-// and 2 are one group. Launch 3 comes after both were read, and is a group of its own.
+// Drain 1 may take part of the counts of launch 2, and drain 2 takes the rest. Their sum is exact,
+// so 1 and 2 are one group. Launch 3 comes after both were read, and is a group of its own.
 #include "core/drains.h"
 #include "abi/hardware.h"
 #include "core/groups.h"

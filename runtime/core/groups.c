@@ -1,6 +1,6 @@
-// A group is the launches of one kernel that can only be counted together; drains.c says which. It is
-// booked to the innermost region that holds them all. With launches in solve/even and solve/odd, that
-// is solve, and the group is marked as mixed, since those two regions then lack it.
+// A group is the launches of one kernel that can only be counted together; drains.c says which. It
+// is booked to the innermost region that holds them all. With launches in solve/even and solve/odd,
+// that is solve, and the group is marked as mixed, since those two regions then lack it.
 #include "core/groups.h"
 #include "core/index.h"
 #include "core/regions.h"

@@ -1,5 +1,5 @@
-// All modules are loaded at once and before any launch, since loading one later could wait for a kernel
-// that is itself waiting for the next launch.
+// All modules are loaded at once and before any launch, since loading one later could wait for a
+// kernel that is itself waiting for the next launch.
 #include "core/images.h"
 #include "core/index.h"
 #include <stdlib.h>

@@ -77,7 +77,8 @@ const Stub *find_stubs(const Device *device, const void *address, size_t *count)
   return find_range(&device->stubs, sizeof(Stub), (const void *)&address, count);
 }
 
-// Indirect callees of closed modules may share an id, but such a module's kernels can only run its own.
+// Indirect callees of closed modules may share an id, but such a module's kernels can only run its
+// own.
 Kernel *find_indirect_callee(const Kernel *caller, uint64_t id) {
   size_t count;
   const IndirectCallee *found =

@@ -1,12 +1,14 @@
-// Launches of one kernel that overlap add to the same counters, and cannot be told apart afterwards.
-// That would make a region's total wrong if they are in different regions. So one of them is sent to
-// a replica: a state of its own, which the kernel finds from the size of its dynamic shared memory.
-// That size is the one thing about a launch that can change without changing what it computes.
+// Launches of one kernel that overlap add to the same counters, and cannot be told apart
+// afterwards. That would make a region's total wrong if they are in different regions. So one of
+// them is sent to a replica: a state of its own, which the kernel finds from the size of its
+// dynamic shared memory. That size is the one thing about a launch that can change without changing
+// what it computes.
 //
 //     region "interior":  k<<<grid, block, 0, a>>>    counts in the kernel's own state
-//     region "halo":      k<<<grid, block, 0, b>>>    is launched with 1 byte, and counts in replica 0
+//     region "halo":      k<<<grid, block, 0, b>>>    gets 1 byte, and counts in replica 0
 //
-// Where there is no replica to be had, the group is marked as mixed, and those regions as incomplete.
+// Where there is no replica to be had, the group is marked as mixed, and those regions as
+// incomplete.
 #include "core/replicas.h"
 #include "abi/hardware.h"
 #include "core/drains.h"

@@ -1,5 +1,5 @@
-// The runtime's state. One lock guards all of it, and unless they say otherwise, the functions in core/
-// expect it to be held. Nothing is freed before exit, except what each launch needs.
+// The runtime's state. One lock guards all of it, and unless they say otherwise, the functions in
+// core/ expect it to be held. Nothing is freed before exit, except what each launch needs.
 #ifndef FLOPMETER_RUNTIME_CORE_STATE_H
 #define FLOPMETER_RUNTIME_CORE_STATE_H
 
@@ -36,8 +36,8 @@ typedef struct RegionTotals {
   bool is_mixed; // Some of its launches belong to regions inside that one.
 } RegionTotals;
 
-// One state of a kernel on one device: the kernel's own, or a replica. An indirect callee has one too,
-// which only names its unit.
+// One state of a kernel on one device: the kernel's own, or a replica. An indirect callee has one
+// too, which only names its unit.
 typedef struct Kernel {
   Image *image;
   const TableUnit *unit;
@@ -47,8 +47,8 @@ typedef struct Kernel {
   // Of an owner.
   RegionTotals *totals;
   struct Kernel **replicas; // REPLICAS of them, or NULL until the first is made.
-  uint32_t
-      program_replicas; // A bit for each replica that the program's own sizes pick, and is not made.
+  // A bit for each replica that must not be made, since the program's own sizes would pick it.
+  uint32_t program_replicas;
 
   // Of a replica.
   unsigned replica;

@@ -1,4 +1,5 @@
-// Counted launches are in the totals of their kernels. The others show in CUPTI's records, or in notes.
+// Counted launches are in the totals of their kernels. The others show in CUPTI's records, or in
+// notes.
 #include "core/totals.h"
 #include "gpu/timing.h"
 #include <string.h>

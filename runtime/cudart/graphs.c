@@ -1,6 +1,6 @@
 // A graph's launches cannot be changed when it is launched. So in a program with regions, each
-// executable graph gets its replicas as it is built: its nodes are given the sizes that pick them, and
-// afterwards get their own back.
+// executable graph gets its replicas as it is built: its nodes are given the sizes that pick them,
+// and afterwards get their own back.
 #include "cudart/graphs.h"
 #include "core/devices.h"
 #include "core/index.h"

@@ -1,9 +1,9 @@
-// The one interface through which the runtime reaches CUDA. It has none of CUDA's types, so the core
-// does not depend on which API the program uses.
+// The one interface through which the runtime reaches CUDA. It has none of CUDA's types, so the
+// core does not depend on which API the program uses.
 //
-// Each call goes to the cudart that an instrumented object was linked with. A call may leave an error
-// that the program would see, so it belongs on a helper thread, or between gpu_enter and gpu_leave, or
-// before gpu_hide_error.
+// Each call goes to the cudart that an instrumented object was linked with. A call may leave an
+// error that the program would see, so it belongs on a helper thread, or between gpu_enter and
+// gpu_leave, or before gpu_hide_error.
 #ifndef FLOPMETER_RUNTIME_GPU_GPU_H
 #define FLOPMETER_RUNTIME_GPU_GPU_H
 
@@ -76,7 +76,8 @@ GpuStatus gpu_shared_memory_limit(const Cudart *cudart, const void *kernel, size
 GpuStatus gpu_raise_shared_memory_limit(const Cudart *cudart, const void *kernel, size_t bytes);
 // For each multiprocessor; 0 on failure.
 int gpu_resident_blocks(const Cudart *cudart, const void *kernel, int threads, size_t shared_bytes);
-// Launches one block, and hides a failure. An early one may start before the kernel in front of it ends.
+// Launches one block, and hides a failure. An early one may start before the kernel in front of it
+// ends.
 bool gpu_launch_block(const Cudart *cudart, GpuStream *stream, const void *kernel, unsigned threads,
                       bool is_early, void *argument);
 

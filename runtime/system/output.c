@@ -1,5 +1,5 @@
-// A process holds a lock on its profile while it runs, so that others can tell that it does. Programs
-// may close or reuse any descriptor, so ours is checked before each write.
+// A process holds a lock on its profile while it runs, so that others can tell that it does.
+// Programs may close or reuse any descriptor, so ours is checked before each write.
 #include "system/output.h"
 #include "profile/format.h"
 #include "profile/identity.h"

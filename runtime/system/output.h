@@ -1,6 +1,6 @@
 // The file that the profile goes to. Its name always means the newest run: the profile of the run
-// before becomes NAME.previous, and further processes of the same run take NAME.1, NAME.2 and so on.
-// Callers serialise these functions.
+// before becomes NAME.previous, and further processes of the same run take NAME.1, NAME.2 and so
+// on. Callers serialise these functions.
 #ifndef FLOPMETER_RUNTIME_SYSTEM_OUTPUT_H
 #define FLOPMETER_RUNTIME_SYSTEM_OUTPUT_H
 

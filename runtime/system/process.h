@@ -23,8 +23,8 @@ bool start_thread(void *(*work)(void *), void *argument, pthread_t *thread);
 // Runs work on a helper thread, where CUDA errors and signals cannot reach the program. Where a
 // helper might hang, the calling thread does the work.
 void run_aside(void *(*work)(void *), void *argument);
-// This gives up and returns false once `progress` has stood still for that long. The work then goes on
-// unwatched.
+// This gives up and returns false once `progress` has stood still for that long. The work then goes
+// on unwatched.
 bool run_aside_for(unsigned long seconds, uint64_t (*progress)(void), void *(*work)(void *),
                    void *argument);
 bool on_helper_thread(void);

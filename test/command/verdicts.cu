@@ -51,7 +51,7 @@ KERNEL one_block(float *x) {
   work(1000, x);
 }
 
-// FINDING: verdicts.cu:[[#@LINE+1]]: reads 8x the sectors it needs
+// FINDING: verdicts.cu:[[#@LINE+2]]: reads 8x the sectors it needs
 KERNEL strided(const float *in, float *out) {
   out[THREAD] = in[8 * THREAD];
 }

@@ -28,7 +28,7 @@ KERNEL stuck(float *) {
     asm volatile("bar.sync 2;");
 }
 
-// CHECK: error: kernel asserts, block ({{.}},0,0): {{.*}}faults.cu:[[#@LINE+2]]: {{.*}} thread (7,0,0): assertion `threadIdx.x != 7` failed
+// CHECK: error: kernel asserts, block ({{.}},0,0): {{.*}}faults.cu:[[#@LINE+3]]: {{.*}} thread (7,0,0): assertion `threadIdx.x != 7` failed
 // CHECK: device-side assert triggered
 KERNEL asserts(float *) {
   assert(threadIdx.x != 7);

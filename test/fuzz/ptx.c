@@ -1,4 +1,5 @@
-// Reads any text as PTX, and asks all that the pass, the CPU device and 'flopmeter static' ask of it.
+// Reads any text as PTX, and asks all that the pass, the CPU device and 'flopmeter static' ask of
+// it.
 #include "model/routine.h"
 #include "ptx/execute/describe.h"
 #include <string.h>

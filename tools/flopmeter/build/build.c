@@ -44,8 +44,8 @@ static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKi
   add_argument(command, "-DFLOPMETER=1");
 }
 
-// What the plugin must know of the build, as far as this command decides it. That includes how ptxas
-// will be run, which only the words that are already in `command` and the user's tell.
+// What the plugin must know of the build, as far as this command decides it. That includes how
+// ptxas will be run, which only the words that are already in `command` and the user's tell.
 static void add_plugin_settings(GPtrArray *command, const Flags *flags, const char *toolkit) {
   g_autoptr(GPtrArray) words = g_ptr_array_copy(command, NULL, NULL);
   g_ptr_array_extend(words, flags->words, NULL, NULL);
@@ -97,8 +97,8 @@ static GPtrArray *choose_architectures(DeviceKind device, GPtrArray *wanted) {
   return chosen;
 }
 
-// They go before those of any other toolkit in the system's folders. If they are among the C library's
-// own, they must stay where they are, or the C++ library could not find those.
+// They go before those of any other toolkit in the system's folders. If they are among the C
+// library's own, they must stay where they are, or the C++ library could not find those.
 static void add_toolkit_headers(GPtrArray *command, const char *toolkit) {
   g_autofree char *c_header = g_build_filename(toolkit, "include/stdlib.h", NULL);
   add_argument(command, "-isystem%s/include/cccl", toolkit);

@@ -36,8 +36,8 @@ GPtrArray *split_definitions(const char *list) {
   return definitions;
 }
 
-// Longer names in capitals, and reserved ones, are never the headers' variables, and may be settings
-// that the headers must see.
+// Longer names in capitals, and reserved ones, are never the headers' variables, and may be
+// settings that the headers must see.
 static bool may_be_taken(const char *name) {
   return matches("^[A-Za-z](\\w{0,2}|(?<=[a-z])\\w*|\\w*[a-z]\\w*)$", name);
 }

@@ -1,5 +1,5 @@
-// A folder holds the profiles of many runs, and a pattern easily takes in too many. Their sum would be
-// a wrong total that looks right, so it is refused.
+// A folder holds the profiles of many runs, and a pattern easily takes in too many. Their sum would
+// be a wrong total that looks right, so it is refused.
 #include "cli.h"
 #include "results/profile.h"
 #include <string.h>
@@ -29,8 +29,8 @@ static bool was_left_behind(const Process *stale, const Process *fresh) {
          stale->identity.generation < fresh->identity.generation;
 }
 
-// Returns NULL, or how it shows that they are of different jobs. Programs that ran by themselves are
-// summed if the user says so.
+// Returns NULL, or how it shows that they are of different jobs. Programs that ran by themselves
+// are summed if the user says so.
 static const char *find_difference(const Process *a, const Process *b) {
   if (is_previous(a) != is_previous(b))
     return "one of them is a previous run's";

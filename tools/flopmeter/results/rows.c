@@ -294,8 +294,8 @@ typedef struct {
 static void add_to_part(void *context, const TableCost *cost, int64_t total) {
   Splitting *splitting = context;
   TablePlace place = *cost->place;
-  // Calls and the indirect callees that answer them are at different places, and only their difference
-  // matters.
+  // Calls and the indirect callees that answer them are at different places, and only their
+  // difference matters.
   if (cost->metric == METRIC_OPEN_CALLS)
     place = (TablePlace){"", "", "", 0};
   if (cost->metric == METRIC_OPEN_CALLS && splitting->whole->totals.metrics[METRIC_OPEN_CALLS] == 0)

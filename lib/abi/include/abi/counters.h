@@ -1,8 +1,8 @@
 // What flopmeter keeps in device memory, in 64-bit words. docs/architecture.md explains the terms.
 // This header also compiles as freestanding device code.
 //
-//     a kernel's state:  [directory] | state words | replica table | launch records | shard | shard...
-//     a drain's log:     log words | counters | launch records | indirect callee | indirect callee...
+//     a kernel's state:  [directory] | state words | replica table | launch records | shards
+//     a drain's log:     log words | counters | launch records | indirect callees
 #ifndef FLOPMETER_ABI_COUNTERS_H
 #define FLOPMETER_ABI_COUNTERS_H
 
@@ -33,9 +33,10 @@ typedef struct {
 
 enum { LINE_WORDS = 16, MAX_SHARDS = 128, MAX_ARGUMENTS = 32 };
 
-// A replica is a further state for one kernel, which the runtime makes so that launches in different
-// regions can overlap. A launch whose dynamic shared memory has an odd size picks an entry of the
-// kernel's table of replicas by that size. The entry is the replica's offset in bytes, or 0.
+// A replica is a further state for one kernel, which the runtime makes so that launches in
+// different regions can overlap. A launch whose dynamic shared memory has an odd size picks an
+// entry of the kernel's table of replicas by that size. The entry is the replica's offset in bytes,
+// or 0.
 enum { REPLICAS = 32, REPLICA_PERIOD_BYTES = 2 * REPLICAS };
 
 // The words of a kernel's state.
@@ -47,7 +48,8 @@ enum {
   STATE_LAUNCH_RECORDS = STATE_REPLICAS + REPLICAS
 };
 
-// A launch record is written without a fence, so LAUNCH_CHECK holds LAUNCH_CHECK_SEED plus the other words.
+// A launch record is written without a fence, so LAUNCH_CHECK holds LAUNCH_CHECK_SEED plus the
+// other words.
 enum { LAUNCH_CHECK, LAUNCH_GRID_ID, LAUNCH_GRID, LAUNCH_BLOCK, LAUNCH_ARGUMENTS };
 
 enum { LAUNCH_RECORD_SLOTS = 31 }; // Prime, since the grid ids that pick a slot come in strides.
@@ -60,8 +62,8 @@ enum { DIMENSION_Y_SHIFT = 32, DIMENSION_Z_SHIFT = 48 };
 // Counter 0 of every unit counts the threads that entered it.
 enum { ENTRY_COUNTER };
 
-// A directory entry is an indirect callee's id above the arena line where its chunk starts. A chunk is one
-// line that holds the number of counters, then the shards.
+// A directory entry is an indirect callee's id above the arena line where its chunk starts. A chunk
+// is one line that holds the number of counters, then the shards.
 enum { DIRECTORY_SLOTS = 1024, CALLEE_SHARDS = 16, ARENA_LINE_BITS = 20, ARENA_WORDS = 1 << 21 };
 
 // A line of all ones says that the arena was full.
@@ -76,8 +78,8 @@ typedef struct {
   CALLEE_MEMORY_FIELDS(DECLARE_FIELD)
 } CalleeMemory;
 
-// Indirect callees find their kernel by grid id, in two tables of prime size. Launches would have to collide
-// in both to lose counts, and the report would show that as unknown operations.
+// Indirect callees find their kernel by grid id, in two tables of prime size. Launches would have
+// to collide in both to lose counts, and the report would show that as unknown operations.
 enum {
   RUNNING_FIRST = 4093,
   RUNNING_SECOND = 4091,
@@ -109,8 +111,8 @@ static inline uint64_t state_words(CounterLayout layout) {
   return shards_offset(layout) + (uint64_t)layout.shards * round_to_line(layout.counters);
 }
 
-// The drain kernel's output: these words, the counters, the launch records, and then for each indirect callee its
-// id, its number of counters and the counters. LOG_DONE is written last.
+// The drain kernel's output: these words, the counters, the launch records, and then for each
+// indirect callee its id, its number of counters and the counters. LOG_DONE is written last.
 enum { LOG_DONE, LOG_LAUNCHES, LOG_LAUNCH_RECORDS, LOG_CALLEE_WORDS, LOG_COUNTERS };
 
 enum { LOG_CALLEE_HEADER_WORDS = 2, MAX_DRAIN_THREADS = 256 };

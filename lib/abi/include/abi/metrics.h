@@ -1,5 +1,6 @@
 // Everything that flopmeter counts, as one table. Profiles store metrics by name, so rows may be
-// added or moved, and their order is only that of a report's columns. A name never changes its meaning.
+// added or moved, and their order is only that of a report's columns. A name never changes its
+// meaning.
 #ifndef FLOPMETER_ABI_METRICS_H
 #define FLOPMETER_ABI_METRICS_H
 

@@ -1,5 +1,5 @@
-// The records of a profile, each with its writer and its reader. docs/profile-format.md describes the
-// bytes. A reader that meets a bad value marks its cursor as failed.
+// The records of a profile, each with its writer and its reader. docs/profile-format.md describes
+// the bytes. A reader that meets a bad value marks its cursor as failed.
 #ifndef FLOPMETER_PROFILE_RECORDS_H
 #define FLOPMETER_PROFILE_RECORDS_H
 

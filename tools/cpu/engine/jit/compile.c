@@ -45,8 +45,8 @@ static void report_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *unused G_G
   LLVMDisposeMessage(message);
 }
 
-// The backend calls these by itself. Looking one up later would need the loader's lock, whose holder
-// may be a library's constructor that is waiting to launch a kernel.
+// The backend calls these by itself. Looking one up later would need the loader's lock, whose
+// holder may be a library's constructor that is waiting to launch a kernel.
 static void define_library_calls(void) {
   // clang-format off
   static const char *const names[] = {

@@ -1,16 +1,17 @@
-// Runs the threads of a block as fibers on one core. A thread runs until it must wait for others, and
-// the next lane that is ready takes over. A lane waits in one of two ways:
+// Runs the threads of a block as fibers on one core. A thread runs until it must wait for others,
+// and the next lane that is ready takes over. A lane waits in one of two ways:
 //
-// - It is *meeting* the other lanes of its mask, at a shuffle, a vote or a barrier. The last to arrive
-//   does the operation for all, and they are ready again.
-// - It is *converging*, where it may rely on its warp to run in step: at a volatile access, say. Once
-//   no lane of the warp can run, those at the deepest call and the earliest site go on together.
+// - It is *meeting* the other lanes of its mask, at a shuffle, a vote or a barrier. The last to
+//   arrive does the operation for all, and they are ready again.
+// - It is *converging*, where it may rely on its warp to run in step: at a volatile access, say.
+//   Once no lane of the warp can run, those at the deepest call and the earliest site go on
+//   together.
 //
 //     if (lane < 2) x[lane] = 1;     // site 1, a volatile store
 //     y = x[0];                      // site 2, a volatile load
 //
-// Lanes 0 and 1 stop at site 1, and the others at site 2. Site 1 is the earlier, so the two store and
-// stop at site 2 as well. Then all 32 load, as they would on a GPU.
+// Lanes 0 and 1 stop at site 1, and the others at site 2. Site 1 is the earlier, so the two store
+// and stop at site 2 as well. Then all 32 load, as they would on a GPU.
 //
 // A kernel that never waits needs none of this: its threads are a loop in a single fiber.
 #include "abi/constants.h"
@@ -111,8 +112,8 @@ static void count_spin(Block *block) {
 }
 
 // A thread that waits for another block reads the same value at the same address again and again,
-// whereas one that is merely slow does not. Brent's method finds such a cycle of any length: keep one
-// poll, compare the later ones with it, and keep a new one after ever longer stretches.
+// whereas one that is merely slow does not. Brent's method finds such a cycle of any length: keep
+// one poll, compare the later ones with it, and keep a new one after ever longer stretches.
 void cpu_polled(uint64_t address, uint64_t value) {
   Block *block = own_block;
   Thread *self = block->current;

@@ -1,5 +1,5 @@
-// Each core stands for a multiprocessor, and a grid starts with a worker for each. It gets more only
-// if its blocks wait for ones that have not started.
+// Each core stands for a multiprocessor, and a grid starts with a worker for each. It gets more
+// only if its blocks wait for ones that have not started.
 #include "engine/run/run.h"
 
 atomic_uint running_graph_loops;

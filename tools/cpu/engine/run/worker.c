@@ -1,5 +1,5 @@
-// A signal raised inside a kernel becomes a fault of its launch. Any other goes to the handler that was
-// there.
+// A signal raised inside a kernel becomes a fault of its launch. Any other goes to the handler that
+// was there.
 #include "engine/run/worker.h"
 #include <signal.h>
 #include <stdio.h>

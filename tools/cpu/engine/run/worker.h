@@ -5,7 +5,8 @@
 #include "engine/run/run.h"
 #include <setjmp.h>
 
-// Each of a block's threads has a stack. Its low end is kept for the native functions that it calls.
+// Each of a block's threads has a stack. Its low end is kept for the native functions that it
+// calls.
 enum { STACK_BYTES = 1 << 20, RESERVED_STACK_BYTES = 128 << 10 };
 
 typedef struct {
