@@ -47,7 +47,7 @@ typedef struct {
   GPtrArray *units;
   GHashTable *members;        // Function to Member.
   GHashTable *pointer_spaces; // Value to bits of Space.
-  GHashTable *source_files;   // DIFile to what places.c knows of it.
+  GHashTable *source_files;   // DIFile to what source_lines.c knows of it.
   GHashTable *string_indices, *place_indices;
   GPtrArray *strings;
   GArray *places;

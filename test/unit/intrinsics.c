@@ -1,5 +1,5 @@
 // Every llvm.nvvm.* intrinsic of the LLVM in use must have a cost. A new one fails this test until
-// pass/ptx/intrinsics.c spells it as an instruction of pass/ptx/cost.c.
+// lib/ptx/intrinsics.c spells it as an instruction of pass/ptx/cost.c.
 #include "ptx/intrinsics.h"
 #include "ptx/cost.h"
 #include "unit.h"
