@@ -11,16 +11,18 @@ INLINE double compute(const Operation *op, BasicOperation operation, double a, d
   return BASIC_RESULT(operation, a, b, c, __builtin_fma, __builtin_sqrt);
 }
 
+#define LANE_OF_INPUT(read, index)                                                                 \
+  (input_count(op) > (index) ? read(op, type, lane_of(type, in[index], lane)) : 0)
+
 // Sets the result to an expression of a, b and c, in each lane of a packed type.
 #define EACH_LANE(Type, read, expression)                                                          \
   do {                                                                                             \
     PtxType type = op->types[0];                                                                   \
     uint64_t packed = 0;                                                                           \
     for (unsigned lane = 0; lane < type.lanes; lane++) {                                           \
-      __attribute__((                                                                              \
-          unused)) Type a = read(op, type, lane_of(type, in[0], lane)),                            \
-                        b = input_count(op) > 1 ? read(op, type, lane_of(type, in[1], lane)) : 0,  \
-                        c = input_count(op) > 2 ? read(op, type, lane_of(type, in[2], lane)) : 0;  \
+      __attribute__((unused)) Type a = read(op, type, lane_of(type, in[0], lane));                 \
+      __attribute__((unused)) Type b = LANE_OF_INPUT(read, 1);                                     \
+      __attribute__((unused)) Type c = LANE_OF_INPUT(read, 2);                                     \
       packed |= low_bits(expression, type.bits) << (lane * type.bits);                             \
     }                                                                                              \
     out[0] = packed;                                                                               \
@@ -247,10 +249,11 @@ OPERATION(dp4a) {
     const unsigned bits = 32 / (count);                                                            \
     PtxType result = {op->types[HAS(op, sat) ? 0 : 1].kind, bits, 1, 0, 0};                        \
     bool compares = op->types[2].kind == TYPE_NONE;                                                \
-    uint64_t packed = 0, sum = in[2];                                                              \
+    uint64_t packed = 0;                                                                           \
+    uint64_t sum = in[2];                                                                          \
     for (unsigned i = 0; i < (count); i++) {                                                       \
-      int64_t a = part_of(op->types[!compares], bits, in[0], i),                                   \
-              b = part_of(op->types[!compares + 1], bits, in[1], i);                               \
+      int64_t a = part_of(op->types[!compares], bits, in[0], i);                                   \
+      int64_t b = part_of(op->types[!compares + 1], bits, in[1], i);                               \
       int64_t value = expression;                                                                  \
       sum += value;                                                                                \
       packed |= low_bits(HAS(op, sat) ? saturate(result, value) : value, bits) << (i * bits);      \
