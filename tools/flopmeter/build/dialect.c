@@ -40,10 +40,13 @@ static void add_maths(GPtrArray *command, const Flags *flags, ToolkitVersion ver
     add_argument(command, "-Xcuda-ptxas");
     add_argument(command, "--fmad=false");
   }
+
+  enum { DIV_APPROX, DIV_FULL, DIV_ROUNDED };
+
   if (maths->divides_precisely == SETTING_ON)
-    add_llvm_option(command, "-nvptx-prec-divf32=2");
-  if (maths->divides_precisely == SETTING_OFF && !maths->is_fast)
-    add_llvm_option(command, "-nvptx-prec-divf32=1");
+    add_llvm_option(command, "-nvptx-prec-divf32=%d", DIV_ROUNDED);
+  else if (maths->divides_precisely == SETTING_OFF || maths->is_fast)
+    add_llvm_option(command, "-nvptx-prec-divf32=%d", maths->is_fast ? DIV_APPROX : DIV_FULL);
   if (!maths->is_fast && maths->roots_precisely == SETTING_OFF &&
       maths->divides_precisely != SETTING_OFF) {
     add_llvm_option(command, "-nvptx-rsqrt-approx-opt=0");
