@@ -140,8 +140,7 @@ void settle(unsigned long seconds) {
   while (runtime.settling)
     pthread_cond_wait(&runtime.idle, &runtime.lock);
   runtime.settling = true;
-  struct timespec deadline;
-  clock_gettime(CLOCK_REALTIME, &deadline);
+  struct timespec deadline = deadline_in(0);
   deadline.tv_sec += (time_t)(seconds ? seconds : runtime.wait_seconds);
   while (runtime.launching > 0 &&
          pthread_cond_timedwait(&runtime.idle, &runtime.lock, &deadline) == 0) {

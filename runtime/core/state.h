@@ -128,7 +128,8 @@ typedef struct {
   pthread_cond_t idle;  // Signalled when `launching` falls to 0, or `settling` ends.
   atomic_bool disabled; // In the child of a fork, and after the summary.
   atomic_bool lacks_gpu;
-  bool started, paused, settling, exiting, exit_sweep_is_set;
+  atomic_bool settling, exiting; // These are also read without the lock.
+  bool started, paused, exit_sweep_is_set;
   bool totals_only;
   bool launched;                // Since the last sweep.
   unsigned launching, captures; // Those that are under way.

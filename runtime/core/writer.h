@@ -4,6 +4,7 @@
 
 // Nothing starts until the program uses a device. Later calls do nothing.
 void runtime_start(void);
-void save_finished_launches(void); // It unlocks meanwhile.
+// To be called without the runtime's lock.
+void save_finished_launches(void);
 
 #endif

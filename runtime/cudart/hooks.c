@@ -135,8 +135,7 @@ static bool after_other_call(const HostModule *host, HookCall *call, HookKind ki
   bool ends_capture = kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != GPU_OK);
   if (ends_capture && runtime.captures > 0)
     runtime.captures--;
-  if (kind == HOOK_WAIT)
-    save_finished_launches();
+
   pthread_mutex_unlock(&runtime.lock);
   return again;
 }
@@ -149,6 +148,8 @@ EXPORT int flopmeter_after(const HostModule *host, HookCall *call, int status) {
   bool again = false;
   if (is_launch(kind))
     again = call->launch && after_launch(host->cudart, call, status);
+  else if (kind == HOOK_WAIT)
+    save_finished_launches();
   else if (kind != HOOK_ALLOCATE && (call->launch || !runtime.disabled))
     again = after_other_call(host, call, kind, status);
   errno = saved_errno;
