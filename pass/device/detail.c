@@ -136,14 +136,22 @@ static void shared_request(uint32_t lanes, uint64_t counters, uint64_t address, 
 // in requests of `width`.
 void flopmeter_global_access(uint32_t lanes, uint64_t counters, uint64_t address, uint64_t bytes,
                              uint32_t width, uint32_t writes, uint64_t *state) {
-  for (uint64_t done = 0; lanes = vote(lanes, done < bytes), done < bytes; done += width)
+  for (uint64_t done = 0;; done += width) {
+    lanes = vote(lanes, done < bytes);
+    if (done >= bytes)
+      break;
     global_request(lanes, counters, address + done, width, writes, state);
+  }
 }
 
 void flopmeter_shared_access(uint32_t lanes, uint64_t counters, uint64_t address, uint64_t bytes,
                              uint32_t width) {
-  for (uint64_t done = 0; lanes = vote(lanes, done < bytes), done < bytes; done += width)
+  for (uint64_t done = 0;; done += width) {
+    lanes = vote(lanes, done < bytes);
+    if (done >= bytes)
+      break;
     shared_request(lanes, counters, address + done, width);
+  }
 }
 
 // `target` tells apart the ways that a block's end can go.
