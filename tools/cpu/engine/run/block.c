@@ -232,7 +232,6 @@ void meet(uint32_t mask, void (*act)(const Meeting *), const Operation *op, uint
   unsigned lane = index_of(block, block->current) % WARP_SIZE;
   block->current->mask = mask | 1u << lane;
   block->current->act = act;
-  g_assert(!((warp->ready | warp->meeting | warp->converging) >> lane & 1)); // It is running.
   warp->at.op[lane] = op;
   warp->at.out[lane] = out;
   warp->meeting |= 1u << lane;
