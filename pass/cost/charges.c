@@ -31,7 +31,8 @@ void charge_named(Costing *costing, Metric metric, const char *label, LLVMValueR
                                .times = times});
 }
 
-LLVMValueRef multiply_times(const Costing *costing, LLVMValueRef left, LLVMValueRef right) {
+// Either may be NULL for 1.
+static LLVMValueRef multiply_times(const Costing *costing, LLVMValueRef left, LLVMValueRef right) {
   if (!left || !right)
     return left ? left : right;
   const Ir *ir = &costing->pass->ir;

@@ -28,7 +28,5 @@ void charge_named(Costing *costing, Metric metric, const char *label, LLVMValueR
 // Books bytes under the space that `address` reaches, testing it at run time if need be.
 void charge_access(Costing *costing, AccessKind kind, LLVMValueRef address, int64_t bytes,
                    LLVMValueRef times);
-// Either may be NULL for 1.
-LLVMValueRef multiply_times(const Costing *costing, LLVMValueRef left, LLVMValueRef right);
 
 #endif

@@ -187,7 +187,7 @@ unsigned spaces_of_access(Pass *pass, const Unit *unit, LLVMValueRef address, Ac
   return spaces ? spaces : space_bit(SPACE_GLOBAL);
 }
 
-LLVMValueRef build_generic_pointer(const Ir *ir, LLVMValueRef address) {
+static LLVMValueRef build_generic_pointer(const Ir *ir, LLVMValueRef address) {
   if (LLVMGetTypeKind(LLVMTypeOf(address)) == LLVMPointerTypeKind)
     return LLVMBuildPointerCast(ir->builder, address, ir->pointer, "");
   return LLVMBuildIntToPtr(ir->builder, address, ir->pointer, "");

@@ -16,7 +16,7 @@ unsigned spaces_of_unit(const Unit *unit, unsigned module_spaces);
 unsigned spaces_of_access(Pass *pass, const Unit *unit, LLVMValueRef address, AccessKind kind);
 // Strips offsets, leaving the value that decides the space.
 LLVMValueRef pointer_base(LLVMValueRef address);
-LLVMValueRef build_generic_pointer(const Ir *ir, LLVMValueRef address);
+
 // An i1 that tells at run time whether an address is in a space. Parameters pass the test for
 // global memory too.
 LLVMValueRef build_space_test(const Ir *ir, LLVMValueRef address, Space space);

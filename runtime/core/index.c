@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_words(const void *left, const void *right) {
+int compare_words(const void *left, const void *right) {
   uint64_t a;
   uint64_t b;
   memcpy(&a, left, sizeof a);

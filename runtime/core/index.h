@@ -4,6 +4,9 @@
 
 #include "core/state.h"
 
+// Orders items by their first word, which is their key.
+int compare_words(const void *left, const void *right);
+
 // Indexes all the modules that have an image on the device.
 void rebuild_index(Device *device);
 // Several, if several objects define the kernel.

@@ -40,19 +40,13 @@ typedef struct {
 
 static void *known_graphs, *conditionals;
 
-static int compare_keys(const void *left, const void *right) {
-  uintptr_t a = *(const uintptr_t *)left;
-  uintptr_t b = *(const uintptr_t *)right;
-  return (a > b) - (a < b);
-}
-
 static void *find_by_key(void *const *tree, const void *key) {
-  void *const *found = (void *const *)tfind((const void *)&key, tree, compare_keys);
+  void *const *found = (void *const *)tfind((const void *)&key, tree, compare_words);
   return found ? *found : NULL;
 }
 
 static int compare_kernels(const GraphKernel *a, const GraphKernel *b) {
-  int order = compare_keys(a, b);
+  int order = compare_words(a, b);
   return order ? order : (a->shared_bytes > b->shared_bytes) - (a->shared_bytes < b->shared_bytes);
 }
 
@@ -163,7 +157,7 @@ void forget_graph(Executable executable) {
   KnownGraph *known = find_by_key(&known_graphs, executable);
   if (!known)
     return;
-  tdelete(known, &known_graphs, compare_keys);
+  tdelete(known, &known_graphs, compare_words);
   free_graph(known);
 }
 
@@ -211,7 +205,7 @@ bool after_graph_build(void *build, Executable executable) {
   if (executable)
     forget_graph(executable);
   known->executable = executable;
-  if (!executable || !tsearch(known, &known_graphs, compare_keys))
+  if (!executable || !tsearch(known, &known_graphs, compare_words))
     free_graph(known);
   return may_be_our_failure;
 }
@@ -234,7 +228,7 @@ void remember_conditional_node(const GpuGraphNode *node, GpuGraph *const *bodies
     conditional = calloc(1, sizeof *conditional);
     if (conditional)
       conditional->node = node;
-    if (!conditional || !tsearch(conditional, &conditionals, compare_keys)) {
+    if (!conditional || !tsearch(conditional, &conditionals, compare_words)) {
       free(conditional);
       return;
     }

@@ -1,4 +1,5 @@
 // flopmeter run: builds a program if it is given sources, and runs it with a profile.
+#include "abi/constants.h"
 #include "build/build.h"
 #include "build/toolchain.h"
 #include "profile/format.h"
@@ -135,13 +136,12 @@ static void retire_earlier_profiles(const char *name) {
 
 // Ranks and fields change the end of the name, so any new file that starts like it will do.
 static bool wrote_profile(const char *start, uint64_t since) {
-  enum { SECOND = 1000000000 };
 
   g_autoptr(GPtrArray) paths = paths_starting_with(start);
   for (unsigned i = 0; i < paths->len; i++) {
     GStatBuf file;
     if (g_stat(paths->pdata[i], &file) == 0 &&
-        (uint64_t)file.st_mtim.tv_sec * SECOND + file.st_mtim.tv_nsec > since) {
+        (uint64_t)file.st_mtim.tv_sec * NANOSECONDS_A_SECOND + file.st_mtim.tv_nsec > since) {
       return true;
     }
   }

@@ -237,12 +237,12 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
     add_argument(command, "-gline-tables-only");
   if (flags->relocatable)
     add_argument(command, "--offload-new-driver");
-  if (options)
+  if (options) {
     add_plugin(command, options, device);
-  if (options)
     add_plugin_settings(command, flags, toolkit);
-  if (options && !flags->checks_control_flow)
-    add_function_types(command);
+    if (!flags->checks_control_flow)
+      add_function_types(command);
+  }
 
   int status = compile_host_files(command, flags, activity);
   if (status != 0 || (!flags->links && flags->host_files->len > 0 &&
