@@ -2,9 +2,10 @@
 #include "units/calls.h"
 #include "ptx/cost.h"
 #include "units/maths.h"
+#include "units/source_lines.h"
 #include <string.h>
 
-CallKind call_kind(const Pass *pass, LLVMValueRef instruction) {
+CallKind call_kind(Pass *pass, LLVMValueRef instruction) {
   if (!LLVMIsACallInst(instruction))
     return CALL_NONE;
   if (is_ptx_call(instruction))
@@ -14,7 +15,7 @@ CallKind call_kind(const Pass *pass, LLVMValueRef instruction) {
     return CALL_OPEN;
   if (pass->options.source_level) {
     MathsFunction maths = find_maths_function(callee);
-    if (maths.name || maths.flops)
+    if ((maths.name || maths.flops) && is_library_function(pass, callee))
       return CALL_MATH;
   }
   if (LLVMGetIntrinsicID(callee) || g_str_has_prefix(ir_name(callee), "__nvvm_reflect"))

@@ -14,7 +14,7 @@ typedef enum {
   CALL_OPEN       // Through a pointer, or to another object.
 } CallKind;
 
-CallKind call_kind(const Pass *pass, LLVMValueRef instruction);
+CallKind call_kind(Pass *pass, LLVMValueRef instruction);
 // Whether the thread may end, or the function return, inside an instruction of the unit.
 bool call_may_exit(Pass *pass, const Unit *unit, LLVMValueRef instruction);
 

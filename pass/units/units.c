@@ -51,12 +51,12 @@ void unit_free(Unit *unit) {
   g_free(unit);
 }
 
-bool calls_indirect_callee(const Pass *pass, const Unit *unit, LLVMValueRef instruction) {
+bool calls_indirect_callee(Pass *pass, const Unit *unit, LLVMValueRef instruction) {
   CallKind kind = call_kind(pass, instruction);
   return kind == CALL_OPEN || (kind == CALL_DIRECT && unit->is_indirect_callee);
 }
 
-static GPtrArray *direct_calls(const Pass *pass, LLVMValueRef function) {
+static GPtrArray *direct_calls(Pass *pass, LLVMValueRef function) {
   GPtrArray *calls = g_ptr_array_new();
   FOR_EACH_BLOCK (block, function) {
     FOR_EACH_INSTRUCTION (instruction, block) {

@@ -8,6 +8,6 @@ void form_units(Pass *pass);
 void unit_free(Unit *unit);
 void remove_dead_code(Pass *pass);
 // Whether a call's work is counted by an indirect callee, not by a member of the unit.
-bool calls_indirect_callee(const Pass *pass, const Unit *unit, LLVMValueRef instruction);
+bool calls_indirect_callee(Pass *pass, const Unit *unit, LLVMValueRef instruction);
 
 #endif

@@ -25,6 +25,16 @@ KERNEL singles(float *x) {
   *x = tanhf(tanf(powf(log10f(exp10f(*x)), x[1])));
 }
 
+// A function of the user's is counted by what it does, even with a name like those of CUDA's.
+__device__ float hnorm(__half value) {
+  float wide = __half2float(value);
+  return wide * wide + 1;
+}
+
+KERNEL own_function(float *x) {
+  *x = hnorm(*(__half *)x);
+}
+
 int main() {
   float *x = filled(2, 1.f);
   halves<<<1, 1>>>((__half *)x);
@@ -35,6 +45,8 @@ int main() {
   expect("rounded", {{"flops", 1}, {"calls_sqrt", 3}, {"calls_rsqrt", 1}});
   half_division<<<1, 1>>>((__half *)x);
   expect("half_division", {{"flops", 1}, {"flops_fp16", 1}, {"math_calls", 0}});
+  own_function<<<1, 1>>>(x);
+  expect("own_function", {{"flops", 2}, {"math_calls", 0}});
   singles<<<1, 1>>>(x);
   expect("singles", {{"flops", 0}, {"math_calls", 5}, {"calls_tanh", 1}, {"calls_pow", 1}});
 }
