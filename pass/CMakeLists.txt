@@ -4,8 +4,8 @@ add_library(flopmeter-pass MODULE
   compiler/command_line.c compiler/llvm_extras.cpp compiler/names.c compiler/settings.c compiler/target.c
   compiler/version_check.c
   cost/asm_probes.c cost/charges.c cost/ir_cost.c cost/ptx_cost.c cost/ptx_items.c
-  emit/add.c emit/cpu_bitcode.c emit/detail.c emit/module.c emit/prologue.c emit/registers.c emit/sites.c
-  emit/structures.c
+  emit/add.c emit/cpu_bitcode.c emit/detail.c emit/hoisting.c emit/module.c emit/prologue.c emit/registers.c
+  emit/sites.c emit/structures.c
   host/descriptor.c host/host.c host/registration.c host/wrappers.c
   place/cfg.c place/factor.c place/frequency.c place/induction.c place/plan.c
   units/arguments.c units/calls.c units/maths.c units/parameters.c units/shared_tables.c

@@ -4,6 +4,7 @@
 #include "count.h"
 #include "emit/cpu_bitcode.h"
 #include "emit/detail.h"
+#include "emit/hoisting.h"
 #include "emit/module.h"
 #include "emit/prologue.h"
 #include "emit/registers.h"
@@ -67,6 +68,7 @@ static void instrument_units(Pass *pass) {
   if (!pass->options.source_level)
     copy_kernel_parameters(pass);
   form_units(pass);
+  g_autoptr(GArray) hoists = find_hoists(pass);
   link_device_code(pass);
   if (pass->failed)
     return;
@@ -77,6 +79,7 @@ static void instrument_units(Pass *pass) {
     for (unsigned j = 0; j < unit->members->len; j++)
       count_member(pass, unit, unit->members->pdata[j]);
   }
+  apply_hoists(pass, hoists);
   if (block_sizes)
     add_detail_probes(pass, block_sizes);
   finish_module(pass);

@@ -5,6 +5,9 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
+// How LLVM encodes memory(none) and memory(inaccessiblemem: readwrite).
+enum { NO_MEMORY = 0, INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
+
 Ir ir_open(LLVMModuleRef module) {
   LLVMContextRef context = LLVMGetModuleContext(module);
   return (Ir){.module = module,
@@ -45,9 +48,6 @@ LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMVal
 
 static LLVMValueRef build_asm(const Ir *ir, const char *text, const char *constraints,
                               LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
-  // How LLVM encodes memory(none) and memory(inaccessiblemem: readwrite).
-  enum { NO_MEMORY = 0, INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
-
   bool has_effects = result == ir->nothing;
   LLVMTypeRef types[count + 1];
   for (unsigned i = 0; i < count; i++)
@@ -215,6 +215,28 @@ void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *n
     LLVMAddAttributeAtIndex(function_or_call, LLVMAttributeFunctionIndex, attribute);
   else
     LLVMAddCallSiteAttribute(function_or_call, LLVMAttributeFunctionIndex, attribute);
+}
+
+void ir_remove_attribute(LLVMValueRef function_or_call, const char *name) {
+  unsigned kind = ir_attribute_kind(name);
+  if (LLVMIsAFunction(function_or_call))
+    LLVMRemoveEnumAttributeAtIndex(function_or_call, LLVMAttributeFunctionIndex, kind);
+  else
+    LLVMRemoveCallSiteEnumAttribute(function_or_call, LLVMAttributeFunctionIndex, kind);
+}
+
+void ir_admit_side_effects(const Ir *ir, LLVMValueRef function_or_call) {
+  unsigned kind = ir_attribute_kind("memory");
+  LLVMAttributeRef memory =
+      LLVMIsAFunction(function_or_call)
+          ? LLVMGetEnumAttributeAtIndex(function_or_call, LLVMAttributeFunctionIndex, kind)
+          : LLVMGetCallSiteEnumAttribute(function_or_call, LLVMAttributeFunctionIndex, kind);
+  if (memory) {
+    ir_add_attribute(ir, function_or_call, "memory",
+                     LLVMGetEnumAttributeValue(memory) | INACCESSIBLE_MEMORY_ONLY);
+  }
+  ir_remove_attribute(function_or_call, "speculatable");
+  ir_remove_attribute(function_or_call, "nosync");
 }
 
 LLVMTypeRef ir_lane_type(LLVMTypeRef type) {

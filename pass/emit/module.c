@@ -85,7 +85,7 @@ void link_device_code(Pass *pass) {
   if (pass->architecture >= FIRST_WITH_DEPENDENT_LAUNCH) {
     LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(drain)));
     LLVMValueRef wait = ir_build_side_effect(ir, "griddepcontrol.wait;", "~{memory}", NULL, 0);
-    LLVMRemoveCallSiteEnumAttribute(wait, LLVMAttributeFunctionIndex, ir_attribute_kind("memory"));
+    ir_remove_attribute(wait, "memory");
   }
   pass->running = generic(pass, add_placeholder(ir));
   pass->arena = generic(pass, add_placeholder(ir));

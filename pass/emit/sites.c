@@ -31,12 +31,30 @@ static LLVMValueRef make_position(const Cfg *cfg, unsigned edge) {
     return arc->last;
   if (!is_critical(cfg, edge))
     return ir_first_non_phi(arc->target);
-  return LLVMGetBasicBlockTerminator(llvm_split_edge(arc->block, arc->target));
+  // It goes last, since the backend treats a block differently once it has to jump to the next.
+  LLVMBasicBlockRef split = llvm_split_edge(arc->block, arc->target);
+  LLVMMoveBasicBlockAfter(split, LLVMGetLastBasicBlock(LLVMGetBasicBlockParent(split)));
+  return LLVMGetBasicBlockTerminator(split);
+}
+
+// The backend copies a short block into its predecessors if they all just jump to it, and ptxas may
+// then fuse differently. A block that only counts is such a predecessor where the plain code had
+// none. Convergent code is never copied.
+static void keep_successor_whole(const Emitter *emitter, LLVMValueRef position) {
+  bool only_jumps = LLVMIsABranchInst(position) && !LLVMIsConditional(position) &&
+                    ir_first_non_phi(LLVMGetInstructionParent(position)) == position;
+  if (!only_jumps || emitter->pass->options.source_level)
+    return;
+  const Ir *ir = &emitter->pass->ir;
+  move_to(emitter, ir_first_non_phi(LLVMGetSuccessor(position, 0)));
+  ir_add_attribute(ir, ir_build_side_effect(ir, "", "", NULL, 0), "convergent", 0);
 }
 
 static void move_to_edge(Emitter *emitter, unsigned edge) {
-  if (!emitter->positions[edge])
+  if (!emitter->positions[edge]) {
     emitter->positions[edge] = make_position(emitter->cfg, edge);
+    keep_successor_whole(emitter, emitter->positions[edge]);
+  }
   move_to(emitter, emitter->positions[edge]);
 }
 

@@ -170,27 +170,19 @@ static void find_exits(Pass *pass, Unit *unit) {
   }
 }
 
-// Counted functions write memory and act as a warp, whatever their attributes said.
+// Counted code acts as a warp, and writes memory, though none that the program can see. The rest of
+// what its attributes say still holds, and lets the backend move the program's loads as before.
 static void correct_attributes(Pass *pass, Unit *unit, LLVMValueRef function) {
-  static const char *const untrue[] = {"memory", "speculatable", "nosync"};
-  for (size_t i = 0; i < G_N_ELEMENTS(untrue); i++) {
-    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                   ir_attribute_kind(untrue[i]));
-  }
+  ir_admit_side_effects(&pass->ir, function);
   FOR_EACH_BLOCK (block, function) {
     FOR_EACH_INSTRUCTION (instruction, block) {
       CallKind kind = call_kind(pass, instruction);
       if (kind != CALL_DIRECT && kind != CALL_OPEN)
         continue;
       unit->layout.has_indirect_calls |= calls_indirect_callee(pass, unit, instruction);
-      for (size_t i = 0; i < G_N_ELEMENTS(untrue); i++) {
-        LLVMRemoveCallSiteEnumAttribute(instruction, LLVMAttributeFunctionIndex,
-                                        ir_attribute_kind(untrue[i]));
-        if (ir_callee(instruction)) {
-          LLVMRemoveEnumAttributeAtIndex(ir_callee(instruction), LLVMAttributeFunctionIndex,
-                                         ir_attribute_kind(untrue[i]));
-        }
-      }
+      ir_admit_side_effects(&pass->ir, instruction);
+      if (ir_callee(instruction))
+        ir_admit_side_effects(&pass->ir, ir_callee(instruction));
     }
   }
 }

@@ -98,6 +98,9 @@ char *ir_string_attribute(LLVMValueRef function, const char *name);
 unsigned ir_attribute_kind(const char *name);
 void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *name,
                       uint64_t value);
+void ir_remove_attribute(LLVMValueRef function_or_call, const char *name);
+// Weakens its attributes, so that it may hold what ir_build_side_effect makes.
+void ir_admit_side_effects(const Ir *ir, LLVMValueRef function_or_call);
 LLVMTypeRef ir_lane_type(LLVMTypeRef type);
 unsigned ir_lane_count(LLVMTypeRef type);
 

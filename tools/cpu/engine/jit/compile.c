@@ -111,18 +111,14 @@ void keep_only_exports(LLVMModuleRef module) {
   g_free(ir_run_passes(module, "globaldce", NULL));
 }
 
-static void remove_attribute(LLVMValueRef function, const char *name) {
-  LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, ir_attribute_kind(name));
-}
-
 static void fit_to_host(LLVMValueRef function) {
   LLVMSetFunctionCallConv(function, LLVMCCallConv);
   FOR_EACH_USE (use, function) {
     if (ir_callee(LLVMGetUser(use)) == function)
       LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
   }
-  remove_attribute(function, "optnone");
-  remove_attribute(function, "noinline");
+  ir_remove_attribute(function, "optnone");
+  ir_remove_attribute(function, "noinline");
   const char *const settings[][2] = {{"target-cpu", jit.cpu},
                                      {"tune-cpu", jit.cpu},
                                      {"target-features", jit.features},
@@ -177,7 +173,7 @@ static void refuse_undefined(const Ir *ir) {
     build_refusal(ir, what);
     LLVMBuildUnreachable(ir->builder);
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    remove_attribute(function, "memory");
+    ir_remove_attribute(function, "memory");
   }
 }
 
@@ -199,7 +195,7 @@ static void inline_thread(const Ir *ir, LLVMValueRef thread) {
       }
     }
   }
-  remove_attribute(thread, "noinline");
+  ir_remove_attribute(thread, "noinline");
   ir_add_attribute(ir, thread, "alwaysinline", 0);
   LLVMValueRef needs_self = LLVMGetNamedGlobal(ir->module, "cpu_needs_self");
   if (!needs_self)

@@ -136,6 +136,8 @@ static void saturate_conversion(const Ir *ir, LLVMValueRef conversion, const cha
 
 static void retarget_call(Translation *translation, LLVMValueRef call) {
   const Ir *ir = &translation->ir;
+  if (!LLVMIsAIntrinsicInst(call))
+    ir_remove_attribute(call, "memory");
   if (is_ptx_call(call)) {
     lower_ptx(translation, call);
   } else if (ir_calls(call, "llvm.trap") || ir_calls(call, "llvm.debugtrap") ||
@@ -232,6 +234,8 @@ void retarget(Translation *translation) {
       g_ptr_array_add(functions, function);
   }
   for (unsigned i = 0; i < functions->len; i++) {
+    // What a GPU has in special registers is in memory here.
+    ir_remove_attribute(functions->pdata[i], "memory");
     relocate_operands(translation, functions->pdata[i]);
     g_autoptr(GPtrArray) instructions = instructions_in_order(functions->pdata[i]);
     for (unsigned j = 0; j < instructions->len; j++) {
