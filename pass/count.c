@@ -12,9 +12,11 @@
 #include "emit/prologue.h"
 #include "emit/sites.h"
 #include "graph/flow.h"
+#include "place/early_exits.h"
 #include "place/frequency.h"
 #include "units/calls.h"
 #include "units/table.h"
+#include "units/traits.h"
 #include "units/units.h"
 #include <math.h>
 
@@ -168,19 +170,20 @@ void count_member(Pass *pass, Unit *unit, Member *member) {
                        .cfg = cfg_build(pass, unit, body_of(unit, member)),
                        .sites = NEW_ARRAY(Site)};
   estimate_frequencies(&counting.cfg);
+  mark_early_exits(pass, &counting.cfg);
   counting.counts = g_new0(Count, counting.cfg.arcs->len);
   if (member->function == unit->root)
     PUSH(Site, counting.sites, .counter = ENTRY_COUNTER, .edge = ENTRY_ARC);
 
   g_autoptr(GArray) charges = cost_segments(&counting);
-  g_autoptr(Planner) planner = planner_new(&counting.cfg, ir_is_kernel(member->function));
+  g_autoptr(Planner) planner = planner_new(&counting.cfg, is_entered_by_whole_grid(member));
   if (pass->options.oracle)
     count_every_segment(&counting);
   else
     count_chords(&counting, planner);
   book_charges(&counting, charges);
   visit_calls(&counting);
-  emit_sites(pass, unit, &counting.cfg, counting.sites);
+  emit_sites(pass, unit, member, &counting.cfg, counting.sites);
 
   g_array_unref(counting.sites);
   g_free(counting.counts);

@@ -8,12 +8,21 @@
 #include "ir/ptx_call.h"
 #include "profile/table_writer.h"
 
+typedef enum {
+  MAY_EXIT = 1 << 0,          // The thread may end inside it.
+  WAITS_FOR_OTHERS = 1 << 1,  // At a barrier, a vote or the like.
+  READS_SHARED_SIZE = 1 << 2, // So that size cannot be changed to pick a replica.
+  CANCELS_BLOCKS = 1 << 3,    // So not all of the grid's threads start.
+  FORBIDS_CALLS = 1 << 4      // ptxas cannot keep its use of registers across one.
+} Traits;
+
 // A function that belongs to exactly one unit.
 typedef struct {
   LLVMValueRef function;
   unsigned name;     // Before it was copied.
   Place called_from; // For library code, the user's line that called it.
-  bool may_exit, is_recursive;
+  Traits traits;
+  bool is_recursive, is_indirect_callee;
   GArray *calls; // Term: the counts of the calls to it that are known so far.
 } Member;
 
@@ -23,10 +32,9 @@ typedef struct {
   LLVMValueRef root;
   bool is_indirect_callee;
   uint64_t id;
-  GPtrArray *members;     // Member, callers before callees except in recursion.
-  unsigned spaces;        // Bit for each Space that a pointer of unknown origin may reach.
-  bool reads_shared_size; // So that size cannot be changed to pick a replica.
-  GArray *arguments;      // RecordedArgument
+  GPtrArray *members; // Member, callers before callees except in recursion.
+  unsigned spaces;    // Bit for each Space that a pointer of unknown origin may reach.
+  GArray *arguments;  // RecordedArgument
   CounterLayout layout;
   uint64_t state_offset;
   GArray *sum_lengths, *terms; // unsigned, and Term: all sums end to end.
@@ -46,6 +54,7 @@ typedef struct {
   bool failed;
   GPtrArray *units;
   GHashTable *members;        // Function to Member.
+  GHashTable *bare_blocks;    // Those that must stay without code.
   GHashTable *pointer_spaces; // Value to bits of Space.
   GHashTable *source_files;   // DIFile to what source_lines.c knows of it.
   GHashTable *string_indices, *place_indices;

@@ -1,6 +1,5 @@
 // The pass from the top. The compiler runs it before and after its optimiser, once for the host
 // side of a file and once for each GPU. It instruments at one of the two stages.
-#include "compiler/target.h"
 #include "count.h"
 #include "emit/cpu_bitcode.h"
 #include "emit/detail.h"
@@ -8,6 +7,7 @@
 #include "emit/module.h"
 #include "emit/prologue.h"
 #include "emit/registers.h"
+#include "emit/stack.h"
 #include "host/host.h"
 #include "units/parameters.h"
 #include "units/shared_tables.h"
@@ -91,10 +91,6 @@ static void instrument_units(Pass *pass) {
 }
 
 static void instrument_device(Pass *pass) {
-  g_autofree char *cpu = target_attribute(pass->ir.module, "target-cpu");
-  pass->architecture = g_str_has_prefix(cpu, "sm_")
-                           ? (unsigned)g_ascii_strtoull(cpu + strlen("sm_"), NULL, 10)
-                           : OLDEST_ARCHITECTURE;
   refuse_unsupported(pass);
   if (pass->failed || (!pass->settings.open_world && !has_kernel(pass->ir.module)))
     return;
@@ -102,16 +98,17 @@ static void instrument_device(Pass *pass) {
   pass->spellings = ptx_spellings_new();
   pass->units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
   pass->members = g_hash_table_new(NULL, NULL);
+  pass->bare_blocks = g_hash_table_new(NULL, NULL);
   pass->pointer_spaces = g_hash_table_new(NULL, NULL);
   pass->source_files = g_hash_table_new(NULL, NULL);
   table_open(pass);
-  g_autoptr(GHashTable) plain = measure_plain_registers(pass);
+  if (pass->settings.ptxas)
+    note_plain_usage(pass);
   instrument_units(pass);
-  if (plain && !pass->failed)
-    keep_occupancy(pass, plain);
   table_close(pass);
   g_hash_table_unref(pass->source_files);
   g_hash_table_unref(pass->pointer_spaces);
+  g_hash_table_unref(pass->bare_blocks);
   g_hash_table_unref(pass->members);
   g_ptr_array_unref(pass->units);
   ptx_spellings_free(pass->spellings);
@@ -125,6 +122,26 @@ static bool first_time(LLVMModuleRef module, const char *mark) {
   return true;
 }
 
+// These steps need the IR that the backend will get.
+static void finish_device(Pass *pass) {
+  g_autofree char *header = pass_symbol(pass, "header");
+  if (pass->settings.ptxas && LLVMGetNamedGlobal(pass->ir.module, header)) {
+    keep_occupancy(pass);
+    record_stack_growth(pass);
+  }
+  if (pass->options.cpu && !pass->failed)
+    embed_for_cpu(pass);
+}
+
+static unsigned architecture_of(LLVMModuleRef module) {
+  FOR_EACH_FUNCTION (function, module) {
+    unsigned number = ir_number_attribute(function, "target-cpu", 0);
+    if (number)
+      return number;
+  }
+  return OLDEST_ARCHITECTURE;
+}
+
 static bool run_pass(LLVMModuleRef module, Stage stage, const char *const *options) {
   Pass pass = {0};
   g_autofree char *bad_option = read_options(&pass.options, options);
@@ -133,18 +150,20 @@ static bool run_pass(LLVMModuleRef module, Stage stage, const char *const *optio
   bool early = !is_device || pass.options.source_level;
   bool due = !(is_device && pass.options.uncounted) &&
              (stage == STAGE_BY_NAME || (stage == STAGE_BEFORE_OPTIMISER) == early);
-  bool embeds = is_device && pass.options.cpu && stage != STAGE_BEFORE_OPTIMISER;
+  bool finishes = is_device && stage != STAGE_BEFORE_OPTIMISER;
   pass.ir = ir_open(module);
   bool expanded = is_device && stage != STAGE_AFTER_OPTIMISER && expand_shared_tables(&pass.ir);
-  if (!due && !embeds) {
+  if (!due && !finishes) {
     ir_close(&pass.ir);
     return expanded;
   }
 
   pass.settings = settings_read(options, is_device);
   bool changed = is_device;
-  if (is_device)
+  if (is_device) {
     llvm_mark_kernels(module);
+    pass.architecture = architecture_of(module);
+  }
   if (bad_option) {
     pass_fail(&pass,
               "unknown option '%s'; the options are detail, source, cpu, oracle, audit, blocks and "
@@ -155,8 +174,8 @@ static bool run_pass(LLVMModuleRef module, Stage stage, const char *const *optio
   } else if (due && first_time(module, DONE_MARK)) {
     instrument_device(&pass);
   }
-  if (embeds && !pass.failed && first_time(module, "flopmeter.embedded"))
-    embed_for_cpu(&pass);
+  if (finishes && !pass.failed && first_time(module, "flopmeter.finished"))
+    finish_device(&pass);
   settings_clear(&pass.settings);
   ir_close(&pass.ir);
   return changed;

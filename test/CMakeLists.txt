@@ -6,7 +6,7 @@ if(NOT CMOCKA_FOUND OR NOT FLOPMETER_PYTHON OR NOT FLOPMETER_LIT)
   return()
 endif()
 
-foreach(name flow formula intrinsics ptx rounding)
+foreach(name cards flow formula intrinsics ptx rounding)
   add_executable(test-${name} unit/${name}.c)
   target_link_libraries(test-${name} PRIVATE flopmeter-commands PkgConfig::CMOCKA)
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -55,5 +55,6 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%expect", f"{sys.executable} {config.test_source_root}/support/expect.py"),
     ("%oldest_gpu", "-arch=sm_75"),
+    ("%real_counters", "env FLOPMETER_CPU_WARP_SUMS=1"),
     ("%llvm_major", config.llvm_major),
 ]

@@ -179,6 +179,55 @@ bool ir_is_address_taken(LLVMValueRef function) {
   return false;
 }
 
+const char *ir_asm_or_intrinsic(LLVMValueRef instruction) {
+  size_t length;
+  if (LLVMIsAIntrinsicInst(instruction))
+    return ir_name(ir_callee(instruction));
+  if (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
+    return LLVMGetInlineAsmAsmString(LLVMGetCalledValue(instruction), &length);
+  return "";
+}
+
+typedef struct {
+  GPtrArray *functions;
+  GHashTable *seen;
+  bool has_all_addresses;
+} Reach;
+
+static void reach_function(Reach *reach, LLVMValueRef function) {
+  if (!LLVMIsDeclaration(function) && g_hash_table_add(reach->seen, function))
+    g_ptr_array_add(reach->functions, function);
+}
+
+static void reach_callees(Reach *reach, LLVMValueRef call) {
+  if (ir_callee(call)) {
+    reach_function(reach, ir_callee(call));
+    return;
+  }
+  if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)) || reach->has_all_addresses)
+    return;
+  reach->has_all_addresses = true;
+  FOR_EACH_FUNCTION (function, LLVMGetGlobalParent(ir_function_of(call))) {
+    if (!ir_is_kernel(function) && ir_is_address_taken(function))
+      reach_function(reach, function);
+  }
+}
+
+GPtrArray *ir_reachable_functions(LLVMValueRef function) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  Reach reach = {g_ptr_array_new(), seen};
+  reach_function(&reach, function);
+  for (unsigned i = 0; i < reach.functions->len; i++) {
+    FOR_EACH_BLOCK (block, reach.functions->pdata[i]) {
+      FOR_EACH_INSTRUCTION (instruction, block) {
+        if (LLVMIsACallInst(instruction))
+          reach_callees(&reach, instruction);
+      }
+    }
+  }
+  return reach.functions;
+}
+
 unsigned ir_parameter_index(LLVMValueRef parameter) {
   unsigned index = 0;
   while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter)
@@ -192,6 +241,21 @@ char *ir_string_attribute(LLVMValueRef function, const char *name) {
   unsigned length = 0;
   const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
   return g_strndup(value, length);
+}
+
+unsigned ir_number_attribute(LLVMValueRef function, const char *name, unsigned otherwise) {
+  g_autofree char *text = ir_string_attribute(function, name);
+  if (!text)
+    return otherwise;
+  unsigned product = 1;
+  for (char *at = text; (at = strpbrk(at, "0123456789"));)
+    product *= g_ascii_strtoull(at, &at, 10);
+  return product;
+}
+
+void ir_set_number_attribute(LLVMValueRef function, const char *name, unsigned number) {
+  g_autofree char *text = g_strdup_printf("%u", number);
+  LLVMAddTargetDependentFunctionAttr(function, name, text);
 }
 
 unsigned ir_attribute_kind(const char *name) {

@@ -47,25 +47,47 @@ static unsigned trace_spaces(const Routine *routine, unsigned number, GHashTable
   return spaces & ANY;
 }
 
+static unsigned register_of(const Instruction *instruction, const PtxOperand *operand) {
+  return instruction->registers[operand - AT(PtxOperand, instruction->statement->operands, 0)];
+}
+
+// The only value that is ever put in a register, or NULL.
+static const PtxOperand *constant_in(const Routine *routine, unsigned number) {
+  const GPtrArray *writers = routine->writers->pdata[number];
+  if (number == NO_REGISTER || writers->len != 1)
+    return NULL;
+  const PtxStatement *writer = ((const Instruction *)writers->pdata[0])->statement;
+  const PtxOperand *source = ptx_operand(writer, 1);
+  return ptx_is(writer, "mov") && writer->operands->len == 2 && source && !source->name ? source
+                                                                                        : NULL;
+}
+
+static Range scaled_range(const Routine *routine, const Instruction *instruction,
+                          const PtxCharge *charge) {
+  Range range = range_add((Range){0}, (Range){1, 1}, (int64_t)MIN(charge->amount, UNBOUNDED));
+  for (unsigned i = 0; i < charge->factor_count; i++) {
+    const PtxFactor *factor = &charge->factors[i];
+    const PtxOperand *known = constant_in(routine, register_of(instruction, factor->operand));
+    if (known)
+      range = range_add((Range){0}, range, (uint32_t)ptx_factor_value(factor, known->value));
+    else if (factor->scale == SCALE_UNLESS)
+      range.least = 0;
+    else
+      range = (Range){0, charge->layout == LAYOUT_PER_THREAD ? WIDEST_ACCESS_BYTES : UNBOUNDED};
+  }
+  return range;
+}
+
 static Range charge_range(const Routine *routine, const Instruction *instruction,
                           const PtxCharge *charge, const Column *column) {
-  int64_t amount = (int64_t)MIN(charge->amount, UNBOUNDED);
-  Range range = {amount, amount};
-  if (charge->scale_by)
-    range.least = 0;
-  if (charge->scale_by && charge->scale != SCALE_UNLESS)
-    range.most = charge->layout == LAYOUT_PER_THREAD ? WIDEST_ACCESS_BYTES : UNBOUNDED;
+  Range range = scaled_range(routine, instruction, charge);
   if (!charge->is_access)
     return column_covers(column, charge->metric) ? range : (Range){0};
   unsigned spaces = 1u << charge->space;
   unsigned counted = 0;
   if (charge->space == SPACE_GENERIC && column->traits & IS_BYTES) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    spaces = trace_spaces(
-        routine,
-        instruction
-            ->registers[charge->address - AT(PtxOperand, instruction->statement->operands, 0)],
-        seen);
+    spaces = trace_spaces(routine, register_of(instruction, charge->address), seen);
     if (!spaces)
       spaces = (1u << SPACE_PARAMETER) - 1;
   }
@@ -197,5 +219,7 @@ Range course_bounds(Routine *routine, const Course *course, const Column *column
     if (course->unknown_turns[vertex])
       sum = range_add(sum, region_bounds(routine, column, vertex), course->unknown_turns[vertex]);
   }
+  if (routine->cancels_blocks) // Those never start.
+    sum.least = 0;
   return sum;
 }

@@ -1,32 +1,42 @@
 // A peak is a rate for each multiprocessor and cycle, times their number and the boost clock.
 #include "model/cards.h"
 #include <glib.h>
+#include <string.h>
 
 #define MEGAHERTZ_A_GIGAHERTZ 1e3
 #define KILOHERTZ_A_GIGAHERTZ 1e6
 
-// FLOPs for each multiprocessor and cycle, in the order of Peak. A GPU takes the last row that is
-// not newer than it.
+// A GPU takes the last row that is not newer than it.
 static const struct {
   unsigned architecture;
-  double flops[PEAK_BANDWIDTH];
+  double flops[PEAK_BANDWIDTH]; // For each multiprocessor and cycle, in the order of Peak.
+  double tensor_clock;          // The share of the boost clock that data sheets give tensor cores.
+  double fp4_speedup;           // Over fp16.
 } generations[] = {
-    {75, {4, 128, 256, 1024, 4}},      {80, {64, 128, 512, 2048, 128}},
-    {86, {4, 256, 256, 1024, 4}},      {90, {128, 256, 512, 4096, 256}},
-    {100, {128, 256, 512, 8192, 128}}, {110, {4, 256, 256, 1024, 4}},
+    {75, {4, 128, 256, 1024, 4}, 1, 4},
+    {80, {64, 128, 512, 2048, 128}, 1, 4},
+    {86, {4, 256, 256, 1024, 4}, 1, 4},
+    {90, {128, 256, 512, 4096, 256}, 1830.0 / 1980, 4},
+    {100, {128, 256, 512, 8192, 128}, 1856.0 / 1965, 4},
+    {103, {4, 256, 512, 8192, 4}, 1856.0 / 2032, 6},
+    {110, {4, 256, 256, 8192, 4}, 1, 4},
+    {120, {4, 256, 256, 1024, 4}, 1, 4},
 };
 
 const Card cards[] = {
     {"a100", "A100 80GB SXM", 80, 108, 1410, 2039},
     {"a100-40gb", "A100 40GB", 80, 108, 1410, 1555},
     {"a10", "A10", 86, 72, 1695, 600},
+    {"a6000", "RTX A6000", 86, 84, 1800, 768},
+    {"b200", "B200", 100, 148, 1965, 7700},
     {"h100", "H100 SXM", 90, 132, 1980, 3350},
     {"h100-pcie", "H100 PCIe", 90, 114, 1755, 2000},
     {"h200", "H200 SXM", 90, 132, 1980, 4800},
     {"l4", "L4", 89, 58, 2040, 300},
     {"l40s", "L40S", 89, 142, 2520, 864},
-    {"rtx3090", "RTX 3090", 86, 82, 1695, 936},
-    {"rtx4090", "RTX 4090", 89, 128, 2520, 1008},
+    {"rtx3090", "GeForce RTX 3090", 86, 82, 1695, 936},
+    {"rtx4090", "GeForce RTX 4090", 89, 128, 2520, 1008},
+    {"rtx5090", "GeForce RTX 5090", 120, 170, 2407, 1792},
     {"t4", "T4", 75, 40, 1590, 320},
 };
 const size_t card_count = G_N_ELEMENTS(cards);
@@ -42,6 +52,13 @@ static Peaks peaks_of(const char *name, uint64_t architecture, double multiproce
     row--;
   for (Peak peak = 0; peak < PEAK_BANDWIDTH; peak++)
     peaks.rates[peak] = generations[row].flops[peak] * multiprocessors * gigahertz;
+  peaks.rates[PEAK_TENSOR] *= generations[row].tensor_clock;
+  peaks.fp4_speedup = generations[row].fp4_speedup;
+  // These accumulate in fp32 at half the speed, except for fp4.
+  if (strstr(name, "GeForce")) {
+    peaks.rates[PEAK_TENSOR] /= 2;
+    peaks.fp4_speedup *= 2;
+  }
   return peaks;
 }
 
@@ -80,7 +97,7 @@ double flop_time(const Peaks *peaks, Metric metric, double flops) {
   case METRIC_TENSOR_FP6:
     return flops / (rates[PEAK_TENSOR] * 2);
   case METRIC_TENSOR_FP4:
-    return flops / (rates[PEAK_TENSOR] * 4);
+    return flops / (rates[PEAK_TENSOR] * peaks->fp4_speedup);
   default:
     break;
   }

@@ -195,6 +195,10 @@ static void link_calls(const GPtrArray *routines) {
         const PtxOperand *callee = ptx_callee(instruction->statement);
         if (callee && callee->symbol->function)
           instruction->callee = routines->pdata[callee->symbol->function->index - 1];
+        bool cancels = ptx_has(instruction->statement, "try_cancel") ||
+                       (instruction->callee && instruction->callee->cancels_blocks);
+        changed |= cancels && !routine->cancels_blocks;
+        routine->cancels_blocks |= cancels;
         bool follows_trap = instruction > instruction_at(routine, 0) && traps(instruction - 1);
         if (!routine->may_exit && ((ptx_is(instruction->statement, "exit") && !follows_trap) ||
                                    callee_may_exit(instruction))) {

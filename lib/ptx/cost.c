@@ -1,7 +1,7 @@
 // The cost of every PTX instruction: one row for each opcode, and one rule for each kind of row.
 // Warp-wide instructions are charged to each thread in equal shares, which are always whole.
-#include "ptx/cost.h"
 #include "abi/hardware.h"
+#include "matrix_cost.h"
 #include <string.h>
 
 enum {
@@ -14,55 +14,12 @@ enum {
 
 enum { NO_FLOP = FLOP_OPERATION_COUNT };
 
-typedef struct Opcode Opcode;
-
-typedef struct {
-  const PtxProgram *program;
-  const PtxStatement *statement;
-  const Opcode *opcode;
-  PtxCost cost;
-} Costing;
-
 struct Opcode {
   const char *name;
   bool (*rule)(Costing *); // False if this form has no known cost.
   int argument;            // A FlopOperation, AccessKind or Metric, as the rule has it.
   unsigned int_ops;        // For each lane of an integer form.
 };
-
-static PtxCharge *charge(Costing *costing, Metric metric, uint64_t amount) {
-  PtxCharge *added = &costing->cost.charges[costing->cost.count++];
-  *added = (PtxCharge){.metric = metric, .amount = amount};
-  return added;
-}
-
-static PtxCharge *charge_access(Costing *costing, AccessKind access, Space space, uint64_t bytes) {
-  PtxCharge *added = charge(costing, 0, bytes);
-  added->is_access = true;
-  added->access = access;
-  added->space = space;
-  FOR_EACH (PtxOperand, operand, costing->statement->operands) {
-    if (operand->address && !added->address)
-      added->address = operand;
-  }
-  return added;
-}
-
-static bool scale(PtxCharge *scaled, const PtxOperand *by, PtxScale how) {
-  if (!by)
-    return false;
-  if (by->name) {
-    scaled->scale_by = by;
-    scaled->scale = how;
-  } else if (how == SCALE_VALUE) {
-    scaled->amount *= by->value;
-  } else if (how == SCALE_SIXTEENTHS) {
-    scaled->amount *= by->value / 16;
-  } else {
-    scaled->amount *= !by->value;
-  }
-  return true;
-}
 
 static Precision precision_of(PtxType type) {
 
@@ -74,8 +31,8 @@ static Precision precision_of(PtxType type) {
 }
 
 static bool charge_flops(Costing *costing, PtxType type, FlopOperation operation, unsigned count) {
-  charge(costing, flop_metric(precision_of(type), operation),
-         (uint64_t)count * type.lanes * flops_per_lane(operation));
+  add_cost(costing, flop_metric(precision_of(type), operation),
+           (uint64_t)count * type.lanes * flops_per_lane(operation));
   return type.bits >= 16;
 }
 
@@ -88,7 +45,7 @@ static bool unknowable(Costing *costing G_GNUC_UNUSED) {
 }
 
 static bool counts_once(Costing *costing) {
-  charge(costing, costing->opcode->argument, 1);
+  add_cost(costing, costing->opcode->argument, 1);
   return true;
 }
 
@@ -130,7 +87,7 @@ static bool arithmetic(Costing *costing) {
     return operation == NO_FLOP || charge_flops(costing, type, operation, 1);
   }
   if (type.kind != TYPE_PREDICATE)
-    charge(costing, METRIC_INT_OPS, (uint64_t)costing->opcode->int_ops * type.lanes);
+    add_cost(costing, METRIC_INT_OPS, (uint64_t)costing->opcode->int_ops * type.lanes);
   return type.kind != TYPE_NONE && costing->opcode->int_ops > 0;
 }
 
@@ -140,14 +97,14 @@ static bool conversion(Costing *costing) {
   // Rounding to a whole number keeps the type, and so converts nothing.
   bool same = !memcmp(&to, &from, sizeof to);
   if (!same && (to.kind == TYPE_FLOAT || from.kind == TYPE_FLOAT))
-    charge(costing, METRIC_CONVERSIONS, to.lanes);
+    add_cost(costing, METRIC_CONVERSIONS, to.lanes);
   return from.kind != TYPE_NONE;
 }
 
 static bool branch(Costing *costing) {
   // A guard makes this a decision, which every thread pays for, taken or not.
   if (costing->statement->guarded || ptx_is(costing->statement, "brx"))
-    charge(costing, METRIC_BRANCHES, 1);
+    add_cost(costing, METRIC_BRANCHES, 1);
   return true;
 }
 
@@ -155,8 +112,8 @@ static bool memory(Costing *costing) {
   const PtxStatement *statement = costing->statement;
   Space space = ptx_space(statement, 0);
   if (ptx_has(statement, "bulk")) {
-    return scale(charge_access(costing, ACCESS_STORE, SPACE_SHARED, 1), ptx_operand(statement, 1),
-                 SCALE_VALUE);
+    return scale_cost(add_access_cost(costing, ACCESS_STORE, SPACE_SHARED, 1),
+                      ptx_operand(statement, 1), SCALE_VALUE);
   }
   PtxType type = ptx_last_type(statement);
   unsigned count = ptx_count(statement, 'v');
@@ -169,8 +126,11 @@ static bool memory(Costing *costing) {
   if (space == SPACE_PARAMETER)
     return true;
   PtxCharge *bytes =
-      charge_access(costing, access, space, (uint64_t)count * type.lanes * type.bits / 8);
+      add_access_cost(costing, access, space, (uint64_t)count * type.lanes * type.bits / 8);
   bytes->layout = LAYOUT_PER_THREAD;
+  // It adds one value from each device, and only the host knows how many those are.
+  if (ptx_has(statement, "ld_reduce") && type.kind == TYPE_FLOAT && ptx_has(statement, "add"))
+    add_cost(costing, METRIC_UNKNOWN_OPS, 1);
   if (access == ACCESS_ATOMIC && type.kind == TYPE_FLOAT && ptx_has(statement, "add") &&
       !charge_flops(costing, type, FLOP_ATOMIC, count)) {
     return false;
@@ -180,9 +140,15 @@ static bool memory(Costing *costing) {
 
 static bool surface(Costing *costing) {
   PtxType type = ptx_last_type(costing->statement);
-  charge(costing, costing->opcode->argument,
-         (uint64_t)ptx_count(costing->statement, 'v') * type.bits / 8);
+  add_cost(costing, costing->opcode->argument,
+           (uint64_t)ptx_count(costing->statement, 'v') * type.bits / 8);
   return type.kind != TYPE_NONE;
+}
+
+// An intrinsic always has a mask of destinations, and then a flag for whether to use it.
+static bool is_multicast(const PtxStatement *statement) {
+  const PtxOperand *flag = ptx_has(statement, "flagged") ? ptx_operand(statement, 5) : NULL;
+  return ptx_has(statement, "multicast::cluster") || (flag && flag->value);
 }
 
 static bool bulk_copy(Costing *costing) {
@@ -193,12 +159,15 @@ static bool bulk_copy(Costing *costing) {
   bool reduces = ptx_has(statement, "reduce");
   if (from == SPACE_GENERIC)
     return false;
-  scale(charge_access(costing, ACCESS_LOAD, from, 1), size, SCALE_VALUE);
-  scale(charge_access(costing, reduces ? ACCESS_ATOMIC : ACCESS_STORE, to, 1), size, SCALE_VALUE);
+  scale_cost(add_access_cost(costing, ACCESS_LOAD, from, 1), size, SCALE_VALUE);
+  PtxCharge *written = add_access_cost(costing, reduces ? ACCESS_ATOMIC : ACCESS_STORE, to, 1);
+  scale_cost(written, size, SCALE_VALUE);
+  if (is_multicast(statement) && !scale_cost(written, ptx_operand(statement, 4), SCALE_SET_BITS))
+    return false;
   PtxType type = ptx_last_type(statement);
   if (reduces && type.kind == TYPE_FLOAT && ptx_has(statement, "add")) {
     return charge_flops(costing, type, FLOP_ATOMIC, WIDEST_ACCESS_BYTES * CHAR_BIT / type.bits) &&
-           scale(&costing->cost.charges[2], size, SCALE_SIXTEENTHS);
+           scale_cost(&costing->cost.charges[2], size, SCALE_SIXTEENTHS);
   }
   return size != NULL;
 }
@@ -217,7 +186,7 @@ static bool copy(Costing *costing) {
     if (ptx_has(statement, bookkeeping[i]))
       return true;
   if (ptx_has(statement, "tensor"))
-    return charge(costing, METRIC_UNSIZED_TRANSFERS, 1);
+    return add_cost(costing, METRIC_UNSIZED_TRANSFERS, 1);
   if (ptx_has(statement, "bulk"))
     return bulk_copy(costing);
 
@@ -227,103 +196,16 @@ static bool copy(Costing *costing) {
     return false;
   if (ptx_has(statement, "L2::cache_hint") && !ptx_operand(statement, 4))
     source_size = NULL;
-  charge_access(costing, ACCESS_STORE, SPACE_SHARED, size->value)->layout = LAYOUT_PER_THREAD;
-  PtxCharge *load = charge_access(costing, ACCESS_LOAD, SPACE_GLOBAL, size->value);
+  add_access_cost(costing, ACCESS_STORE, SPACE_SHARED, size->value)->layout = LAYOUT_PER_THREAD;
+  PtxCharge *load = add_access_cost(costing, ACCESS_LOAD, SPACE_GLOBAL, size->value);
   load->address = ptx_operand(statement, 1);
   load->layout = LAYOUT_PER_THREAD;
   if (!source_size)
     return true;
   if (is_predicate(source_size))
-    return scale(load, source_size, SCALE_UNLESS);
+    return scale_cost(load, source_size, SCALE_UNLESS);
   load->amount = 1;
-  return scale(load, source_size, SCALE_VALUE);
-}
-
-static Metric tensor_metric(PtxType input) {
-  if (input.kind != TYPE_FLOAT)
-    return METRIC_INT_OPS;
-  switch (1 + input.exponent_bits + input.fraction_bits) {
-  case 64:
-    return METRIC_TENSOR_FP64;
-  case 16:
-    return input.exponent_bits == HALF_EXPONENT_BITS ? METRIC_TENSOR_FP16 : METRIC_TENSOR_BF16;
-  case 8:
-    return METRIC_TENSOR_FP8;
-  case 6:
-    return METRIC_TENSOR_FP6;
-  case 4:
-    return METRIC_TENSOR_FP4;
-  default:
-    return METRIC_TENSOR_TF32;
-  }
-}
-
-static bool charge_product(Costing *costing, unsigned threads) {
-  const PtxStatement *statement = costing->statement;
-  PtxShape shape = ptx_shape(statement);
-  PtxType a = ptx_type(statement, 1);
-  PtxType b = ptx_type(statement, 2);
-  // A wmma on halves names only its accumulators. Mixed inputs go under the wider type.
-  Metric metric = b.kind ? MIN(tensor_metric(a), tensor_metric(b)) : METRIC_TENSOR_FP16;
-  // The warp's four quad-pairs each compute a product of this shape.
-  unsigned products = shape.m == 8 && shape.k == 4 && metric == METRIC_TENSOR_FP16 ? 4 : 1;
-  charge(costing, metric, 2ull * products * shape.m * shape.n * shape.k / threads);
-  return a.kind && shape.k;
-}
-
-static bool matrix_product(Costing *costing) {
-  return charge_product(costing, WARP_SIZE);
-}
-
-static bool warp_matrix(Costing *costing) {
-  const PtxStatement *statement = costing->statement;
-  if (ptx_has(statement, "mma"))
-    return matrix_product(costing);
-  PtxShape shape = ptx_shape(statement);
-  unsigned rows = ptx_has(statement, "b") ? shape.k : shape.m;
-  unsigned columns = ptx_has(statement, "a") ? shape.k : shape.n;
-  unsigned bits = ptx_last_type(statement).bits;
-  PtxCharge *tile =
-      charge_access(costing, ptx_has(statement, "load") ? ACCESS_LOAD : ACCESS_STORE,
-                    ptx_space(statement, 0), (uint64_t)rows * columns * bits / 8 / WARP_SIZE);
-  bool by_columns = ptx_has(statement, "col");
-  tile->layout = LAYOUT_TILE;
-  tile->tile = (PtxTile){by_columns ? columns : rows, by_columns ? rows : columns, bits,
-                         ptx_operand(statement, 2)};
-  // An intrinsic has its stride in one list with the values that it stores.
-  if (ptx_has(statement, "stride") && statement->operands->len > 0)
-    tile->tile.stride = AT(PtxOperand, statement->operands, statement->operands->len - 1);
-  return tile->amount > 0 && tile->address;
-}
-
-static bool warpgroup_matrix(Costing *costing) {
-  const PtxStatement *statement = costing->statement;
-  if (!ptx_has(statement, "mma_async"))
-    return true; // Fences, commits and waits.
-  PtxShape shape = ptx_shape(statement);
-  uint64_t bits = (uint64_t)shape.k * shape.n * ptx_type(statement, 2).bits;
-  if (ptx_operands_at(statement, 1) == 1) { // A comes by descriptor too, not in registers.
-    bits += (uint64_t)shape.m * shape.k * ptx_type(statement, 1).bits /
-            (ptx_has(statement, "sp") || ptx_has(statement, "sp::ordered_metadata") ? 2 : 1);
-  }
-  charge_access(costing, ACCESS_LOAD, SPACE_SHARED, bits / 8 / WARPGROUP_SIZE);
-  return charge_product(costing, WARPGROUP_SIZE);
-}
-
-static bool matrix_transfer(Costing *costing) {
-  PtxShape shape = ptx_shape(costing->statement);
-  uint64_t bits = (uint64_t)ptx_count(costing->statement, 'x') * shape.m * shape.n *
-                  ptx_type(costing->statement, 0).bits;
-  charge_access(costing, costing->opcode->argument, SPACE_SHARED, bits / 8 / WARP_SIZE)->layout =
-      LAYOUT_ROWS;
-  return bits > 0;
-}
-
-// Products and copies take their shapes from descriptors. Tensor memory is not a counted space.
-static bool tensor_memory(Costing *costing) {
-  if (ptx_has(costing->statement, "cp"))
-    charge(costing, METRIC_UNSIZED_TRANSFERS, 1);
-  return !ptx_has(costing->statement, "mma");
+  return scale_cost(load, source_size, SCALE_VALUE);
 }
 
 #define FREE(name) {name, costs_nothing, 0, 0}
@@ -365,7 +247,7 @@ static const Opcode opcodes[] = {
     {"sured", surface, METRIC_SURFACE_STORE, 0},
 
     {"mma", matrix_product, 0, 0}, {"wmma", warp_matrix, 0, 0}, {"wgmma", warpgroup_matrix, 0, 0},
-    {"ldmatrix", matrix_transfer, ACCESS_LOAD, 0}, {"stmatrix", matrix_transfer, ACCESS_STORE, 0},
+    {"ldmatrix", matrix_transfer, 0, 0}, {"stmatrix", matrix_transfer, 0, 0},
     {"tcgen05", tensor_memory, 0, 0},
 
     {"bra", branch, 0, 0}, {"brx", branch, 0, 0}, {"call", unknowable, 0, 0},

@@ -74,6 +74,7 @@ static const struct {
     {"cp\\.async\\.(c[ag])\\.shared\\.global\\.(\\d+)", "cp.async.\\1.shared.global [%1], [%2], \\2"},
     {"cp\\.async(\\.bulk)?\\.(commit|wait)\\.(.*)", "cp.async\\1.\\2_\\3 %*"},
     {"cp\\.async\\.mbarrier(.*)", "cp.async.mbarrier\\1 [%1]"},
+    {"cp\\.async\\.bulk\\.global\\.to\\.shared\\.cluster", "cp.async.bulk.shared.global.flagged [%1], [%3], %4, [%2], %5, %7"},
     {"cp\\.async\\.bulk\\.global\\.to\\.shared.*", "cp.async.bulk.shared.global [%1], [%3], %4"},
     {"cp\\.async\\.bulk\\.shared\\.cta\\.to\\.cluster", "cp.async.bulk.shared.shared [%1], [%3], %4"},
     {"cp\\.async\\.bulk\\.shared\\.cta\\.to\\.global.*", "cp.async.bulk.global.shared [%1], [%2], %3"},

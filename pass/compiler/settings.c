@@ -136,6 +136,7 @@ static void read_front_end(Settings *settings, const char *const *words) {
     return;
   settings->open_world = g_strv_contains(words, "-fgpu-rdc");
   settings->relocatable_cuda = settings->open_world && g_strv_contains(words, "-aux-triple");
+  bool writes_ptx = g_strv_contains(words, "-S") && !g_strv_contains(words, "-emit-llvm");
   g_autoptr(GString) flags = g_string_new(NULL);
   for (; *words; words++) {
     const char *word = words[0];
@@ -154,6 +155,8 @@ static void read_front_end(Settings *settings, const char *const *words) {
       add_system_folder(settings, next);
     else if (!strcmp(word, "-mlink-builtin-bitcode"))
       find_toolkit(settings, next);
+    else if (!strcmp(word, "-o") && writes_ptx && strcmp(next, "-") != 0)
+      replace_text(&settings->ptx_output, next);
   }
   replace_text(&settings->flags, flags->str);
 }
@@ -199,6 +202,7 @@ void settings_clear(Settings *settings) {
   g_free(settings->unit_id);
   g_free(settings->flags);
   g_free(settings->ptxas);
+  g_free(settings->ptx_output);
   g_ptr_array_unref(settings->system_folders);
   g_ptr_array_unref(settings->ptxas_flags);
 }

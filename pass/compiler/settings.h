@@ -28,6 +28,7 @@ typedef struct {
   GPtrArray *system_folders;
   char *ptxas; // NULL if it is not known.
   GPtrArray *ptxas_flags;
+  char *ptx_output; // The file that the compiler will write PTX to, or NULL.
 } Settings;
 
 // `given` has the value of each -flopmeter=. Returns the first word that means nothing, or NULL.

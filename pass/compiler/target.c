@@ -24,3 +24,8 @@ LLVMTargetMachineRef target_machine(LLVMModuleRef module, const Settings *settin
   llvm_allow_fusion(machine, settings->fuses);
   return machine;
 }
+
+char *name_in_ptx(LLVMValueRef function) {
+  g_auto(GStrv) parts = g_strsplit_set(ir_name(function), ".@<>", 0);
+  return g_strjoinv("_$_", parts);
+}

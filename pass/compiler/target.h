@@ -10,5 +10,7 @@ LLVMTargetMachineRef target_machine(LLVMModuleRef module, const Settings *settin
 // The value of a string attribute of the module's functions, such as "target-cpu". Free with
 // g_free.
 char *target_attribute(LLVMModuleRef module, const char *name);
+// The backend respells names that PTX does not allow. Free with g_free.
+char *name_in_ptx(LLVMValueRef function);
 
 #endif

@@ -26,6 +26,50 @@ static char *operand_text(const PtxCall *call, const PtxOperand *operand, unsign
   return g_string_free(text, FALSE);
 }
 
+#define FACTORS_START                                                                              \
+  "{ .reg .u64 flopmeter_all, flopmeter_n; .reg .b32 flopmeter_bits; mov.u64 flopmeter_all, 1; "
+#define MULTIPLY "mul.lo.u64 flopmeter_all, flopmeter_all, flopmeter_n; "
+
+static void append_field(GString *out, const char *operand, PtxField field) {
+  g_string_append_printf(out, "bfe.u32 flopmeter_bits, %s, %u, %u; ", operand, field.shift,
+                         field.width);
+}
+
+// PTX that multiplies flopmeter_all by what ptx_factor_value would give.
+static void append_factor(GString *out, const PtxFactor *factor, const char *operand) {
+  switch (factor->scale) {
+  case SCALE_VALUE:
+  case SCALE_SIXTEENTHS:
+    g_string_append_printf(out, "cvt.u64.u32 flopmeter_n, %s; ", operand);
+    if (factor->scale == SCALE_SIXTEENTHS)
+      g_string_append(out, "shr.u64 flopmeter_n, flopmeter_n, 4; ");
+    break;
+  case SCALE_UNLESS:
+    g_string_append_printf(out, "selp.u64 flopmeter_n, %s, %s; ",
+                           operand[0] == '!' ? "1, 0" : "0, 1", operand + (operand[0] == '!'));
+    break;
+  case SCALE_SET_BITS:
+    g_string_append_printf(
+        out,
+        "cvt.u32.u16 flopmeter_bits, %s; popc.b32 flopmeter_bits, flopmeter_bits; "
+        "cvt.u64.u32 flopmeter_n, flopmeter_bits; ",
+        operand);
+    break;
+  case SCALE_FIELDS:
+    for (size_t i = 0; i < G_N_ELEMENTS(factor->fields) && factor->fields[i].width; i++) {
+      append_field(out, operand, factor->fields[i]);
+      g_string_append(out, "cvt.u64.u32 flopmeter_n, flopmeter_bits; " MULTIPLY);
+    }
+    append_field(out, operand, factor->selector);
+    g_string_append_printf(out,
+                           "shr.b64 flopmeter_n, 0x%" G_GINT64_MODIFIER "x, flopmeter_bits; "
+                           "and.b64 flopmeter_n, flopmeter_n, 1; ",
+                           factor->accepted);
+    break;
+  }
+  g_string_append(out, MULTIPLY);
+}
+
 static void append_probe(GString *out, const PtxCall *call, const Probe *probe, unsigned result,
                          unsigned shift) {
   bool guarded = probe->statement->guarded && probe->kind != PROBE_REACHED;
@@ -43,17 +87,13 @@ static void append_probe(GString *out, const PtxCall *call, const Probe *probe, 
     g_string_append_printf(out, "%sadd.u64 $%u, $%u, 1; ", guard, result, result);
     return;
   }
-  g_autofree char *operand = operand_text(call, probe->charge.scale_by, shift);
-  g_string_append(out, "{ .reg .u64 flopmeter_n; ");
-  if (probe->charge.scale != SCALE_UNLESS)
-    g_string_append_printf(out, "cvt.u64.u32 flopmeter_n, %s; ", operand);
-  else if (operand[0] == '!')
-    g_string_append_printf(out, "selp.u64 flopmeter_n, 1, 0, %s; ", operand + 1);
-  else
-    g_string_append_printf(out, "selp.u64 flopmeter_n, 0, 1, %s; ", operand);
-  if (probe->charge.scale == SCALE_SIXTEENTHS)
-    g_string_append(out, "shr.u64 flopmeter_n, flopmeter_n, 4; ");
-  g_string_append_printf(out, "%sadd.u64 $%u, $%u, flopmeter_n; } ", guard, result, result);
+  g_string_append(out, FACTORS_START);
+  for (unsigned i = 0; i < probe->charge.factor_count; i++) {
+    const PtxFactor *factor = &probe->charge.factors[i];
+    g_autofree char *operand = operand_text(call, factor->operand, shift);
+    append_factor(out, factor, operand);
+  }
+  g_string_append_printf(out, "%sadd.u64 $%u, $%u, flopmeter_all; } ", guard, result, result);
 }
 
 static GString *extend_text(const PtxCall *call, const GArray *probes) {
@@ -86,7 +126,25 @@ static GString *extend_constraints(LLVMValueRef assembly, unsigned results, unsi
   return g_string_truncate(constraints, constraints->len - 1);
 }
 
-void add_probes(const Ir *ir, PtxCall *call, GArray *probes) {
+// An intrinsic cannot be extended. It has no guards, so asm beside it can work from its arguments.
+static LLVMValueRef build_factors_beside(const Ir *ir, const PtxCall *call,
+                                         const PtxCharge *charge) {
+  g_autoptr(GString) text = g_string_new(FACTORS_START);
+  g_autoptr(GString) constraints = g_string_new("=l");
+  LLVMValueRef arguments[G_N_ELEMENTS(charge->factors)];
+  for (unsigned i = 0; i < charge->factor_count; i++) {
+    arguments[i] = ptx_call_argument(call, charge->factors[i].operand);
+    g_autofree char *operand = g_strdup_printf("$%u", i + 1);
+    append_factor(text, &charge->factors[i], operand);
+    g_string_append(constraints, LLVMTypeOf(arguments[i]) == ir->i32 ? ",r" : ",h");
+  }
+  g_string_append(text, "mov.u64 $0, flopmeter_all; }");
+  LLVMPositionBuilderBefore(ir->builder, call->call);
+  return ir_build_pure_asm(ir, text->str, constraints->str, ir->i64, arguments,
+                           charge->factor_count);
+}
+
+static void extend_asm(const Ir *ir, PtxCall *call, GArray *probes) {
   LLVMValueRef old = call->call;
   LLVMValueRef assembly = LLVMGetCalledValue(old);
   unsigned total = call->results + probes->len;
@@ -122,4 +180,15 @@ void add_probes(const Ir *ir, PtxCall *call, GArray *probes) {
     LLVMReplaceAllUsesWith(old, ptx_call_pack_results(ir, call, values));
   LLVMInstructionEraseFromParent(old);
   call->call = replacement;
+}
+
+void add_probes(const Ir *ir, PtxCall *call, GArray *probes) {
+  if (!ir_callee(call->call)) {
+    extend_asm(ir, call, probes);
+    return;
+  }
+  FOR_EACH (Probe, probe, probes) {
+    g_assert(probe->kind == PROBE_SCALED);
+    probe->value = build_factors_beside(ir, call, &probe->charge);
+  }
 }

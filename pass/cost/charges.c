@@ -54,7 +54,7 @@ static LLVMValueRef space_test(Costing *costing, LLVMValueRef address, Space spa
   }
   LLVMPositionBuilderBefore(costing->pass->ir.builder, costing->end);
   if (!tests[space])
-    tests[space] = build_space_test(&costing->pass->ir, address, space);
+    tests[space] = build_space_test(costing->pass, address, space);
   return tests[space];
 }
 

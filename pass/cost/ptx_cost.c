@@ -13,7 +13,7 @@ static bool is_memory_traffic(const PtxCharge *cost) {
 static void charge_item(Costing *costing, const PtxItem *item) {
   const PtxCharge *cost = &item->charge;
   if (costing->pass->options.detail && is_memory_traffic(cost) && !item->is_traceable)
-    charge(costing, METRIC_UNTRACED_ACCESSES, 1, cost->scale_by ? NULL : item->times);
+    charge(costing, METRIC_UNTRACED_ACCESSES, 1, cost->factor_count ? NULL : item->times);
   if (!item->is_knowable || (!cost->is_access && cost->metric == METRIC_UNKNOWN_OPS)) {
     g_autofree char *mnemonic = ptx_mnemonic(item->statement);
     charge_named(costing, METRIC_UNKNOWN_OPS, mnemonic, item->times);

@@ -68,8 +68,10 @@ static ProbeNumbers plan_item(Listing *listing, PtxItem *item) {
   const PtxCharge *charge = &item->charge;
   bool is_decision = !charge->is_access && charge->metric == METRIC_BRANCHES;
   bool conditional = listing->jumps || (item->statement->guarded && !is_decision);
-  bool scaled_inside = charge->scale_by && (conditional || charge->scale != SCALE_VALUE ||
-                                            !ptx_call_argument(call, charge->scale_by));
+  LLVMValueRef plain_factor = charge->factor_count == 1 && charge->factors[0].scale == SCALE_VALUE
+                                  ? ptx_call_argument(call, charge->factors[0].operand)
+                                  : NULL;
+  bool scaled_inside = charge->factor_count > 0 && (conditional || !plain_factor);
   bool needs_address = charge->is_access && charge->address &&
                        (charge->space == SPACE_GENERIC || listing->purpose == FOR_TRACING);
   bool address_inside = needs_address && !ptx_call_argument(call, charge->address);
@@ -80,7 +82,7 @@ static ProbeNumbers plan_item(Listing *listing, PtxItem *item) {
   }
 
   item->is_knowable = true;
-  item->times = ptx_call_argument(call, charge->scale_by);
+  item->times = plain_factor;
   item->address = ptx_call_argument(call, charge->address);
   if (scaled_inside)
     numbers.times = probe_for(listing, PROBE_SCALED, item);
@@ -92,6 +94,8 @@ static ProbeNumbers plan_item(Listing *listing, PtxItem *item) {
 }
 
 static bool is_wanted(const PtxItem *item, Purpose purpose) {
+  if (item->charge.amount == 0)
+    return false;
   if (purpose == FOR_TRACING)
     return item->is_traceable;
   return purpose == FOR_COUNTING || !item->charge.is_access;

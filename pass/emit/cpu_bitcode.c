@@ -2,6 +2,7 @@
 // ptxas, nvlink and fatbinary as plain data, so every way of building works unchanged.
 #include "emit/cpu_bitcode.h"
 #include "abi/cpu_device.h"
+#include "compiler/ptxas.h"
 #include "emit/module.h"
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
@@ -15,8 +16,20 @@ static void empty_module(const Ir *ir) {
   g_free(ir_run_passes(ir->module, "internalize,globaldce", NULL));
 }
 
+// So that the CPU device can refuse the launches that a GPU would.
+static void note_registers(Pass *pass) {
+  g_autoptr(GHashTable) usages = measure_usage(pass, LLVMCloneModule(pass->ir.module));
+  FOR_EACH_FUNCTION (function, pass->ir.module) {
+    unsigned registers = usage_of(usages, function).registers;
+    if (registers)
+      ir_set_number_attribute(function, REGISTERS_ATTRIBUTE, registers);
+  }
+}
+
 void embed_for_cpu(Pass *pass) {
   const Ir *ir = &pass->ir;
+  if (pass->settings.ptxas)
+    note_registers(pass);
   LLVMStripModuleDebugInfo(ir->module);
   LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(ir->module);
   uint64_t size = LLVMGetBufferSize(bitcode);

@@ -6,12 +6,14 @@
 #include "cost/ptx_items.h"
 #include "device/detail_counters.h"
 #include "emit/add.h"
+#include "emit/branches.h"
 #include "emit/prologue.h"
 #include "units/calls.h"
 #include "units/parameters.h"
 #include "units/source_lines.h"
 #include "units/spaces.h"
 #include "units/table.h"
+#include "units/traits.h"
 
 typedef struct {
   Pass *pass;
@@ -100,11 +102,12 @@ static void probe_access(Probing *probing, Access access) {
     if (access.offset)
       address = LLVMBuildAdd(ir->builder, address, access.offset, "");
     if (spaces != space_bit(space)) {
-      bytes = LLVMBuildSelect(ir->builder, build_space_test(ir, access.address, space), bytes,
-                              ir_i64(ir, 0), "");
+      bytes = LLVMBuildSelect(ir->builder, build_space_test(probing->pass, access.address, space),
+                              bytes, ir_i64(ir, 0), "");
     }
     if (space == SPACE_GLOBAL && spaces & space_bit(SPACE_PARAMETER)) {
-      bytes = LLVMBuildSelect(ir->builder, build_space_test(ir, access.address, SPACE_PARAMETER),
+      bytes = LLVMBuildSelect(ir->builder,
+                              build_space_test(probing->pass, access.address, SPACE_PARAMETER),
                               ir_i64(ir, 0), bytes, "");
     }
     (space == SPACE_GLOBAL ? probe_global : probe_shared)(probing, &access, address, bytes);
@@ -241,34 +244,11 @@ static void probe_ptx(Probing *probing) {
   }
 }
 
-// A number that is the same for lanes that go the same way.
-static LLVMValueRef branch_target(const Ir *ir, LLVMValueRef terminator) {
-  if (LLVMGetNumSuccessors(terminator) < 2)
-    return ir_i64(ir, 0);
-  if (LLVMIsABranchInst(terminator))
-    return as_integer(ir, LLVMGetCondition(terminator));
-  g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-  LLVMValueRef target = ir_i64(ir, 1);
-  for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-    LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
-    if (!g_hash_table_contains(numbers, successor))
-      g_hash_table_insert(numbers, successor, GUINT_TO_POINTER(i + 1));
-    if (i == 0)
-      continue;
-    LLVMValueRef matches = LLVMBuildICmp(ir->builder, LLVMIntEQ, LLVMGetOperand(terminator, 0),
-                                         llvm_switch_case(terminator, i), "");
-    target = LLVMBuildSelect(ir->builder, matches,
-                             ir_i64(ir, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, successor))),
-                             target, "");
-  }
-  return target;
-}
-
 static void probe_block_end(Probing *probing, unsigned size) {
   const Ir *ir = &probing->pass->ir;
   unsigned first = add_counters(probing, BLOCK_COUNTERS);
   LLVMValueRef counters = build_counter_address(probing->pass, probing->unit, first);
-  LLVMValueRef target = branch_target(ir, probing->instruction);
+  LLVMValueRef target = build_branch_target(ir, probing->instruction);
   ir_call(ir, "flopmeter_block_end", ir->nothing, VALUES(active_lanes(ir), counters, target));
   book(probing, first + BLOCK_WARPS, METRIC_WARP_OPERATIONS, size);
   book(probing, first + BLOCK_WARPS, METRIC_LANE_OPERATIONS, (int64_t)size * WARP_SIZE);
@@ -280,10 +260,7 @@ static void probe_block_end(Probing *probing, unsigned size) {
 }
 
 static bool is_counter_add(LLVMValueRef instruction) {
-  size_t length;
-  LLVMValueRef callee =
-      LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
-  return callee && g_str_has_prefix(LLVMGetInlineAsmAsmString(callee, &length), ADD_MARKER);
+  return g_str_has_prefix(ir_asm_or_intrinsic(instruction), ADD_MARKER);
 }
 
 static void audit_add(Probing *probing) {
@@ -353,6 +330,8 @@ GHashTable *measure_blocks(Pass *pass) {
 
 static void probe_member(Probing *probing, GHashTable *sizes) {
   FOR_EACH_BLOCK (block, probing->member->function) {
+    if (g_hash_table_contains(probing->pass->bare_blocks, block))
+      continue;
     unsigned size = GPOINTER_TO_UINT(g_hash_table_lookup(sizes, block));
     FOR_EACH_INSTRUCTION (instruction, block) {
       // Blocks without a size are our own.
@@ -371,6 +350,17 @@ static void probe_member(Probing *probing, GHashTable *sizes) {
   }
 }
 
+static void inline_probes(Probing *probing, GHashTable *sizes G_GNUC_UNUSED) {
+  if (!unit_has(probing->unit, FORBIDS_CALLS))
+    return;
+  FOR_EACH_BLOCK (block, probing->member->function) {
+    FOR_EACH_INSTRUCTION (instruction, block) {
+      if (ir_calls(instruction, "flopmeter_"))
+        ir_add_attribute(&probing->pass->ir, instruction, "alwaysinline", 0);
+    }
+  }
+}
+
 // A request is an access as the backend will merge it, so its merging is done here first.
 void add_detail_probes(Pass *pass, GHashTable *block_sizes) {
   LLVMTargetMachineRef machine = target_machine(pass->ir.module, &pass->settings);
@@ -383,4 +373,6 @@ void add_detail_probes(Pass *pass, GHashTable *block_sizes) {
     pass_fail(pass, "cannot prepare for --detail: %s", problem);
   g_hash_table_remove_all(pass->pointer_spaces);
   for_each_member(pass, probe_member, block_sizes);
+  for_each_member(pass, inline_probes, NULL);
+  g_free(ir_run_passes(pass->ir.module, "always-inline", NULL));
 }

@@ -162,7 +162,9 @@ void finish_module(Pass *pass) {
             .table_bytes = ir_i64(ir, table.size),
             .states = generic(pass, states),
             .footprint = ir_i64(ir, 0),
-            .footprint_mask = ir_i64(ir, 0)};
+            .footprint_mask = ir_i64(ir, 0),
+            .stack_percent = ir_i64(ir, 0),
+            .stack_extra_bytes = ir_i64(ir, 0)};
   buffer_clear(&table);
   g_autofree char *name = pass_symbol(pass, "header");
   LLVMValueRef header =
@@ -173,4 +175,15 @@ void finish_module(Pass *pass) {
   resolve(LLVMGetNamedGlobal(ir->module, "flopmeter_this_module"), header);
   llvm_keep_global(header);
   remove_dead_code(pass);
+}
+
+void set_header_word(const Pass *pass, size_t offset, uint64_t value) {
+  g_autofree char *name = pass_symbol(pass, "header");
+  LLVMValueRef header = LLVMGetNamedGlobal(pass->ir.module, name);
+  LLVMValueRef words[sizeof(ModuleHeader) / sizeof(uint64_t)];
+  for (unsigned i = 0; i < G_N_ELEMENTS(words); i++)
+    words[i] = LLVMGetAggregateElement(LLVMGetInitializer(header), i);
+  words[offset / sizeof(uint64_t)] = ir_i64(&pass->ir, value);
+  LLVMSetInitializer(header,
+                     LLVMConstStructInContext(pass->ir.context, words, G_N_ELEMENTS(words), false));
 }

@@ -1,70 +1,29 @@
 // Counters take registers, and more registers mean fewer threads at once: a launch could fail, or a
 // grid sized from an occupancy query could change. So each kernel is held to the occupancy of its
-// plain build, whose register count only ptxas knows.
+// plain build, whose register count only ptxas knows. A kernel that is linked from several objects
+// needs as many registers as the greediest of its functions, so there each function is held.
 #include "emit/registers.h"
+#include "compiler/local_limits.h"
+#include "compiler/ptxas.h"
 #include "compiler/target.h"
-#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
-static bool write_ptx(Pass *pass, LLVMModuleRef module, const char *path) {
-  LLVMTargetMachineRef machine = target_machine(pass->ir.module, &pass->settings);
+void note_plain_usage(Pass *pass) {
+  LLVMModuleRef plain = LLVMCloneModule(pass->ir.module);
   if (pass->options.source_level) {
+    LLVMTargetMachineRef machine = target_machine(plain, &pass->settings);
     g_autofree char *pipeline = g_strdup_printf("default<O%c>", pass->settings.optimisation);
-    g_free(ir_run_passes(module, pipeline, machine));
+    g_free(ir_run_passes(plain, pipeline, machine));
+    LLVMDisposeTargetMachine(machine);
   }
-  char *error = NULL;
-  bool written = !LLVMTargetMachineEmitToFile(machine, module, path, LLVMAssemblyFile, &error);
-  LLVMDisposeMessage(error);
-  LLVMDisposeTargetMachine(machine);
-  return written;
-}
-
-// Returns what ptxas -v prints. If it fails, so will the real build, with its own message.
-static char *assemble(Pass *pass, const char *path) {
-  g_autoptr(GPtrArray) command = g_ptr_array_new();
-  g_autofree char *gpu = target_attribute(pass->ir.module, "target-cpu");
-  g_autofree char *level = g_strdup_printf("-O%c", pass->settings.optimisation);
-  g_ptr_array_add(command, pass->settings.ptxas);
-  g_ptr_array_add(command, level);
-  g_ptr_array_extend(command, pass->settings.ptxas_flags, NULL, NULL);
-  if (pass->settings.open_world)
-    g_ptr_array_add(command, "-c");
-  const char *rest[] = {"-v", "--gpu-name", gpu, "-o", "/dev/null", path, NULL};
-  for (size_t i = 0; i < G_N_ELEMENTS(rest); i++)
-    g_ptr_array_add(command, (char *)rest[i]);
-  char *printed = NULL;
-  g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-               &printed, NULL, NULL);
-  return printed;
-}
-
-// Maps each kernel's name to its registers. Takes over the module.
-static GHashTable *measure_registers(Pass *pass, LLVMModuleRef module) {
-  GHashTable *registers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autofree char *path = NULL;
-  g_autoptr(GError) error = NULL;
-  int file = g_file_open_tmp("flopmeter-XXXXXX.ptx", &path, &error);
-  bool written = file >= 0 && close(file) == 0 && write_ptx(pass, module, path);
-  LLVMDisposeModule(module);
-  if (!written) {
-    pass_fail(pass, "cannot write a temporary file in %s", g_get_tmp_dir());
-    return registers;
+  g_autoptr(GHashTable) usages = measure_usage(pass, plain);
+  FOR_EACH_FUNCTION (function, pass->ir.module) {
+    Usage usage = usage_of(usages, function);
+    if (usage.registers)
+      ir_set_number_attribute(function, PLAIN_REGISTERS_ATTRIBUTE, usage.registers);
+    if (usage.least_frame_bytes)
+      ir_set_number_attribute(function, PLAIN_FRAME_ATTRIBUTE, usage.least_frame_bytes);
   }
-  g_autofree char *printed = assemble(pass, path);
-  g_unlink(path);
-
-  g_autoptr(GRegex) entry =
-      g_regex_new("Compiling entry function '([^']+)'.*?Used (\\d+) registers",
-                  G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  for (g_regex_match(entry, printed ? printed : "", 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
-    g_autofree char *used = g_match_info_fetch(match, 2);
-    g_hash_table_insert(registers, g_match_info_fetch(match, 1),
-                        GUINT_TO_POINTER(g_ascii_strtoull(used, NULL, 10)));
-  }
-  return registers;
 }
 
 static unsigned most_warps_per_scheduler(unsigned architecture) {
@@ -75,68 +34,133 @@ static unsigned most_warps_per_scheduler(unsigned architecture) {
   return is_for_data_centres ? 16 : 12;
 }
 
-// The most registers at the same occupancy.
-static unsigned register_limit(const Pass *pass, unsigned used) {
-  enum { PER_LANE = MULTIPROCESSOR_REGISTERS / SCHEDULERS / WARP_SIZE };
-
-  unsigned allocated = (MAX(used, 1) + REGISTER_GRANULE - 1) / REGISTER_GRANULE * REGISTER_GRANULE;
-  unsigned warps = MIN(most_warps_per_scheduler(pass->architecture), PER_LANE / allocated);
-  return MIN(MAX_THREAD_REGISTERS, PER_LANE / warps / REGISTER_GRANULE * REGISTER_GRANULE);
+// The limit that the user gave ptxas, which one in the PTX would override.
+static unsigned limit_in_flags(const GPtrArray *flags) {
+  unsigned limit = MAX_THREAD_REGISTERS;
+  for (unsigned i = 0; i < flags->len; i++) {
+    const char *flag = strstr(flags->pdata[i], "maxrregcount");
+    if (!flag)
+      continue;
+    const char *value = i + 1 < flags->len ? flags->pdata[i + 1] : "";
+    if (strchr(flag, '='))
+      value = strchr(flag, '=') + 1;
+    if (g_ascii_isdigit(*value))
+      limit = MIN(limit, g_ascii_strtoull(value, NULL, 10));
+  }
+  return limit;
 }
 
-static unsigned registers_of(GHashTable *registers, const Unit *unit) {
-  return GPOINTER_TO_UINT(g_hash_table_lookup(registers, ir_name(unit->root)));
+// The most registers at the same occupancy. What was not in the plain build gets the fewest.
+static unsigned register_limit(const Pass *pass, LLVMValueRef function) {
+  enum { FEWEST_WITH_CALLS = 24 };
+
+  unsigned used = ir_number_attribute(function, PLAIN_REGISTERS_ATTRIBUTE, 0);
+  unsigned warps = MIN(most_warps_per_scheduler(pass->architecture), warps_per_scheduler(used));
+  unsigned limit = LANE_REGISTERS / warps / REGISTER_GRANULE * REGISTER_GRANULE;
+  return MAX(MIN(limit, limit_in_flags(pass->settings.ptxas_flags)), MAX(used, FEWEST_WITH_CALLS));
 }
 
-// nvlink refuses a kernel whose limit is below what a separately compiled callee uses.
-static bool links_to_callees(const Pass *pass, const Unit *unit) {
-  return pass->settings.open_world &&
-         (unit->members->len > 1 || unit->layout.has_indirect_calls || pass->options.detail);
+static bool changes_registers(LLVMValueRef instruction) {
+  return strstr(ir_asm_or_intrinsic(instruction), "setmaxnreg");
 }
 
-GHashTable *measure_plain_registers(Pass *pass) {
-  bool assembles = !pass->options.cpu && pass->settings.ptxas;
-  return assembles ? measure_registers(pass, LLVMCloneModule(pass->ir.module)) : NULL;
+static GPtrArray *register_changes(LLVMValueRef kernel) {
+  g_autoptr(GPtrArray) functions = ir_reachable_functions(kernel);
+  GPtrArray *changes = g_ptr_array_new();
+  for (unsigned i = 0; i < functions->len; i++) {
+    FOR_EACH_BLOCK (block, functions->pdata[i]) {
+      FOR_EACH_INSTRUCTION (instruction, block) {
+        if (changes_registers(instruction))
+          g_ptr_array_add(changes, instruction);
+      }
+    }
+  }
+  return changes;
 }
 
-// A tight limit makes ptxas spill even in a kernel that would have kept to it unasked. So kernels
-// with few registers to spare are assembled once more, and limited only if they do go over.
-void keep_occupancy(Pass *pass, GHashTable *plain) {
+static void remove_register_change(LLVMValueRef call) {
+  if (LLVMIsAIntrinsicInst(call)) {
+    LLVMInstructionEraseFromParent(call);
+    return;
+  }
+  g_autoptr(GRegex) change = g_regex_new("(@\\S+\\s+)?setmaxnreg[^;]*;", G_REGEX_RAW, 0, NULL);
+  g_autofree char *text = g_regex_replace(change, ir_asm_or_intrinsic(call), -1, 0, "", 0, NULL);
+  size_t length;
+  const char *constraints = LLVMGetInlineAsmConstraintString(LLVMGetCalledValue(call), &length);
+  LLVMSetOperand(call, LLVMGetNumOperands(call) - 1,
+                 LLVMGetInlineAsm(LLVMGetCalledFunctionType(call), text, strlen(text), constraints,
+                                  length, true, false, LLVMInlineAsmDialectATT, false));
+}
+
+static bool calls_functions(LLVMValueRef kernel) {
+  FOR_EACH_BLOCK (block, kernel) {
+    FOR_EACH_INSTRUCTION (instruction, block) {
+      if (LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
+          !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+// Where ptxas honours setmaxnreg, the kernel's bounds fix its registers, and it never gets here.
+// Elsewhere a limit would switch setmaxnreg on, and the kernel would wait for ever for registers
+// that it was not given. So those that ptxas has been ignoring are removed.
+static void limit_kernel(const Pass *pass, LLVMValueRef kernel, bool has_local_limits) {
+  g_autoptr(GPtrArray) changes = register_changes(kernel);
+  for (unsigned i = 0; i < changes->len; i++)
+    remove_register_change(changes->pdata[i]);
+  if (!pass->settings.open_world || !calls_functions(kernel))
+    llvm_limit_registers(kernel, register_limit(pass, kernel));
+  else if (has_local_limits)
+    ir_set_number_attribute(kernel, LOCAL_LIMIT_ATTRIBUTE, register_limit(pass, kernel));
+}
+
+// A tight limit makes ptxas spill even in a kernel that would have kept to it unasked.
+static bool needs_trial(const Pass *pass, LLVMValueRef kernel) {
   enum { ROOMY = 8 };
 
-  g_autoptr(GPtrArray) tight = g_ptr_array_new();
+  unsigned used = ir_number_attribute(kernel, PLAIN_REGISTERS_ATTRIBUTE, 0);
+  g_autoptr(GPtrArray) changes = register_changes(kernel);
+  return changes->len > 0 || (register_limit(pass, kernel) < used + ROOMY && !pass->options.detail);
+}
+
+// Assembles only these kernels, and keeps in the list those that go over their limit.
+static void keep_those_over(Pass *pass, GPtrArray *kernels) {
   LLVMModuleRef trial = LLVMCloneModule(pass->ir.module);
   FOR_EACH_FUNCTION (function, trial) {
     if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
       LLVMSetLinkage(function, LLVMAvailableExternallyLinkage); // Leaves it out of the PTX.
   }
+  for (unsigned i = 0; i < kernels->len; i++) {
+    LLVMValueRef kernel = kernels->pdata[i];
+    LLVMSetLinkage(LLVMGetNamedFunction(trial, ir_name(kernel)), LLVMGetLinkage(kernel));
+  }
+  g_autoptr(GHashTable) usages = measure_usage(pass, trial);
+  for (unsigned i = kernels->len; i-- > 0;) {
+    if (usage_of(usages, kernels->pdata[i]).registers <= register_limit(pass, kernels->pdata[i]))
+      g_ptr_array_remove_index_fast(kernels, i);
+  }
+}
 
-  for (unsigned i = 0; i < pass->units->len; i++) {
-    Unit *unit = pass->units->pdata[i];
-    unsigned used = registers_of(plain, unit);
-    unsigned limit = register_limit(pass, used);
-    if (!used || links_to_callees(pass, unit))
+void keep_occupancy(Pass *pass) {
+  bool has_local_limits = pass->settings.open_world && can_limit_locally(&pass->settings);
+  g_autoptr(GPtrArray) limited = g_ptr_array_new();
+  g_autoptr(GPtrArray) tried = g_ptr_array_new();
+  FOR_EACH_FUNCTION (function, pass->ir.module) {
+    if (LLVMIsDeclaration(function))
       continue;
-    // A trial would not be faithful where the optimiser has yet to run, or other code has a say.
-    bool can_try =
-        !pass->options.source_level && !pass->options.detail && !unit->layout.has_indirect_calls;
-    if (limit - used >= ROOMY || !can_try) {
-      llvm_limit_registers(unit->root, limit);
-    } else {
-      LLVMSetLinkage(LLVMGetNamedFunction(trial, ir_name(unit->root)), LLVMGetLinkage(unit->root));
-      g_ptr_array_add(tight, unit);
-    }
+    if (!ir_is_kernel(function) && has_local_limits)
+      ir_set_number_attribute(function, LOCAL_LIMIT_ATTRIBUTE, register_limit(pass, function));
+    if (ir_is_kernel(function) && ir_number_attribute(function, PLAIN_REGISTERS_ATTRIBUTE, 0))
+      g_ptr_array_add(needs_trial(pass, function) ? tried : limited, function);
   }
-  if (tight->len == 0) {
-    LLVMDisposeModule(trial);
-    return;
-  }
-  g_autoptr(GHashTable) counted = measure_registers(pass, trial);
-  for (unsigned i = 0; i < tight->len; i++) {
-    const Unit *unit = tight->pdata[i];
-    unsigned used = registers_of(counted, unit);
-    unsigned limit = register_limit(pass, registers_of(plain, unit));
-    if (!used || used > limit)
-      llvm_limit_registers(unit->root, limit);
-  }
+  if (tried->len > 0)
+    keep_those_over(pass, tried);
+  g_ptr_array_extend(limited, tried, NULL, NULL);
+  for (unsigned i = 0; i < limited->len; i++)
+    limit_kernel(pass, limited->pdata[i], has_local_limits);
+  if (has_local_limits && !pass->options.cpu)
+    limit_output_locally(pass);
 }

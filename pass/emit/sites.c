@@ -2,6 +2,8 @@
 // out of it adds them to memory and clears them. All nests of a function share the registers.
 #include "emit/sites.h"
 #include "emit/add.h"
+#include "emit/branches.h"
+#include "units/traits.h"
 
 enum { REGISTERS_PER_NEST = 6 };
 
@@ -10,6 +12,7 @@ typedef struct {
   const Unit *unit;
   const Cfg *cfg;
   LLVMValueRef function;
+  bool has_whole_grid;
   LLVMValueRef *positions; // For each edge, the instruction before which its code goes.
   LLVMValueRef slots[2][REGISTERS_PER_NEST]; // Wide and narrow allocas, promoted at the end.
   GHashTable *held;                          // A nest's header to its sites that are in registers.
@@ -43,7 +46,8 @@ static LLVMValueRef make_position(const Cfg *cfg, unsigned edge) {
 static void keep_successor_whole(const Emitter *emitter, LLVMValueRef position) {
   bool only_jumps = LLVMIsABranchInst(position) && !LLVMIsConditional(position) &&
                     ir_first_non_phi(LLVMGetInstructionParent(position)) == position;
-  if (!only_jumps || emitter->pass->options.source_level)
+  if (!only_jumps || emitter->pass->options.source_level ||
+      g_hash_table_contains(emitter->pass->bare_blocks, LLVMGetSuccessor(position, 0)))
     return;
   const Ir *ir = &emitter->pass->ir;
   move_to(emitter, ir_first_non_phi(LLVMGetSuccessor(position, 0)));
@@ -66,20 +70,29 @@ static LLVMValueRef build_amount(const Emitter *emitter, const Site *site) {
   return site->negative ? LLVMBuildNeg(ir->builder, amount, "") : amount;
 }
 
-// Inside a loop a select is cheaper than a new block, and leaves the loop's metadata in place.
-static LLVMValueRef move_to_site(Emitter *emitter, const Site *site) {
+// Before an edge's branch: `amount` for the threads that take it and else 0.
+static LLVMValueRef if_taken(const Emitter *emitter, unsigned edge, LLVMValueRef amount) {
   const Ir *ir = &emitter->pass->ir;
+  const Arc *arc = cfg_arc(emitter->cfg, edge);
+  return LLVMBuildSelect(ir->builder, build_goes_to(ir, arc->last, arc->target), amount,
+                         ir_i64(ir, 0), "");
+}
+
+// Inside a loop a select is cheaper than a new block, and leaves the loop's metadata in place.
+static bool is_counted_before_branch(const Cfg *cfg, unsigned edge) {
   bool when;
-  LLVMValueRef condition = cfg_condition(emitter->cfg, site->edge, &when);
-  if (!condition || !is_critical(emitter->cfg, site->edge) ||
-      cfg_nest(emitter->cfg, site->edge) == NO_LOOP) {
+  return cfg_arc(cfg, edge)->exit_role == EXIT_EARLY ||
+         (cfg_condition(cfg, edge, &when) && is_critical(cfg, edge) &&
+          cfg_nest(cfg, edge) != NO_LOOP);
+}
+
+static LLVMValueRef move_to_site(Emitter *emitter, const Site *site) {
+  if (!is_counted_before_branch(emitter->cfg, site->edge)) {
     move_to_edge(emitter, site->edge);
     return build_amount(emitter, site);
   }
   move_to(emitter, cfg_arc(emitter->cfg, site->edge)->last);
-  LLVMValueRef amount = build_amount(emitter, site);
-  LLVMValueRef zero = ir_i64(ir, 0);
-  return LLVMBuildSelect(ir->builder, condition, when ? amount : zero, when ? zero : amount, "");
+  return if_taken(emitter, site->edge, build_amount(emitter, site));
 }
 
 static LLVMValueRef slot_of(Emitter *emitter, const Site *site, unsigned index) {
@@ -99,7 +112,7 @@ static void emit_site(Emitter *emitter, Site *site) {
   Pass *pass = emitter->pass;
   const Unit *unit = emitter->unit;
   LLVMBuilderRef builder = pass->ir.builder;
-  if (site->edge == ENTRY_ARC && ir_is_kernel(emitter->function)) {
+  if (site->edge == ENTRY_ARC && emitter->has_whole_grid) {
     move_to(emitter, unit->first_thread);
     build_add(pass, unit, site->counter,
               LLVMBuildMul(builder, build_amount(emitter, site), unit->thread_count, ""),
@@ -114,7 +127,7 @@ static void emit_site(Emitter *emitter, Site *site) {
     g_hash_table_insert(emitter->held, GUINT_TO_POINTER(nest), held);
   }
   if (!held || held->len == REGISTERS_PER_NEST) {
-    bool varies = site->factor && (site->factor->pinned || !ir_is_kernel(emitter->function));
+    bool varies = site->factor && (site->factor->pinned || !emitter->has_whole_grid);
     build_add(pass, unit, site->counter, move_to_site(emitter, site),
               varies ? ADD_WARP_SUM : ADD_EACH_THREAD);
     return;
@@ -128,8 +141,14 @@ static void emit_site(Emitter *emitter, Site *site) {
                  LLVMBuildAdd(builder, LLVMBuildLoad2(builder, type, slot, ""), amount, ""), slot);
 }
 
-static void emit_flush(Emitter *emitter, const GPtrArray *held) {
+// The threads that take an early exit end, so their registers need no clearing.
+static void emit_flush(Emitter *emitter, unsigned edge, const GPtrArray *held) {
   const Ir *ir = &emitter->pass->ir;
+  bool is_early = cfg_arc(emitter->cfg, edge)->exit_role == EXIT_EARLY;
+  if (is_early)
+    move_to(emitter, cfg_arc(emitter->cfg, edge)->last);
+  else
+    move_to_edge(emitter, edge);
   for (unsigned i = 0; i < held->len; i++) {
     const Site *site = held->pdata[i];
     LLVMValueRef slot = slot_of(emitter, site, i);
@@ -139,8 +158,11 @@ static void emit_flush(Emitter *emitter, const GPtrArray *held) {
                             ir->i64, "");
       count = LLVMBuildAdd(ir->builder, count, ir_i64(ir, 1), "");
     }
+    if (is_early)
+      count = if_taken(emitter, edge, count);
+    else
+      LLVMBuildStore(ir->builder, LLVMConstNull(LLVMGetAllocatedType(slot)), slot);
     build_add(emitter->pass, emitter->unit, site->counter, count, ADD_WARP_SUM);
-    LLVMBuildStore(ir->builder, LLVMConstNull(LLVMGetAllocatedType(slot)), slot);
   }
 }
 
@@ -150,14 +172,15 @@ static int hotter_first(const void *left, const void *right, void *cfg) {
   return (a < b) - (a > b);
 }
 
-void emit_sites(Pass *pass, const Unit *unit, const Cfg *cfg, GArray *sites) {
+void emit_sites(Pass *pass, const Unit *unit, const Member *member, const Cfg *cfg, GArray *sites) {
   g_autofree LLVMValueRef *positions = g_new0(LLVMValueRef, cfg->arcs->len);
   g_autoptr(GHashTable) held =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
   Emitter emitter = {.pass = pass,
                      .unit = unit,
                      .cfg = cfg,
-                     .function = LLVMGetBasicBlockParent(cfg_arc(cfg, ENTRY_ARC)->block),
+                     .function = member->function,
+                     .has_whole_grid = is_entered_by_whole_grid(member),
                      .positions = positions,
                      .held = held};
   g_array_sort_with_data(sites, hotter_first, (void *)cfg);
@@ -168,10 +191,8 @@ void emit_sites(Pass *pass, const Unit *unit, const Cfg *cfg, GArray *sites) {
   for (unsigned edge = 0; edge < cfg->arcs->len; edge++) {
     GPtrArray *leaving = g_hash_table_lookup(
         held, GUINT_TO_POINTER(graph_nest(&cfg->graph, graph_edge(&cfg->graph, edge).from)));
-    if (!leaving || cfg_nest(cfg, edge) != NO_LOOP)
-      continue;
-    move_to_edge(&emitter, edge);
-    emit_flush(&emitter, leaving);
+    if (leaving && cfg_nest(cfg, edge) == NO_LOOP)
+      emit_flush(&emitter, edge, leaving);
   }
 
   LLVMValueRef used[2 * REGISTERS_PER_NEST];

@@ -5,6 +5,6 @@
 #include "place/plan.h"
 
 // Afterwards `cfg` no longer describes the function.
-void emit_sites(Pass *pass, const Unit *unit, const Cfg *cfg, GArray *sites);
+void emit_sites(Pass *pass, const Unit *unit, const Member *member, const Cfg *cfg, GArray *sites);
 
 #endif

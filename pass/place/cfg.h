@@ -14,8 +14,16 @@ typedef enum {
   ARC_LEAVE // A return, or an exit inside a call. No code can count it.
 } ArcKind;
 
+// See early_exits.c.
+typedef enum {
+  EXIT_NONE,
+  EXIT_EARLY, // It leaves the loop, and is counted before its branch.
+  EXIT_BARE   // It leads on to the end, and must stay without code.
+} ExitRole;
+
 typedef struct {
   ArcKind kind;
+  ExitRole exit_role;
   LLVMBasicBlockRef block, target;
   LLVMValueRef first, last;      // A segment's instructions; a branch's terminator is `last`.
   double probability, frequency; // Estimates: of leaving its vertex this way, and for each entry.
@@ -42,6 +50,12 @@ static inline const Vertex *cfg_source(const Cfg *cfg, unsigned edge) {
 
 // The outermost loop that holds both ends of an edge, or NO_LOOP.
 unsigned cfg_nest(const Cfg *cfg, unsigned edge);
+
+// Whether code can be put on an edge.
+static inline bool cfg_can_count(const Cfg *cfg, unsigned edge) {
+  return cfg_arc(cfg, edge)->kind != ARC_LEAVE && cfg_arc(cfg, edge)->exit_role != EXIT_BARE;
+}
+
 // The condition of a two-way branch, or NULL. *when is its value when the edge is taken.
 LLVMValueRef cfg_condition(const Cfg *cfg, unsigned edge, bool *when);
 

@@ -44,7 +44,7 @@ typedef struct {
 
 struct Planner {
   const Cfg *cfg;
-  bool is_kernel;
+  bool has_whole_grid;
   unsigned *classes;
   Derivation *derivations; // For the first edge of each class.
   bool *short_nests;       // For each vertex: it heads a loop that fits 32 bits.
@@ -121,11 +121,11 @@ static Derivation derive(Planner *planner, GHashTable *starts, unsigned edge) {
                                                       : (Derivation){0};
 }
 
-Planner *planner_new(const Cfg *cfg, bool is_kernel) {
+Planner *planner_new(const Cfg *cfg, bool has_whole_grid) {
   const Graph *graph = &cfg->graph;
   Planner *planner = g_new(Planner, 1);
   *planner = (Planner){cfg,
-                       is_kernel,
+                       has_whole_grid,
                        flow_classes(graph),
                        g_new0(Derivation, graph->edges->len),
                        g_new0(bool, graph->vertex_count),
@@ -175,7 +175,7 @@ static double adds_in_register(const Cfg *cfg, const Site *site) {
 
 static double site_price(const Planner *planner, const Site *site) {
   const Cfg *cfg = planner->cfg;
-  if (site->edge == ENTRY_ARC && planner->is_kernel)
+  if (site->edge == ENTRY_ARC && planner->has_whole_grid)
     return SITE_PRICE;
   double frequency = cfg_arc(cfg, site->edge)->frequency;
   unsigned nest = cfg_nest(cfg, site->edge);
@@ -206,7 +206,7 @@ static Placement cheapest_at_anchor(Planner *planner, unsigned anchor, const Fac
   const Cfg *cfg = planner->cfg;
   Placement direct = with_site(planner, (Placement){0}, (Site){.edge = anchor, .factor = factor});
   bool when;
-  if (!planner->is_kernel || !factor || factor->pinned || guards == MAX_GUARDS ||
+  if (!planner->has_whole_grid || !factor || factor->pinned || guards == MAX_GUARDS ||
       !cfg_condition(cfg, anchor, &when) || cfg_source(cfg, anchor)->loop != NO_LOOP) {
     return direct;
   }
@@ -222,7 +222,7 @@ static Placement cheapest_at_anchor(Planner *planner, unsigned anchor, const Fac
 
 static Placement cheapest(Planner *planner, unsigned edge) {
   const Cfg *cfg = planner->cfg;
-  if (cfg_arc(cfg, edge)->kind == ARC_LEAVE)
+  if (!cfg_can_count(cfg, edge))
     return (Placement){.price = INFINITY};
   unsigned nest = cfg_nest(cfg, edge);
   bool once_an_iteration =

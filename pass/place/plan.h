@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct Planner Planner;
 
-Planner *planner_new(const Cfg *cfg, bool is_kernel);
+// With `has_whole_grid`, every thread of a launch enters the function once.
+Planner *planner_new(const Cfg *cfg, bool has_whole_grid);
 void planner_free(Planner *planner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Planner, planner_free)
 

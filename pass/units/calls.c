@@ -30,8 +30,7 @@ CallKind call_kind(Pass *pass, LLVMValueRef instruction) {
 static bool ptx_may_exit(Pass *pass, LLVMValueRef instruction) {
   if (ir_callee(instruction))
     return !strcmp(ir_name(ir_callee(instruction)), "llvm.nvvm.exit");
-  size_t length;
-  const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(instruction), &length);
+  const char *text = ir_asm_or_intrinsic(instruction);
   if (!strstr(text, "exit") && !strstr(text, "ret") && !strstr(text, "call"))
     return false;
   g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, instruction);
@@ -52,7 +51,8 @@ bool call_may_exit(Pass *pass, const Unit *unit, LLVMValueRef instruction) {
     return true;
   case CALL_DIRECT:
     return unit->is_indirect_callee ||
-           ((Member *)g_hash_table_lookup(pass->members, ir_callee(instruction)))->may_exit;
+           ((Member *)g_hash_table_lookup(pass->members, ir_callee(instruction)))->traits &
+               MAY_EXIT;
   default:
     return false;
   }

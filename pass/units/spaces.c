@@ -193,12 +193,16 @@ static LLVMValueRef build_generic_pointer(const Ir *ir, LLVMValueRef address) {
   return LLVMBuildIntToPtr(ir->builder, address, ir->pointer, "");
 }
 
-LLVMValueRef build_space_test(const Ir *ir, LLVMValueRef address, Space space) {
+LLVMValueRef build_space_test(const Pass *pass, LLVMValueRef address, Space space) {
+  const Ir *ir = &pass->ir;
   static const char *const tests[] = {[SPACE_GLOBAL] = "llvm.nvvm.isspacep.global",
                                       [SPACE_SHARED] = "llvm.nvvm.isspacep.shared",
                                       [SPACE_LOCAL] = "llvm.nvvm.isspacep.local",
                                       [SPACE_CONSTANT] = "llvm.nvvm.isspacep.const"};
   LLVMValueRef pointer = build_generic_pointer(ir, address);
+  // Another block's shared memory fails the plain test.
+  if (space == SPACE_SHARED && pass->architecture >= FIRST_WITH_CLUSTERS)
+    return ir_call(ir, "llvm.nvvm.isspacep.shared.cluster", ir->i1, VALUES(pointer));
   if (space != SPACE_PARAMETER)
     return ir_call(ir, tests[space], ir->i1, VALUES(pointer));
   // LLVM has no intrinsic for this one.

@@ -19,6 +19,6 @@ LLVMValueRef pointer_base(LLVMValueRef address);
 
 // An i1 that tells at run time whether an address is in a space. Parameters pass the test for
 // global memory too.
-LLVMValueRef build_space_test(const Ir *ir, LLVMValueRef address, Space space);
+LLVMValueRef build_space_test(const Pass *pass, LLVMValueRef address, Space space);
 
 #endif

@@ -3,6 +3,7 @@
 #include "compiler/names.h"
 #include "profile/encoding.h"
 #include "units/arguments.h"
+#include "units/traits.h"
 #include <llvm-c/Comdat.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
@@ -115,7 +116,7 @@ static unsigned unit_flags(const Unit *unit) {
     flags |= UNIT_INDIRECT_CALLEE;
   if (LLVMGetComdat(unit->root) && !is_file_local_symbol(ir_name(unit->root)))
     flags |= UNIT_SHARED_DEFINITION;
-  if (unit->reads_shared_size)
+  if (unit_has(unit, READS_SHARED_SIZE))
     flags |= UNIT_READS_SHARED_SIZE;
   return flags;
 }

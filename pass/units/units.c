@@ -7,6 +7,7 @@
 #include "units/source_lines.h"
 #include "units/spaces.h"
 #include "units/table.h"
+#include "units/traits.h"
 #include <llvm-c/Comdat.h>
 #include <string.h>
 
@@ -144,29 +145,13 @@ static void gather_indirect_callees(Pass *pass) {
   }
   for (unsigned i = 0; i < indirect_callees->len; i++) {
     LLVMValueRef indirect_callee = indirect_callees->pdata[i];
-    g_ptr_array_add(unit_new(pass, indirect_callee, true)->members,
-                    member_new(pass, indirect_callee, ir_name(indirect_callee)));
+    Member *member = member_new(pass, indirect_callee, ir_name(indirect_callee));
+    member->is_indirect_callee = true;
+    g_ptr_array_add(unit_new(pass, indirect_callee, true)->members, member);
     g_autoptr(GPtrArray) calls = direct_calls(pass, indirect_callee);
     for (unsigned j = 0; j < calls->len; j++)
       if (g_hash_table_add(seen, ir_callee(calls->pdata[j])))
         g_ptr_array_add(indirect_callees, ir_callee(calls->pdata[j]));
-  }
-}
-
-static void find_exits(Pass *pass, Unit *unit) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (unsigned i = unit->members->len; i-- > 0;) {
-      Member *member = unit->members->pdata[i];
-      FOR_EACH_BLOCK (block, member->function) {
-        FOR_EACH_INSTRUCTION (instruction, block) {
-          if (!member->may_exit && call_may_exit(pass, unit, instruction)) {
-            member->may_exit = true;
-            changed = true;
-          }
-        }
-      }
-    }
   }
 }
 
@@ -185,22 +170,6 @@ static void correct_attributes(Pass *pass, Unit *unit, LLVMValueRef function) {
         ir_admit_side_effects(&pass->ir, ir_callee(instruction));
     }
   }
-}
-
-static bool reads_shared_size(LLVMValueRef function) {
-  FOR_EACH_BLOCK (block, function) {
-    FOR_EACH_INSTRUCTION (instruction, block) {
-      if (!is_ptx_call(instruction))
-        continue;
-      size_t length;
-      LLVMValueRef callee = LLVMGetCalledValue(instruction);
-      const char *text =
-          LLVMIsAInlineAsm(callee) ? LLVMGetInlineAsmAsmString(callee, &length) : ir_name(callee);
-      if (strstr(text, "smem_size"))
-        return true;
-    }
-  }
-  return false;
 }
 
 // Units outlive this even if nothing refers to them.
@@ -232,11 +201,10 @@ void form_units(Pass *pass) {
   unsigned module_spaces = spaces_of_module(pass);
   for (unsigned i = 0; i < pass->units->len; i++) {
     Unit *unit = pass->units->pdata[i];
-    find_exits(pass, unit);
+    find_traits(pass, unit);
     for (unsigned j = 0; j < unit->members->len; j++) {
       const Member *member = unit->members->pdata[j];
       correct_attributes(pass, unit, member->function);
-      unit->reads_shared_size |= reads_shared_size(member->function);
     }
     unit->spaces = spaces_of_unit(unit, module_spaces);
   }

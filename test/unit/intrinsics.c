@@ -40,9 +40,9 @@ TEST(all_have_a_cost) {
     at += strlen("// llvm.nvvm.");
     g_autofree char *name = g_strndup(at, strcspn(at, " \n"));
     Metric metric = METRIC_COUNT;
-    // Only a descriptor knows the shape of a tcgen05 product.
-    bool is_right = classify(spellings, name, &metric) ==
-                    (g_str_has_prefix(name, "tcgen05.mma") ? UNKNOWABLE : COSTED);
+    // These have their kind in a flag, which is no constant here; pass/blackwell.ll gives it.
+    bool needs_flag = g_str_has_prefix(name, "tcgen05.mma") && !strstr(name, "block_scale");
+    bool is_right = classify(spellings, name, &metric) == (needs_flag ? UNKNOWABLE : COSTED);
     if (g_regex_match_simple("^(wmma\\..*\\.)?mma\\.", name, 0, 0)) {
       is_right &= g_regex_match_simple("\\.([su][48]|b1)\\b", name, 0, 0)
                       ? metric == METRIC_INT_OPS

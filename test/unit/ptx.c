@@ -14,12 +14,14 @@ static char *describe(const char *text) {
   FOR_EACH (PtxStatement, statement, program->statements) {
     PtxCost cost = ptx_cost(program, statement);
     for (const PtxCharge *charge = cost.charges; charge < cost.charges + cost.count; charge++) {
+      if (charge->amount == 0)
+        continue;
       const char *name = !charge->is_access ? metric_names[charge->metric]
                          : charge->space == SPACE_GENERIC
                              ? "generic"
                              : metric_names[byte_metric(charge->space, charge->access)];
       g_string_append_printf(out, "%s%s=%" G_GUINT64_FORMAT "%s", out->len ? " " : "", name,
-                             charge->amount, charge->scale_by ? "*" : "");
+                             charge->amount, charge->factor_count ? "*" : "");
     }
   }
   return g_string_free(out, FALSE);
@@ -75,7 +77,19 @@ static const char *const costs[][2] = {
     {"wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {d}, a, b, p, 1, 1, 0, 0;", "shared_load_bytes=48 flops_tensor_bf16=2048"},
     {"wgmma.mma_async.sync.aligned.m64n8k32.f16.e4m3.e4m3 {d}, {a0, a1, a2, a3}, b, p, 1, 1;", "shared_load_bytes=2 flops_tensor_fp8=256"},
     {"again: /* wait */ mbarrier.try_wait.parity.shared::cta.b64 p, [m], 0; // then\n @!p bra again;", "branches=1"},
-    {"frobnicate.f32 a, b; tcgen05.mma.cta_group::1.kind::f16 [d], a, b, i, p; add a, b, c;", "unknown_ops=1 unknown_ops=1 unknown_ops=1"},
+    {"cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [a], [b], 64, [m], 0x0b;", "global_load_bytes=64 shared_store_bytes=192"},
+    {"multimem.ld_reduce.global.add.v4.f32 {a, b, c, d}, [p]; multimem.ld_reduce.global.max.s32 a, [p];", "global_load_bytes=16 unknown_ops=1 global_load_bytes=4"},
+    // M = 128 and N = 256 in the first descriptor, and M = 256 and N = 16 in the others.
+    {"tcgen05.mma.cta_group::1.kind::f16 [d], a, b, 0x08400010, p;", "shared_load_bytes=8192 shared_load_bytes=4096 flops_tensor_fp16=1048576"},
+    {"tcgen05.mma.cta_group::2.kind::f16 [d], [a], b, 0x10040490, {w, x, y, z}, p;", "shared_load_bytes=512 flops_tensor_bf16=131072"},
+    {"tcgen05.mma.sp.cta_group::2.kind::tf32 [d], a, b, [m], 0x10040914, p;", "shared_load_bytes=1024 shared_load_bytes=8192 flops_tensor_tf32=131072"},
+    {"tcgen05.mma.cta_group::2.kind::i8 [d], [a], b, 0x100404a0, p;", "shared_load_bytes=512 int_ops=262144"},
+    {"tcgen05.mma.cta_group::2.kind::f8f6f4 [d], [a], b, 0x10040690, p;", "shared_load_bytes=512 flops_tensor_fp8=262144"},
+    {"tcgen05.mma.cta_group::2.kind::f8f6f4 [d], [a], b, 0x10041590, p;", "shared_load_bytes=512 flops_tensor_fp6=262144"},
+    {"tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale [d], [a], b, 0x10841680, [s], [t], p;", "shared_load_bytes=512 flops_tensor_fp4=262144"},
+    {"tcgen05.mma.cta_group::2.kind::mxf4.block_scale [d], [a], b, 0x10840480, [s], [t], p;", "shared_load_bytes=512 flops_tensor_fp4=524288"},
+    {"tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale [d], [a], b, 0x90840480, [s], [t], p;", "shared_load_bytes=512 flops_tensor_fp4=524288 shared_load_bytes=256 flops_tensor_fp4=262144"},
+    {"frobnicate.f32 a, b; tcgen05.mma.cta_group::1.kind::f99 [d], a, b, i, p; add a, b, c;", "unknown_ops=1 unknown_ops=1 unknown_ops=1"},
 };
 
 static const char *const errors[][2] = {

@@ -4,7 +4,7 @@ find_library(FLOPMETER_LIBCSV csv REQUIRED)
 # All but main, so that tests and fuzzers can link it.
 add_library(flopmeter-commands STATIC
   check.c cli.c compile.c diff.c doctor.c report.c run.c static.c
-  build/build.c build/dialect.c build/flags.c build/macros.c build/toolchain.c
+  build/architectures.c build/build.c build/dialect.c build/flags.c build/macros.c build/toolchain.c
   check/compare.c check/estimates.c check/expect.c
   report/data.c report/fields.c report/findings.c report/formats.c report/html.c report/notes.c
   report/paper.c report/peaks.c report/roofline.c report/sheet.c report/source.c report/terminal.c

@@ -46,6 +46,7 @@ static char *build_program(const BuildOptions *options, char **words, const char
 
   char *program = g_build_filename(scratch_folder(), name, NULL);
   flags.output = program;
+  flags.names_gpus = true; // It is for the one here.
   if (build(options, gpu.architecture ? DEVICE_GPU : DEVICE_CPU, &flags, "compiling") != 0) {
     die("the program did not build; the compiler's messages are above. docs/building.md lists what "
         "clang does differently from nvcc");

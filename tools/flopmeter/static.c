@@ -66,8 +66,9 @@ static void add_notes(const Routine *kernel, const char *name, const Course *cou
                       GPtrArray *notes) {
   FOR_EACH (Instruction, instruction, kernel->instructions) {
     PtxCost cost = ptx_cost(kernel->program, instruction->statement);
-    if (cost.count == 1 && !cost.charges[0].is_access &&
-        cost.charges[0].metric == METRIC_UNKNOWN_OPS && !called_name(instruction->statement)) {
+    const PtxCharge *last = &cost.charges[MAX(cost.count, 1) - 1];
+    if (!last->is_access && last->metric == METRIC_UNKNOWN_OPS &&
+        !called_name(instruction->statement)) {
       add_once(notes, g_strdup_printf("%s: %s has no known cost.", name,
                                       ptx_mnemonic(instruction->statement)));
     }

@@ -12,6 +12,7 @@ from pathlib import Path
 
 KINDS = {
     "arithmetic": r"(?:fma|mul|add|sub|div|rcp|sqrt|min|max)\b\S*\.b?f\d+(?:x2)?",
+    "fusion": r"fma\.\S+",
     "accesses": r"(?:ld|st|atom|red)\.(?!param)\S+",
 }
 WANTED = "|".join(KINDS[kind] for kind in sys.argv[4:])

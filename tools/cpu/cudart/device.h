@@ -44,6 +44,11 @@ static inline dim3 dim3_of(Size3 size) {
   return (dim3){size.x, size.y, size.z};
 }
 
+// How many of a kernel's threads a multiprocessor has registers for.
+static inline unsigned threads_that_fit(const Function *function) {
+  return warps_per_scheduler(function->registers) * SCHEDULERS * WARP_SIZE;
+}
+
 // ---- device.c ----
 
 typedef struct {

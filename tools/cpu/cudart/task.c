@@ -42,6 +42,8 @@ cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads
       blocks.x > INT32_MAX || blocks.y > MAX_GRID_YZ || blocks.z > MAX_GRID_YZ) {
     return cudaErrorInvalidConfiguration;
   }
+  if (volume(size_of(threads)) > threads_that_fit(function))
+    return cudaErrorLaunchOutOfResources;
   if (shared_bytes + function->code.static_shared_bytes > MAX_SHARED_BYTES)
     return cudaErrorInvalidValue;
   if (is_cooperative && volume(size_of(blocks)) > MAX_WORKERS)

@@ -1,7 +1,6 @@
 // flopmeter's flags come first, so that the user's override them, and its libraries last.
 #include "build/build.h"
-#include "abi/cpu_device.h"
-#include "abi/hardware.h"
+#include "build/architectures.h"
 #include "build/dialect.h"
 #include "build/toolchain.h"
 #include <stdio.h>
@@ -65,36 +64,6 @@ static void add_function_types(GPtrArray *command) {
   add_argument(command, "-Xclang=-fsanitize=cfi-icall");
   add_argument(command, "-Xclang=-fsanitize-ignorelist=%s",
                required_own_file("include/flopmeter-unchecked.txt"));
-}
-
-// The CPU device is an sm_80, and takes the code that such a GPU would, or else the nearest.
-static char *architecture_for_cpu(const GPtrArray *wanted) {
-  char *best = wanted->pdata[0];
-  for (unsigned i = 1; i < wanted->len; i++) {
-    int number = architecture_number(wanted->pdata[i]);
-    int best_number = architecture_number(best);
-    if (best_number > CPU_DEVICE_ARCHITECTURE
-            ? number < best_number
-            : number > best_number && number <= CPU_DEVICE_ARCHITECTURE) {
-      best = wanted->pdata[i];
-    }
-  }
-  return best;
-}
-
-// Like nvcc, it falls back on code for the oldest GPU, which the driver can compile for any other.
-static GPtrArray *choose_architectures(DeviceKind device, GPtrArray *wanted) {
-  if (wanted->len > 0 && device == DEVICE_GPU)
-    return g_ptr_array_ref(wanted);
-  GPtrArray *chosen = g_ptr_array_new();
-  int native = device == DEVICE_GPU ? find_gpu().architecture : 0;
-  if (wanted->len > 0)
-    g_ptr_array_add(chosen, architecture_for_cpu(wanted));
-  else if (device == DEVICE_GPU)
-    add_argument(chosen, "sm_%d", MAX(native, OLDEST_ARCHITECTURE));
-  else
-    add_argument(chosen, "sm_%d", CPU_DEVICE_ARCHITECTURE);
-  return chosen;
 }
 
 // They go before those of any other toolkit in the system's folders. If they are among the C
@@ -225,9 +194,7 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   add_argument(command, "-Wno-unknown-cuda-version");
   add_argument(command, "--cuda-path=%s", toolkit);
   add_toolkit_headers(command, toolkit);
-  g_autoptr(GPtrArray) architectures = choose_architectures(device, flags->architectures);
-  for (unsigned i = 0; i < architectures->len; i++)
-    add_argument(command, "--cuda-gpu-arch=%s", (char *)architectures->pdata[i]);
+  g_autoptr(GPtrArray) architectures = add_architectures(command, device, flags, toolkit);
   add_argument(command, device == DEVICE_GPU && options ? "--cuda-include-ptx=all"
                                                         : "--no-cuda-include-ptx=all");
   add_nvcc_dialect(command, flags, toolkit, architectures);

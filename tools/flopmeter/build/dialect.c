@@ -10,10 +10,6 @@ static void add_device_flag(GPtrArray *command, const char *flag) {
   add_argument(command, "%s", flag);
 }
 
-static bool is_at_least(ToolkitVersion version, int major, int minor) {
-  return version.major > major || (version.major == major && version.minor >= minor);
-}
-
 static bool is_on(Setting setting, bool by_default) {
   return setting == SETTING_DEFAULT ? by_default : setting == SETTING_ON;
 }
@@ -25,7 +21,7 @@ static void add_fast_functions(GPtrArray *command, ToolkitVersion version) {
   add_device_flag(command, "-fapprox-func");
   for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
     add_argument(command, "-D__nv_%s=__nv_fast_%s", others[i], others[i]);
-  if (is_at_least(version, 12, 8))
+  if (toolkit_is_at_least(version, 12, 8))
     add_argument(command, "-D__nv_tanhf=__nv_fast_tanhf");
 }
 
@@ -76,7 +72,7 @@ static void add_architecture_macros(GPtrArray *command, const GPtrArray *archite
     const char *name = architectures->pdata[i];
     int number = architecture_macro(name);
     g_array_append_val(numbers, number);
-    if (!is_at_least(version, 12, 9))
+    if (!toolkit_is_at_least(version, 12, 9))
       continue;
     if (g_str_has_suffix(name, "a")) {
       add_argument(command, "-Xarch_%s", name);

@@ -178,7 +178,14 @@ static void set_maths(Maths *maths, const char *name, const char *flag, const ch
     maths->roots_precisely = setting;
 }
 
-static void add_architectures(Flags *flags, const char *flag, const char *value) {
+static void read_architectures(Flags *flags, const char *flag, const char *value) {
+  // As with nvcc, -arch asks for PTX too, and -gencode and -code do if they name it as code.
+  bool is_arch =
+      g_str_has_suffix(flag, "-architecture") || !strcmp(flag + strspn(flag, "-"), "arch");
+  const char *code = strstr(value, "code=") ? strstr(value, "code=") : value;
+  flags->wants_later_gpus |=
+      is_arch ? strcmp(value, "native") != 0 : strstr(code, "compute_") != NULL;
+  flags->names_gpus = true;
   if (!strcmp(value, "native") || g_str_has_prefix(value, "all"))
     return;
   if (strstr(value, "lto_")) {
@@ -248,7 +255,7 @@ static void translate_value(Flags *flags, size_t row, const char *flag, const ch
   g_autofree char *language = g_strconcat("-x", value, NULL);
   switch (translations[row].kind) {
   case ARCHITECTURE:
-    add_architectures(flags, flag, value);
+    read_architectures(flags, flag, value);
     break;
   case OPTIONS_FILE:
     add_options_file(flags, value, depth);

@@ -18,7 +18,8 @@ typedef struct {
   GPtrArray *inputs, *host_files; // The words that are files, and those of them that are C or C++.
   const char *output;             // Not among the words.
   const char *toolkit;
-  Maths maths; // Not among the words.
+  Maths maths;                       // Not among the words.
+  bool names_gpus, wants_later_gpus; // The latter: as nvcc would serve them, with PTX.
   bool links, links_device_only, relocatable;
   bool has_optimisation, has_debug_info, has_cudart, has_clang_fast_maths, checks_control_flow;
   bool forces_language, all_is_cuda; // By clang's -x, and by nvcc's.

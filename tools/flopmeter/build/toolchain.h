@@ -18,6 +18,10 @@ typedef struct {
   int major, minor, build;
 } ToolkitVersion;
 
+static inline bool toolkit_is_at_least(ToolkitVersion version, int major, int minor) {
+  return version.major > major || (version.major == major && version.minor >= minor);
+}
+
 ToolkitVersion toolkit_version(const char *toolkit);
 // 90 for "sm_90a".
 int architecture_number(const char *name);

@@ -18,7 +18,9 @@
   X(uint64_t, table_bytes)                                                                         \
   X(uint64_t, states)    /* Every kernel's state, at the offsets that the table gives. */          \
   X(uint64_t, footprint) /* The runtime sets these for --detail: slots, and their count - 1. */    \
-  X(uint64_t, footprint_mask)
+  X(uint64_t, footprint_mask)                                                                      \
+  X(uint64_t, stack_percent) /* How the stack must grow. 0 if nothing here may recurse. */         \
+  X(uint64_t, stack_extra_bytes)
 
 typedef struct {
   MODULE_HEADER_FIELDS(DECLARE_FIELD)

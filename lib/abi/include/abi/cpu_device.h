@@ -13,6 +13,8 @@ enum { CPU_DEVICE_ARCHITECTURE = 80 };
 #define CPU_CONTEXT_STATE "flopmeter_cpu_context_state"
 // A number that grows as the CPU device gets through work that must come to an end.
 #define CPU_PROGRESS "flopmeter_cpu_progress"
+// A function attribute: the registers that ptxas gives it.
+#define REGISTERS_ATTRIBUTE "flopmeter-registers"
 // Precedes a byte count and that much bitcode, in the fat binary of a build for the CPU device.
 #define BITCODE_MARKER "flopmeter-cpu-ir"
 

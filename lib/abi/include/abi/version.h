@@ -2,6 +2,6 @@
 #ifndef FLOPMETER_ABI_VERSION_H
 #define FLOPMETER_ABI_VERSION_H
 
-enum { ABI_VERSION = 2 };
+enum { ABI_VERSION = 3 };
 
 #endif

@@ -89,12 +89,20 @@ LLVMValueRef ir_first_non_phi(LLVMBasicBlockRef block);
 bool ir_is_kernel(LLVMValueRef function);
 bool ir_is_file_local(LLVMValueRef global);
 bool ir_is_address_taken(LLVMValueRef function);
+// The asm's text or the intrinsic's name, if an instruction calls either; otherwise "".
+const char *ir_asm_or_intrinsic(LLVMValueRef instruction);
+// The function and all with a body that it may call, directly or not. A call through a pointer may
+// reach any whose address is taken.
+GPtrArray *ir_reachable_functions(LLVMValueRef function);
 unsigned ir_parameter_index(LLVMValueRef parameter);
 LLVMAttributeRef ir_parameter_attribute(LLVMValueRef parameter, const char *name);
 // Whether a value is a structure that a kernel takes by value and never changes.
 bool ir_is_fixed_kernel_parameter(LLVMValueRef value);
 // Free with g_free; NULL if the function lacks it.
 char *ir_string_attribute(LLVMValueRef function, const char *name);
+// The number in a string attribute such as "sm_80". Several, as in "16,16", are multiplied.
+unsigned ir_number_attribute(LLVMValueRef function, const char *name, unsigned otherwise);
+void ir_set_number_attribute(LLVMValueRef function, const char *name, unsigned number);
 unsigned ir_attribute_kind(const char *name);
 void ir_add_attribute(const Ir *ir, LLVMValueRef function_or_call, const char *name,
                       uint64_t value);

@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
   const char *name;
   double rates[PEAK_COUNT];       // FLOPs or bytes a nanosecond. The tensor rate is for dense fp16.
+  double fp4_speedup;             // Over that.
   double multiprocessors, cycles; // The latter a nanosecond.
   const DeviceRecord *measured;   // NULL unless this is the GPU that the profile was made on.
 } Peaks;

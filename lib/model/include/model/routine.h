@@ -33,7 +33,7 @@ typedef struct {
 struct Routine {
   const PtxProgram *program;
   const PtxFunction *function;
-  bool is_kernel, may_exit;
+  bool is_kernel, may_exit, cancels_blocks;
   GArray *instructions;
   unsigned register_count;
   GArray *blocks;

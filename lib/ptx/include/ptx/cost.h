@@ -4,8 +4,28 @@
 
 #include "ptx/types.h"
 
-// How an operand's value multiplies a charge.
-typedef enum { SCALE_VALUE, SCALE_SIXTEENTHS, SCALE_UNLESS } PtxScale;
+// What of an operand's value multiplies a charge.
+typedef enum {
+  SCALE_VALUE,
+  SCALE_SIXTEENTHS,
+  SCALE_UNLESS,   // 1 if the predicate is false.
+  SCALE_SET_BITS, // Of a 16-bit mask.
+  SCALE_FIELDS    // The product of two fields, if a third has an accepted value, and otherwise 0.
+} PtxScale;
+
+// A field without width is left out.
+typedef struct {
+  uint8_t shift, width;
+} PtxField;
+
+typedef struct {
+  const PtxOperand *operand;
+  PtxScale scale;
+  PtxField fields[2], selector;
+  uint64_t accepted; // A bit for each value of the selector.
+} PtxFactor;
+
+uint64_t ptx_factor_value(const PtxFactor *factor, uint64_t operand);
 
 // How the lanes of a warp share an access.
 typedef enum {
@@ -26,8 +46,8 @@ typedef struct {
 typedef struct {
   Metric metric; // Unless this is an access.
   uint64_t amount;
-  const PtxOperand *scale_by; // NULL if the amount is final.
-  PtxScale scale;
+  unsigned factor_count; // 0 if the amount is final.
+  PtxFactor factors[2];
 
   bool is_access;
   AccessKind access;
@@ -39,7 +59,7 @@ typedef struct {
 
 typedef struct {
   unsigned count;
-  PtxCharge charges[3];
+  PtxCharge charges[6];
 } PtxCost;
 
 // Any instruction without a known cost is charged one METRIC_UNKNOWN_OPS.

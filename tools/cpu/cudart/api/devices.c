@@ -199,8 +199,8 @@ API cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stu
   if (status == cudaSuccess) {
     *attributes = (struct cudaFuncAttributes){
         .sharedSizeBytes = function->code.static_shared_bytes,
-        .maxThreadsPerBlock = (int)function->max_threads,
-        .numRegs = 32,
+        .maxThreadsPerBlock = (int)MIN(function->max_threads, threads_that_fit(function)),
+        .numRegs = (int)MAX(function->registers, 1),
         .ptxVersion = (int)function->architecture,
         .binaryVersion = (int)function->architecture,
         .maxDynamicSharedSizeBytes = MAX_SHARED_BYTES - (int)function->code.static_shared_bytes};
@@ -219,10 +219,12 @@ API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const vo
     return status;
   size_t by_memory = MAX_SHARED_BYTES / MAX(attributes.sharedSizeBytes + shared_bytes, 1);
   size_t by_threads = THREADS_PER_MULTIPROCESSOR / threads;
+  size_t warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
+  size_t by_registers = (size_t)warps_per_scheduler(attributes.numRegs) * SCHEDULERS / warps;
   size_t by_workers = CLAMP(MAX_WORKERS / multiprocessor_count(), 1, BLOCKS_PER_MULTIPROCESSOR);
   *blocks = threads > attributes.maxThreadsPerBlock
                 ? 0
-                : (int)MIN(MIN(by_memory, by_threads), by_workers);
+                : (int)MIN(MIN(by_memory, by_threads), MIN(by_registers, by_workers));
   return cudaSuccess;
 }
 

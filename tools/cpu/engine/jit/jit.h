@@ -19,6 +19,7 @@ typedef struct {
   size_t parameter_bytes;
   GArray *parameters; // Variable, with offsets for addresses.
   unsigned max_threads, architecture;
+  unsigned registers; // As ptxas reports them; 0 if it could not assemble the kernel.
   Code code;
 } Function;
 

@@ -81,8 +81,7 @@ static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
   operation.site = lowering->translation->site;
   PtxCost cost =
       ptx_is(statement, "cp") ? ptx_cost(lowering->call->program, statement) : (PtxCost){0};
-  operation.ignores_source =
-      cost.count == 2 && cost.charges[1].scale_by && cost.charges[1].scale == SCALE_UNLESS;
+  operation.ignores_source = cost.count == 2 && cost.charges[1].factors[0].scale == SCALE_UNLESS;
   lowering->translation->needs_fibers |= implementation->needs_fibers;
   bool spins = may_spin(statement, &operation);
   if (spins)

@@ -59,6 +59,19 @@ static LLVMModuleRef read_pieces(const FatBinary *binary) {
   return whole;
 }
 
+// As nvlink does, it gives each kernel the registers of the greediest function that it may call.
+static void link_registers(LLVMModuleRef module) {
+  FOR_EACH_FUNCTION (kernel, module) {
+    if (!ir_is_kernel(kernel))
+      continue;
+    g_autoptr(GPtrArray) functions = ir_reachable_functions(kernel);
+    unsigned most = 0;
+    for (unsigned i = 0; i < functions->len; i++)
+      most = MAX(most, ir_number_attribute(functions->pdata[i], REGISTERS_ATTRIBUTE, 0));
+    ir_set_number_attribute(kernel, REGISTERS_ATTRIBUTE, most);
+  }
+}
+
 static void *allocate_variable(LLVMValueRef global, size_t size) {
   if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == ADDRESS_CONSTANT)
     return allocate_constant(size);
@@ -196,6 +209,7 @@ Program *program_load(const void *fat_binary) {
   LLVMModuleRef module = read_pieces(fat_binary);
   if (!module)
     return NULL;
+  link_registers(module);
   static GPtrArray *programs; // Code may still be running at exit, so they are never freed.
   if (!programs)
     programs = g_ptr_array_new();
@@ -257,17 +271,6 @@ static void add_thread_function(const Ir *ir, LLVMValueRef kernel, Function *fun
   ir_add_attribute(ir, kernel, "alwaysinline", 0);
 }
 
-// The number in an attribute such as "sm_80". Several numbers, as in "16,16", are multiplied.
-static unsigned attribute_number(LLVMValueRef kernel, const char *name, unsigned otherwise) {
-  g_autofree char *text = ir_string_attribute(kernel, name);
-  if (!text)
-    return otherwise;
-  unsigned product = 1;
-  for (char *at = text; (at = strpbrk(at, "0123456789"));)
-    product *= g_ascii_strtoull(at, &at, 10);
-  return product;
-}
-
 static Function *compile_kernel(Program *program, const char *symbol) {
   Function *function = g_new0(Function, 1);
   function->symbol = g_strdup(symbol);
@@ -279,8 +282,9 @@ static Function *compile_kernel(Program *program, const char *symbol) {
   Ir ir = ir_open(LLVMCloneModule(program->module));
   LLVMValueRef kernel = LLVMGetNamedFunction(ir.module, symbol);
   function->max_threads =
-      MIN(attribute_number(kernel, "nvvm.maxntid", MAX_BLOCK_THREADS), MAX_BLOCK_THREADS);
-  function->architecture = attribute_number(kernel, "target-cpu", CPU_DEVICE_ARCHITECTURE);
+      MIN(ir_number_attribute(kernel, "nvvm.maxntid", MAX_BLOCK_THREADS), MAX_BLOCK_THREADS);
+  function->registers = ir_number_attribute(kernel, REGISTERS_ATTRIBUTE, 0);
+  function->architecture = ir_number_attribute(kernel, "target-cpu", CPU_DEVICE_ARCHITECTURE);
   add_thread_function(&ir, kernel, function);
   ir_close(&ir);
   g_autofree char *entry = g_strdup_printf("program%u.%s", program->number, symbol);
