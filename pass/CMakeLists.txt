@@ -8,8 +8,8 @@ add_library(flopmeter-pass MODULE
   emit/registers.c emit/sites.c emit/stack.c emit/structures.c
   host/descriptor.c host/host.c host/registration.c host/wrappers.c
   place/cfg.c place/early_exits.c place/factor.c place/frequency.c place/induction.c place/plan.c
-  units/arguments.c units/calls.c units/maths.c units/parameters.c units/shared_tables.c
-  units/source_lines.c units/spaces.c units/table.c units/traits.c units/units.c)
+  units/arguments.c units/calls.c units/maths.c units/parameters.c units/repeated_calls.c
+  units/shared_tables.c units/source_lines.c units/spaces.c units/table.c units/traits.c units/units.c)
 target_include_directories(flopmeter-pass PRIVATE .)
 set_target_properties(flopmeter-pass PROPERTIES PREFIX "")
 target_link_libraries(flopmeter-pass PRIVATE flopmeter-graph flopmeter-ir flopmeter-profile m ${CMAKE_DL_LIBS})

@@ -10,6 +10,7 @@
 #include "emit/stack.h"
 #include "host/host.h"
 #include "units/parameters.h"
+#include "units/repeated_calls.h"
 #include "units/shared_tables.h"
 #include "units/table.h"
 #include "units/units.h"
@@ -67,6 +68,8 @@ static bool has_kernel(LLVMModuleRef module) {
 static void instrument_units(Pass *pass) {
   if (!pass->options.source_level)
     copy_kernel_parameters(pass);
+  if (!pass->options.source_level && pass->settings.optimisation != '0')
+    merge_repeated_calls(pass);
   form_units(pass);
   g_autoptr(GArray) hoists = find_hoists(pass);
   link_device_code(pass);
@@ -128,6 +131,10 @@ static void finish_device(Pass *pass) {
   if (pass->settings.ptxas && LLVMGetNamedGlobal(pass->ir.module, header)) {
     keep_occupancy(pass);
     record_stack_growth(pass);
+  }
+  if (pass->options.cpu && pass->options.uncounted) { // No backend will do it for the CPU device.
+    g_autoptr(GArray) hoists = find_hoists(pass);
+    apply_hoists(pass, hoists);
   }
   if (pass->options.cpu && !pass->failed)
     embed_for_cpu(pass);

@@ -1,7 +1,7 @@
 add_library(flopmeter SHARED
   annotations/public_api.c
   core/devices.c core/drains.c core/groups.c core/images.c core/index.c core/lifecycle.c core/regions.c
-  core/replicas.c core/settle.c core/state.c core/summary.c core/totals.c core/writer.c
+  core/replicas.c core/settle.c core/stack.c core/state.c core/summary.c core/totals.c core/writer.c
   cudart/graphs.c cudart/hooks.c cudart/launches.c
   gpu/cudart.c gpu/driver.c gpu/timing.c
   system/output.c system/process.c system/profile.c)

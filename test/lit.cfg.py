@@ -31,6 +31,7 @@ doctor = subprocess.run(
 has_gpu = "counted correctly on the GPU" in doctor.stdout
 config.environment["FLOPMETER_DEVICE"] = "gpu" if has_gpu else "cpu"
 config.available_features.add("gpu" if has_gpu else "no-gpu")
+config.available_features.add("cpu-device")
 config.available_features.add(f"llvm{config.llvm_major}")
 config.available_features.update(
     tool for tool in ["chromium", "clang-19", "clang-22", "mpirun", "pdflatex"] if shutil.which(tool)
@@ -55,6 +56,7 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%expect", f"{sys.executable} {config.test_source_root}/support/expect.py"),
     ("%oldest_gpu", "-arch=sm_75"),
-    ("%real_counters", "env FLOPMETER_CPU_WARP_SUMS=1"),
+    ("%real_counters", "env FLOPMETER_CPU_TESTING=real-counters,late-drains"),
+    ("%late_drains", "env FLOPMETER_CPU_TESTING=late-drains"),
     ("%llvm_major", config.llvm_major),
 ]

@@ -62,6 +62,15 @@ static uint64_t *footprint_slot(uint64_t key) {
   return 0;
 }
 
+static uint64_t *starts_of(uint64_t *state) {
+  return &state[STATE_STARTS + grid_id() % LAUNCH_RECORD_SLOTS];
+}
+
+// `share` is this thread's part of the 2^STARTS_SHIFT that each launch adds.
+void flopmeter_start(uint64_t *state, uint64_t share) {
+  add(global_address(starts_of(state)), 0, share);
+}
+
 typedef enum { SEEN_BEFORE, FIRST_TOUCH, NO_ROOM } Touch;
 
 // Each kernel has a word for each kilobyte that it reads or writes: the launch that last did so,
@@ -76,8 +85,8 @@ static Touch touch_sector(uint64_t *state, uint64_t sector, bool writes) {
   if (!slot)
     return NO_ROOM;
   uint64_t *word = &slot[1 + kilobyte % FOOTPRINT_SLOT_KILOBYTES];
-  // Graphs reuse grid ids.
-  uint32_t launch = grid_id() + (uint32_t)state[STATE_DRAINS] * (uint32_t)(GOLDEN_RATIO_64 >> 32);
+  uint32_t run = (load(starts_of(state)) - 1) >> STARTS_SHIFT;
+  uint32_t launch = grid_id() + run * (uint32_t)(GOLDEN_RATIO_64 >> 32);
   for (uint64_t old = load(word), seen;; old = seen) {
     uint64_t marked = (old >> 32 == launch ? old : (uint64_t)launch << 32) | bit;
     if (marked == old)

@@ -105,17 +105,20 @@ static uint64_t drain_callees(uint64_t *state, uint64_t *log, uint64_t capacity)
   return used;
 }
 
+// The pass puts in its place what the GPU needs.
+void flopmeter_await_kernel(void);
+
 void flopmeter_drain(DrainJob job) {
   uint64_t *state = (uint64_t *)flopmeter_this_module.states + job.state_offset;
   uint64_t *log = (uint64_t *)job.log;
   if (!log) {
     state[STATE_REPLICAS + job.replica] = job.replica_offset;
+    fence_device();
     return;
   }
-  if (thread() == threads() - 1) {
+  flopmeter_await_kernel();
+  if (thread() == threads() - 1)
     log[LOG_LAUNCHES] = take(&state[STATE_LAUNCHES]);
-    fetch_add(&state[STATE_DRAINS], 1);
-  }
   drain_launch_records(state, job.layout, log);
   drain_counters(state + shards_offset(job.layout), job.layout.shards, job.layout.counters,
                  log + LOG_COUNTERS);

@@ -1,16 +1,22 @@
 // How a function that any kernel may call finds counters that belong to the kernel calling it.
+//
+// Before such a call, a kernel announces itself under the place of the calling warp on the GPU. A
+// warp may be moved, so it also does that under its grid id. That alone would not do, since graphs
+// that run at once have the same ids. If both entries are lost, the report shows unknown operations.
 #include "device/device.h"
 
-// An entry of the running tables is a state's line number, above some bits of the grid id.
-enum { TAG_BITS = 14, LINE_BYTES = LINE_WORDS * sizeof(uint64_t) };
+// An entry is a state's line number, above some bits of the grid id.
+enum { TAG_BITS = 14, LINE_BYTES = LINE_WORDS * sizeof(uint64_t), MOST_MULTIPROCESSORS = 256 };
 
 static uint64_t *running_slot(uint64_t *running, int way) {
-  return way == 0 ? &running[grid_id() % RUNNING_FIRST]
-                  : &running[RUNNING_FIRST + grid_id() % RUNNING_SECOND];
+  uint32_t warp =
+      __nvvm_read_ptx_sreg_warpid() * MOST_MULTIPROCESSORS + __nvvm_read_ptx_sreg_smid();
+  return way == 0 ? &running[warp % RUNNING_BY_WARP]
+                  : &running[RUNNING_BY_WARP + grid_id() % RUNNING_BY_GRID];
 }
 
 static uint64_t tag(int way) {
-  return grid_id() / (way == 0 ? RUNNING_FIRST : RUNNING_SECOND) % (1u << TAG_BITS);
+  return (way == 0 ? grid_id() : grid_id() / RUNNING_BY_GRID) % (1u << TAG_BITS);
 }
 
 void flopmeter_announce_kernel(uint64_t *running, uint64_t *state) {

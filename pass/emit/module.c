@@ -57,6 +57,22 @@ static void resolve(LLVMValueRef placeholder, LLVMValueRef value) {
   LLVMDeleteGlobal(placeholder);
 }
 
+// A drain is launched early, as a dependent of the kernel that it drains. If the program's next
+// launch is such a dependent too, it is now the drain's, and must not be held back by that.
+static void define_await_kernel(const Pass *pass) {
+  const Ir *ir = &pass->ir;
+  LLVMValueRef declaration = LLVMGetNamedFunction(ir->module, "flopmeter_await_kernel");
+  LLVMValueRef call = LLVMGetUser(LLVMGetFirstUse(declaration));
+  if (pass->architecture >= FIRST_WITH_DEPENDENT_LAUNCH) {
+    LLVMPositionBuilderBefore(ir->builder, call);
+    LLVMValueRef wait = ir_build_side_effect(
+        ir, "griddepcontrol.launch_dependents; griddepcontrol.wait;", "~{memory}", NULL, 0);
+    ir_remove_attribute(wait, "memory");
+  }
+  LLVMInstructionEraseFromParent(call);
+  LLVMDeleteFunction(declaration);
+}
+
 void link_device_code(Pass *pass) {
   const Ir *ir = &pass->ir;
   LLVMValueRef last = LLVMGetLastFunction(ir->module);
@@ -76,17 +92,12 @@ void link_device_code(Pass *pass) {
     LLVMAddTargetDependentFunctionAttr(added, "target-features", features);
   }
 
-  LLVMValueRef drain = LLVMGetNamedFunction(ir->module, "flopmeter_drain");
+  LLVMValueRef drain = LLVMGetNamedFunction(ir->module, DRAIN_SYMBOL);
   g_autofree char *name = pass_symbol(pass, "drain");
   LLVMSetValueName2(drain, name, strlen(name));
   LLVMSetLinkage(drain, LLVMExternalLinkage);
   LLVMSetFunctionCallConv(drain, LLVMPTXKernelCallConv);
-  // It is launched early, as a dependent of the kernel that it drains.
-  if (pass->architecture >= FIRST_WITH_DEPENDENT_LAUNCH) {
-    LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(drain)));
-    LLVMValueRef wait = ir_build_side_effect(ir, "griddepcontrol.wait;", "~{memory}", NULL, 0);
-    ir_remove_attribute(wait, "memory");
-  }
+  define_await_kernel(pass);
   pass->running = generic(pass, add_placeholder(ir));
   pass->arena = generic(pass, add_placeholder(ir));
 }

@@ -4,6 +4,7 @@
 #include "emit/add.h"
 #include "emit/module.h"
 #include "units/arguments.h"
+#include "units/traits.h"
 
 LLVMBasicBlockRef body_of(const Unit *unit, const Member *member) {
   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(member->function);
@@ -92,8 +93,14 @@ static void record_launch(Pass *pass, Unit *unit) {
       LLVMBuildMul(builder, blocks, combine_dimensions(ir, "ntid", LLVMMul), "threads");
 }
 
+static void add_start(const Pass *pass, const Unit *unit, LLVMValueRef share) {
+  ir_call(&pass->ir, "flopmeter_start", pass->ir.nothing,
+          VALUES(build_kernel_state(pass, unit), share));
+}
+
 static void start_kernel(Pass *pass, Unit *unit, LLVMBasicBlockRef body) {
   const Ir *ir = &pass->ir;
+  bool counts_starts = pass->options.detail && is_entered_by_whole_grid(unit->members->pdata[0]);
   unit->state = add_placeholder(ir);
   unit->shards = add_placeholder(ir);
   LLVMBasicBlockRef first =
@@ -101,12 +108,18 @@ static void start_kernel(Pass *pass, Unit *unit, LLVMBasicBlockRef body) {
   LLVMValueRef block = combine_dimensions(ir, "ctaid", LLVMOr);
   LLVMValueRef position =
       LLVMBuildOr(ir->builder, block, combine_dimensions(ir, "tid", LLVMOr), "");
+  if (counts_starts)
+    add_start(pass, unit, ir_i64(ir, 1));
   LLVMBuildCondBr(
       ir->builder,
       LLVMBuildIsNull(ir->builder, LLVMBuildTrunc(ir->builder, position, ir->i32, ""), ""), first,
       body);
   LLVMPositionBuilderAtEnd(ir->builder, first);
   record_launch(pass, unit);
+  if (counts_starts) {
+    add_start(pass, unit,
+              LLVMBuildSub(ir->builder, ir_i64(ir, 1ull << STARTS_SHIFT), unit->thread_count, ""));
+  }
   unit->first_thread = LLVMBuildBr(ir->builder, body);
 }
 

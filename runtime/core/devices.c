@@ -4,14 +4,24 @@
 #include "core/drains.h"
 #include "core/images.h"
 #include "core/replicas.h"
+#include "core/stack.h"
 #include "core/writer.h"
 #include <stdlib.h>
 #include <sys/mman.h>
 
+static bool is_described(int ordinal) {
+  for (unsigned slot = 0; slot < MAX_CONTEXTS; slot++) {
+    const Device *device = runtime.devices[slot];
+    if (device && device->context.ordinal == ordinal && device->is_described)
+      return true;
+  }
+  return false;
+}
+
 static GpuStatus describe_device(const Cudart *cudart, Device *device) {
   DeviceRecord record;
-  GpuStatus status = gpu_describe(cudart, device->ordinal, device->name, &record);
-  if (status != GPU_OK)
+  GpuStatus status = gpu_describe(cudart, device->context.ordinal, device->name, &record);
+  if (status != GPU_OK || is_described(device->context.ordinal))
     return status;
   Buffer payload = {0};
   put_device(&payload, &record);
@@ -55,12 +65,14 @@ typedef struct {
 static void *attach(void *argument) {
   Attachment *job = argument;
   Device *device = job->device;
-  GpuVisit visit = gpu_enter(job->cudart, device->ordinal);
+  GpuVisit visit = gpu_enter(job->cudart, device->context);
   job->status = device->is_attached ? GPU_OK : equip_device(job->cudart, device);
   gpu_leave(visit);
   device->is_attached = job->status == GPU_OK;
-  if (device->is_attached)
+  if (device->is_attached) {
     load_modules(device);
+    grow_stack(job->cudart, device);
+  }
   return NULL;
 }
 
@@ -70,29 +82,62 @@ void detach_device(Device *device) {
   device->is_attached = false;
   device->is_broken = false;
   device->footprint = NULL;
+  device->stack_extra_bytes = 0;
+  device->stack_given = 0;
   forget_replicas(device);
   for (Module *module = runtime.modules; module; module = module->next)
-    if (module->images[device->ordinal])
-      module->images[device->ordinal]->is_loaded = false;
+    if (module->images[device->slot])
+      module->images[device->slot]->is_loaded = false;
+}
+
+Device *find_device(GpuContext context) {
+  if (!context.handle)
+    return context.ordinal < MAX_DEVICES ? runtime.devices[context.ordinal] : NULL;
+  for (unsigned slot = MAX_DEVICES; slot < MAX_CONTEXTS && runtime.devices[slot]; slot++)
+    if (runtime.devices[slot]->context.id == context.id)
+      return runtime.devices[slot];
+  return NULL;
+}
+
+// A context that has been destroyed leaves its slot to the next one on the same device.
+static unsigned free_slot(GpuContext context) {
+  if (!context.handle)
+    return context.ordinal < MAX_DEVICES ? context.ordinal : MAX_CONTEXTS;
+  unsigned slot = MAX_DEVICES;
+  for (; slot < MAX_CONTEXTS && runtime.devices[slot]; slot++) {
+    GpuContext earlier = runtime.devices[slot]->context;
+    if (earlier.ordinal == context.ordinal && !context_exists(earlier))
+      break;
+  }
+  return slot;
 }
 
 // NULL if there is no room for it.
-static Device *find_or_add_device(int ordinal) {
-  if (ordinal >= MAX_DEVICES)
+static Device *add_device(GpuContext context) {
+  unsigned slot = free_slot(context);
+  if (slot == MAX_CONTEXTS)
     return NULL;
-  if (!runtime.devices[ordinal])
-    runtime.devices[ordinal] = calloc(1, sizeof(Device));
-  if (runtime.devices[ordinal])
-    runtime.devices[ordinal]->ordinal = ordinal;
-  return runtime.devices[ordinal];
+  if (runtime.devices[slot])
+    detach_device(runtime.devices[slot]);
+  else
+    runtime.devices[slot] = calloc(1, sizeof(Device));
+  Device *device = runtime.devices[slot];
+  if (device) {
+    device->context = context;
+    device->slot = slot;
+  }
+  return device;
 }
 
-Device *attach_device(const Cudart *cudart, int ordinal) {
+Device *attach_device(const Cudart *cudart, GpuContext context) {
   runtime_start();
-  Device *device = find_or_add_device(ordinal);
+  Device *device = find_device(context);
+  if (!device)
+    device = add_device(context);
   if (!device) {
-    profile_note(NOTE_INCOMPLETE, "device %d was not counted; the limit is %d devices", ordinal,
-                 MAX_DEVICES);
+    profile_note(NOTE_INCOMPLETE,
+                 "device %d was not counted; the limit is %d devices, and as many further contexts",
+                 context.ordinal, MAX_DEVICES);
     return NULL;
   }
   // A reset may come from code without hooks. It shows in that the log is no longer mapped.
@@ -108,7 +153,7 @@ Device *attach_device(const Cudart *cudart, int ordinal) {
   if (job.status == GPU_OK)
     return device;
   device->is_broken = true;
-  profile_note(NOTE_INCOMPLETE, "cannot count on device %d: %s", ordinal,
+  profile_note(NOTE_INCOMPLETE, "cannot count on device %d: %s", context.ordinal,
                gpu_error_text(cudart, job.status));
   return NULL;
 }

@@ -5,7 +5,9 @@
 #include "core/state.h"
 
 // With all modules on it. NULL if that is not possible.
-Device *attach_device(const Cudart *cudart, int ordinal);
+Device *attach_device(const Cudart *cudart, GpuContext context);
+// NULL if it has never been attached.
+Device *find_device(GpuContext context);
 void detach_device(Device *device);
 
 #endif

@@ -83,7 +83,7 @@ static void put_launches(Buffer *payload, const Kernel *kernel) {
 static void write_group(Kernel *kernel) {
   static Buffer payload;
   GroupHeader header = {.sequence = kernel->group_start,
-                        .device = kernel->image->device->ordinal,
+                        .device = kernel->image->device->context.ordinal,
                         .region = kernel->group_region->number,
                         .overlapped = kernel->group_overlapped,
                         .is_mixed = kernel->group_is_mixed,

@@ -2,6 +2,7 @@
 // kernel that is itself waiting for the next launch.
 #include "core/images.h"
 #include "core/index.h"
+#include "core/stack.h"
 #include <stdlib.h>
 
 enum { DEFAULT_FOOTPRINT_MEGABYTES = 128, MEGABYTE = 1 << 20 };
@@ -72,6 +73,7 @@ static GpuStatus load_image(Image *image) {
   if (header.abi_version != ABI_VERSION)
     return GPU_WRONG_CODE;
   image->states = header.states;
+  add_stack_needs(image->device, &header);
 
   size_t unused;
   status = gpu_shared_memory_limit(host->cudart, host->drain, &unused); // Loads the drain.
@@ -84,7 +86,7 @@ static GpuStatus load_image(Image *image) {
 
 // NULL if memory runs out.
 static Image *find_or_add_image(Module *module, Device *device) {
-  Image **image = &module->images[device->ordinal];
+  Image **image = &module->images[device->slot];
   if (*image)
     return *image;
   *image = malloc(sizeof **image);
@@ -102,7 +104,7 @@ void load_modules(Device *device) {
     if (!image || image->is_loaded)
       continue;
     // Each static cudart has its own current device.
-    GpuVisit visit = gpu_enter(cudart_of(image), device->ordinal);
+    GpuVisit visit = gpu_enter(cudart_of(image), device->context);
     // A module may well have no code for this GPU. Its kernels are reported if they run after all.
     image->is_loaded = load_image(image) == GPU_OK;
     gpu_leave(visit);

@@ -1,5 +1,6 @@
 // Both indices are arrays, sorted by the first word of each item.
 #include "core/index.h"
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,8 +54,8 @@ void rebuild_index(Device *device) {
   device->indirect_callees.size = 0;
   device->callee_words = 0;
   for (Module *module = runtime.modules; module; module = module->next)
-    if (module->host && module->images[device->ordinal])
-      index_image(device, module->host, module->images[device->ordinal]);
+    if (module->host && module->images[device->slot])
+      index_image(device, module->host, module->images[device->slot]);
   sort(&device->stubs, sizeof(Stub), compare_words);
   sort(&device->indirect_callees, sizeof(IndirectCallee), compare_words);
 }
@@ -73,7 +74,29 @@ static void *find_range(const Buffer *items, size_t size, const void *key, size_
   return first;
 }
 
+typedef struct {
+  const void *handle, *stub;
+} KernelHandle;
+
+static void *kernel_handles;
+
+void add_kernel_handle(const void *handle, const void *stub) {
+  KernelHandle *const *known =
+      (KernelHandle *const *)tfind((const void *)&handle, &kernel_handles, compare_words);
+  KernelHandle *entry = known ? *known : malloc(sizeof *entry);
+  if (entry)
+    *entry = (KernelHandle){handle, stub};
+  if (!entry || !tsearch(entry, &kernel_handles, compare_words)) {
+    free(entry);
+    lose_memory();
+  }
+}
+
 const Stub *find_stubs(const Device *device, const void *address, size_t *count) {
+  KernelHandle *const *known =
+      (KernelHandle *const *)tfind((const void *)&address, &kernel_handles, compare_words);
+  if (known)
+    address = (*known)->stub;
   return find_range(&device->stubs, sizeof(Stub), (const void *)&address, count);
 }
 

@@ -13,5 +13,7 @@ void rebuild_index(Device *device);
 const Stub *find_stubs(const Device *device, const void *address, size_t *count);
 // One that `caller` can have reached, or NULL.
 Kernel *find_indirect_callee(const Kernel *caller, uint64_t id);
+// After this, find_stubs takes the handle for the stub.
+void add_kernel_handle(const void *handle, const void *stub);
 
 #endif

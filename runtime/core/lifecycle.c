@@ -15,7 +15,8 @@ static bool is_forked;
 extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
 
 static void begin_exit(void *is_first) {
-  if (runtime.disabled)
+  // A child may have a copy of contexts that its parent made without any hook.
+  if (runtime.disabled || (is_forked && !runtime.has_used_cuda))
     return;
   lock_runtime();
   runtime.exit_sweep_is_set &= is_first != NULL;
@@ -47,7 +48,7 @@ static void *report(void *unused) {
   } else if (runtime.lacks_gpu) {
     warn("no GPU was found, so nothing was counted. 'flopmeter run FILE.cu' counts on the CPU "
          "instead.");
-  } else if (runtime.modules && number_setting("FLOPMETER_SUMMARY", 1)) {
+  } else if (runtime.modules && !is_forked && number_setting("FLOPMETER_SUMMARY", 1)) {
     warn("no kernel was launched, so there is no profile.");
   }
   return unused;
@@ -60,7 +61,7 @@ static void finish(int status, void *unused) {
     return;
   pthread_mutex_lock(&runtime.lock);
   collect_finished();
-  for (int i = 0; i < MAX_DEVICES; i++)
+  for (int i = 0; i < MAX_CONTEXTS; i++)
     if (runtime.devices[i])
       abandon_drains(runtime.devices[i], "the program ended before they were read");
   runtime.disabled = true;
@@ -79,7 +80,7 @@ static void unlock_after_fork(void) {
 // CUDA does not work in the child of a process that has used it, and the profile is the parent's.
 static void start_child(void) {
   is_forked = true;
-  if (runtime.started)
+  if (runtime.started || runtime.has_used_cuda)
     runtime.disabled = true;
   unlock_after_fork();
 }

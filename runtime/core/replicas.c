@@ -110,7 +110,7 @@ static bool does_no_harm(Kernel *replica, const void *function, size_t wanted) {
   if (replica->tried_bytes == wanted + 1)
     return true;
   const Cudart *cudart = cudart_of(replica->image);
-  GpuVisit visit = gpu_enter(cudart, replica->image->device->ordinal);
+  GpuVisit visit = gpu_enter(cudart, replica->image->device->context);
   size_t limit;
   gpu_shared_memory_limit(cudart, function, &limit);
   bool fits = size <= limit;

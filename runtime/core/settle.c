@@ -8,13 +8,16 @@
 #include "gpu/timing.h"
 #include <stdlib.h>
 
+enum { POLLS_A_SECOND = 10000 };
+
 // On the heap, and freed by whichever of its two threads is last, since the wait may be given up.
 typedef struct {
   const Cudart *cudart;
-  int ordinal;
-  GpuStream *stream; // NULL for the whole device.
+  GpuContext context;
+  GpuStream *stream; // NULL for the whole context.
   GpuStatus status;
   atomic_int holders;
+  atomic_bool is_given_up;
 } Wait;
 
 static void release(Wait *wait) {
@@ -22,14 +25,38 @@ static void release(Wait *wait) {
     free(wait);
 }
 
+static void sleep_briefly(void) {
+  nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_A_SECOND / POLLS_A_SECOND}, NULL);
+}
+
+// A thread that is blocked in cudart cannot be called back, and would still be there as cudart
+// shuts down. So it polls first, and only blocks once that will take no time.
+static void poll_context(const Wait *wait) {
+  GpuMark *mark = mark_context();
+  if (!mark)
+    return;
+  while (!wait->is_given_up && is_mark_pending(mark))
+    sleep_briefly();
+  free_mark(mark);
+}
+
 static void *synchronise(void *argument) {
   Wait *wait = argument;
   const Cudart *cudart = wait->cudart;
-  GpuVisit visit = gpu_enter(cudart, wait->ordinal);
-  wait->status = gpu_wait(cudart, wait->stream);
+  GpuVisit visit = gpu_enter(cudart, wait->context);
+  if (!wait->stream)
+    poll_context(wait);
+  if (!wait->is_given_up)
+    wait->status = gpu_wait(cudart, wait->stream);
   gpu_leave(visit);
   release(wait);
   return NULL;
+}
+
+static void give_up(Wait *wait) {
+  wait->is_given_up = true;
+  for (unsigned polls = 0; polls < POLLS_A_SECOND / 10 && wait->holders > 1; polls++)
+    sleep_briefly();
 }
 
 static uint64_t device_progress(void) {
@@ -38,17 +65,19 @@ static uint64_t device_progress(void) {
 }
 
 // Returns NULL, or why the work did not finish.
-static const char *wait_for(const Cudart *cudart, int ordinal, GpuStream *stream,
+static const char *wait_for(const Cudart *cudart, GpuContext context, GpuStream *stream,
                             unsigned long seconds) {
   Wait *wait = malloc(sizeof *wait);
   if (!wait)
     return "out of memory";
-  *wait = (Wait){cudart, ordinal, stream, GPU_OK, 2};
+  *wait = (Wait){cudart, context, stream, GPU_OK, 2};
   const char *problem = "the device was still busy after FLOPMETER_WAIT_SECONDS";
   if (seconds == 0)
     run_aside(synchronise, wait);
   if (seconds == 0 || run_aside_for(seconds, device_progress, synchronise, wait))
     problem = wait->status == GPU_OK ? NULL : gpu_error_text(cudart, wait->status);
+  else
+    give_up(wait);
   release(wait);
   return problem;
 }
@@ -56,15 +85,13 @@ static const char *wait_for(const Cudart *cudart, int ordinal, GpuStream *stream
 // Synchronising a device would invalidate a capture. The drains tell as much, if each launch has
 // one.
 static const char *wait_for_drains(Device *device, unsigned long seconds) {
-  enum { POLLS_A_SECOND = 10000 };
-
   if (device->has_undrained)
     return "counters could not be read during a stream capture";
   uint64_t progress = device_progress();
   for (unsigned long idle_polls = 0; has_pending_drains(device); idle_polls++) {
     if (idle_polls == (seconds ? seconds : runtime.wait_seconds) * POLLS_A_SECOND)
       return "the device was still busy after FLOPMETER_WAIT_SECONDS";
-    nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_A_SECOND / POLLS_A_SECOND}, NULL);
+    sleep_briefly();
     uint64_t before = progress;
     progress = device_progress();
     if (progress != before)
@@ -95,7 +122,7 @@ static void *queue_drains(void *argument) {
     if (!drain)
       return NULL;
     kernel->held_open = false;
-    GpuVisit visit = gpu_enter(cudart_of(kernel->image), device->ordinal);
+    GpuVisit visit = gpu_enter(cudart_of(kernel->image), device->context);
     submit_drains(drain, device->stream, true);
     gpu_leave(visit);
   }
@@ -110,7 +137,7 @@ static const char *sweep_device(const Cudart *cudart, Device *device, unsigned l
     run_aside(queue_drains, &sweep);
     if (!is_finished(&sweep) && !has_pending_drains(device))
       return "out of memory";
-    const char *problem = wait_for(cudart, device->ordinal, device->stream, seconds);
+    const char *problem = wait_for(cudart, device->context, device->stream, seconds);
     if (problem)
       return problem;
   } while (!is_finished(&sweep));
@@ -118,10 +145,10 @@ static const char *sweep_device(const Cudart *cudart, Device *device, unsigned l
   return device->has_undrained ? "the kernel that reads counters could not be launched" : NULL;
 }
 
-static void settle_device(const Cudart *cudart, int ordinal, unsigned long seconds) {
+static void settle_device(const Cudart *cudart, GpuContext context, unsigned long seconds) {
   // Before attaching, which could wait without limit for a running kernel.
-  const char *problem = runtime.captures ? NULL : wait_for(cudart, ordinal, NULL, seconds);
-  Device *device = problem ? runtime.devices[ordinal] : attach_device(cudart, ordinal);
+  const char *problem = runtime.captures ? NULL : wait_for(cudart, context, NULL, seconds);
+  Device *device = problem ? find_device(context) : attach_device(cudart, context);
   if (!device)
     return;
   if (!problem && runtime.captures)
@@ -133,7 +160,16 @@ static void settle_device(const Cudart *cudart, int ordinal, unsigned long secon
   collect_finished();
   abandon_drains(device, problem);
   device->is_broken = true; // What its counters hold now may be part of a launch.
-  profile_note(NOTE_INCOMPLETE, "device %d did not finish: %s", ordinal, problem);
+  profile_note(NOTE_INCOMPLETE, "device %d did not finish: %s", context.ordinal, problem);
+}
+
+static void settle_context(const Cudart *cudart, GpuContext context, bool is_in_use,
+                           unsigned long seconds) {
+  Device *device = find_device(context);
+  if (is_in_use && (!device || !device->is_broken))
+    settle_device(cudart, context, seconds);
+  else if (!is_in_use && device && device->is_attached)
+    detach_device(device);
 }
 
 void settle(unsigned long seconds) {
@@ -149,13 +185,13 @@ void settle(unsigned long seconds) {
   const Cudart *cudart = any_cudart();
   bool exists = cudart != NULL;
   for (int ordinal = 0; exists && ordinal < MAX_DEVICES; ordinal++) {
-    Device *device = runtime.devices[ordinal];
-    if (!device_is_in_use(ordinal, &exists)) {
-      if (device && device->is_attached)
-        detach_device(device);
-    } else if (!device || !device->is_broken) {
-      settle_device(cudart, ordinal, seconds);
-    }
+    bool is_in_use = device_is_in_use(ordinal, &exists);
+    settle_context(cudart, (GpuContext){ordinal}, is_in_use, seconds);
+  }
+  for (unsigned slot = MAX_DEVICES; cudart && slot < MAX_CONTEXTS && runtime.devices[slot];
+       slot++) {
+    GpuContext context = runtime.devices[slot]->context;
+    settle_context(cudart, context, context_exists(context), seconds);
   }
   timing_flush();
   runtime.launched = false;

@@ -14,6 +14,7 @@
 
 enum {
   MAX_DEVICES = 64,
+  MAX_CONTEXTS = 2 * MAX_DEVICES, // The primary one of each, and then the program's own.
   LOG_BYTES = 16 << 20,
   REPLICA_POOL_BYTES = 16 << 20,
   LOG_SIZE_CLASSES = 32
@@ -90,11 +91,13 @@ struct Image {
 typedef struct Module {
   struct Module *next;
   const HostModule *host; // NULL once it has been unloaded.
-  Image *images[MAX_DEVICES];
+  Image *images[MAX_CONTEXTS];
 } Module;
 
+// A device, as one context sees it.
 typedef struct Device {
-  int ordinal;
+  GpuContext context;
+  unsigned slot; // In the tables that have one for each context.
   bool is_described, is_attached, is_broken;
   bool has_undrained; // Counts that a reset would lose.
   char name[GPU_NAME_BYTES];
@@ -109,6 +112,8 @@ typedef struct Device {
   size_t replica_pool_used;
   void *footprint;
   unsigned modules_seen;
+  uint64_t stack_percent, stack_extra_bytes; // What its modules need; see stack.c.
+  size_t stack_asked, stack_given;           // The program's limit, and the real one.
 } Device;
 
 typedef struct {
@@ -128,6 +133,7 @@ typedef struct {
   pthread_cond_t idle;  // Signalled when `launching` falls to 0, or `settling` ends.
   atomic_bool disabled; // In the child of a fork, and after the summary.
   atomic_bool lacks_gpu;
+  atomic_bool has_used_cuda;     // As far as hooks have seen.
   atomic_bool settling, exiting; // These are also read without the lock.
   bool started, paused, exit_sweep_is_set;
   bool totals_only;
@@ -140,7 +146,7 @@ typedef struct {
   // Modules are added without the lock, which a library's constructor must not wait for.
   Module *_Atomic modules;
   atomic_uint module_changes;
-  Device *devices[MAX_DEVICES];
+  Device *devices[MAX_CONTEXTS];
   Kernel *busy; // Those with drains that have not been read.
   Region root;
 } Runtime;

@@ -196,7 +196,7 @@ void print_summary(const char *profile) {
   JobPlace job = job_place();
   bool in_full = number_setting("FLOPMETER_SUMMARY", job.rank == 0);
   const Device *device = NULL;
-  for (int i = MAX_DEVICES; i-- > 0;)
+  for (int i = MAX_CONTEXTS; i-- > 0;)
     device = runtime.devices[i] ? runtime.devices[i] : device;
   if (in_full) {
     fprintf(summary.out, "flopmeter: %s on %s",

@@ -7,8 +7,8 @@
 void for_each_region_totals(void (*visit)(void *context, const RegionTotals *totals),
                             void *context) {
   for (const Module *module = runtime.modules; module; module = module->next) {
-    for (int ordinal = 0; ordinal < MAX_DEVICES; ordinal++) {
-      const Image *image = module->images[ordinal];
+    for (int slot = 0; slot < MAX_CONTEXTS; slot++) {
+      const Image *image = module->images[slot];
       for (unsigned i = 0; image && image->table && i < image->table->unit_count; i++)
         for (const RegionTotals *totals = image->kernels[i].totals; totals; totals = totals->next)
           visit(context, totals);

@@ -12,7 +12,7 @@
 typedef struct {
   Executable executable; // First, as the key.
   const Cudart *cudart;
-  int ordinal;
+  GpuContext context;
   Buffer kernels;  // GraphKernel, sorted and distinct.
   Buffer replicas; // Kernel *, which it has reserved.
   bool may_run_any;
@@ -139,7 +139,7 @@ static void visit_graph(Walk *walk, GpuGraph *graph) {
 // Runs aside, since asking about a library's kernel is an error.
 static void *walk_graph(void *argument) {
   Walk *walk = argument;
-  GpuVisit visit = gpu_enter(walk->known->cudart, walk->known->ordinal);
+  GpuVisit visit = gpu_enter(walk->known->cudart, walk->known->context);
   visit_graph(walk, walk->graph);
   gpu_leave(visit);
   return NULL;
@@ -172,17 +172,17 @@ void *before_graph_build(const Cudart *cudart, GpuGraph *graph, bool may_pick_re
   Walk *walk = malloc(sizeof *walk);
   KnownGraph *known = malloc(sizeof *known);
   GpuStatus error_before = gpu_waiting_error(cudart);
-  int ordinal;
-  if (!walk || !known || !graph || gpu_current_device(cudart, &ordinal) != GPU_OK) {
+  GpuContext context;
+  if (!walk || !known || !graph || gpu_current_context(cudart, &context) != GPU_OK) {
     gpu_hide_error(cudart, error_before);
     free(walk);
     free(known);
     return NULL;
   }
-  *known = (KnownGraph){.cudart = cudart, .ordinal = ordinal};
+  *known = (KnownGraph){.cudart = cudart, .context = context};
   *walk = (Walk){.known = known, .graph = graph, .error_before = error_before};
   if (may_pick_replicas && program_has_regions())
-    walk->device = attach_device(cudart, ordinal);
+    walk->device = attach_device(cudart, context);
   if (runtime.totals_only)
     walk->device = NULL;
   run_aside(walk_graph, walk);

@@ -1,5 +1,8 @@
 // What instrumented host code calls: as each object loads and unloads, and around cudart calls.
+#include "core/devices.h"
+#include "core/index.h"
 #include "core/settle.h"
+#include "core/stack.h"
 #include "core/writer.h"
 #include "cudart/graphs.h"
 #include "cudart/launches.h"
@@ -9,6 +12,7 @@
 #include <driver_types.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/single_threaded.h>
 
 static bool is_usable(const HostModule *host) {
   return !runtime.disabled && host->abi_version == ABI_VERSION;
@@ -17,6 +21,13 @@ static bool is_usable(const HostModule *host) {
 static const char *file_of(const void *address) {
   Dl_info where;
   return dladdr(address, &where) && where.dli_fname ? where.dli_fname : "an unknown file";
+}
+
+// Streams share 8 hardware queues by default, and a drain that waits for its kernel holds up all
+// that is behind it in its queue. The environment can be changed safely only without other threads.
+static void give_streams_own_queues(void) {
+  if (__libc_single_threaded)
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
 }
 
 EXPORT void flopmeter_register(const HostModule *host) {
@@ -31,6 +42,8 @@ EXPORT void flopmeter_register(const HostModule *host) {
   int saved_errno = errno;
   if (!runtime.modules)
     output_retire_earlier();
+  if (host->creates_streams)
+    give_streams_own_queues();
   Module *module = calloc(1, sizeof *module);
   if (module) {
     module->host = host;
@@ -69,7 +82,9 @@ static void before_other_call(const HostModule *host, HookCall *call, HookKind k
   look_for_driver();
   if (kind == HOOK_ALLOCATE || builds_graph(kind))
     timing_start();
-  if (kind == HOOK_ALLOCATE)
+  if (kind == HOOK_PROFILER)
+    timing_hand_over();
+  if (kind == HOOK_ALLOCATE || kind == HOOK_PROFILER)
     return;
   lock_runtime();
   if (builds_graph(kind))
@@ -88,6 +103,8 @@ EXPORT void flopmeter_before(const HostModule *host, HookCall *call) {
     return;
   int saved_errno = errno;
   HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
+  if (!runtime.has_used_cuda)
+    runtime.has_used_cuda = true;
   if (is_launch(kind))
     before_launch(host->cudart, call);
   else if (kind != HOOK_WAIT)
@@ -126,12 +143,28 @@ static void remember_graph_change(const HookCall *call, HookKind kind) {
   }
 }
 
+static void after_limit_call(const Cudart *cudart, const HookCall *call, HookKind kind) {
+  GpuContext context;
+  Device *device = gpu_current_context(cudart, &context) == GPU_OK ? find_device(context) : NULL;
+  if (!device || !device->is_attached)
+    return;
+  size_t *limit = (size_t *)call->subject;
+  if (kind == HOOK_SET_LIMIT)
+    grow_stack(cudart, device);
+  else if ((uintptr_t)call->detail == cudaLimitStackSize)
+    *limit = stack_limit_as_asked(device, *limit);
+}
+
 static bool after_other_call(const HostModule *host, HookCall *call, HookKind kind,
                              GpuStatus status) {
   pthread_mutex_lock(&runtime.lock);
   bool again = call->launch && finish_graph_build(host, call, kind, status);
   if (status == GPU_OK)
     remember_graph_change(call, kind);
+  if (status == GPU_OK && kind == HOOK_KERNEL_HANDLE)
+    add_kernel_handle(*(const void *const *)call->subject, call->detail);
+  if (status == GPU_OK && (kind == HOOK_GET_LIMIT || kind == HOOK_SET_LIMIT))
+    after_limit_call(host->cudart, call, kind);
   bool ends_capture = kind == HOOK_CAPTURE_END || (kind == HOOK_CAPTURE_BEGIN && status != GPU_OK);
   if (ends_capture && runtime.captures > 0)
     runtime.captures--;

@@ -15,7 +15,7 @@
 typedef struct {
   HookKind kind;
   GpuStream *stream;
-  int ordinal;
+  GpuContext context;
   uint64_t stream_id;
   GpuStatus error_before;
   Drain *drains;
@@ -45,9 +45,11 @@ static GpuStream *stream_of(const HookCall *call, HookKind kind) {
 // False for a launch that is only being captured, or that is about to fail as these calls did.
 static bool will_run(const Cudart *cudart, HookedLaunch *launch) {
   bool is_capturing = false;
-  GpuStatus status = gpu_current_device(cudart, &launch->ordinal);
-  if (status == GPU_OK)
-    status = gpu_inspect_stream(cudart, launch->stream, &is_capturing, &launch->stream_id);
+  GpuStatus status = gpu_inspect_stream(cudart, launch->stream, &is_capturing, &launch->stream_id);
+  if (status == GPU_OK) {
+    look_for_driver();
+    status = gpu_current_context(cudart, &launch->context);
+  }
   if (status != GPU_OK)
     gpu_hide_error(cudart, launch->error_before);
   if (gpu_is_absent(status))
@@ -139,6 +141,18 @@ static void expect_kernel(HookedLaunch *launch, const Device *device, HookCall *
   expect_copies(launch, stubs, count, size, count == 1 ? EXPECT_ONE : EXPECT_SOME);
 }
 
+// Such a launch does not wait for the drains before it, just as if it had a stream of its own.
+static bool may_start_early(const HookCall *call, HookKind kind) {
+  const cudaLaunchConfig_t *config = kind == HOOK_LAUNCH_CONFIG ? call->detail : NULL;
+  for (unsigned i = 0; config && config->attrs && i < config->numAttrs; i++) {
+    if (config->attrs[i].id == cudaLaunchAttributeProgrammaticStreamSerialization &&
+        config->attrs[i].val.programmaticStreamSerializationAllowed) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void prepare_launch(const Cudart *cudart, HookCall *call, bool may_change) {
   HookedLaunch *launch = &own_launch;
   HookKind kind = call->kind & ~HOOK_PER_THREAD_STREAM;
@@ -147,13 +161,14 @@ static void prepare_launch(const Cudart *cudart, HookCall *call, bool may_change
   call->launch = NULL;
   if (!will_run(cudart, launch))
     return;
-  look_for_driver();
   timing_start();
 
   lock_runtime();
   while (runtime.settling)
     pthread_cond_wait(&runtime.idle, &runtime.lock);
-  Device *device = attach_device(cudart, launch->ordinal);
+  Device *device = attach_device(cudart, launch->context);
+  if (may_start_early(call, kind))
+    launch->stream_id = ~runtime.sequence;
   sweep_at_exit();
   runtime.launched = true;
   runtime.launching++;

@@ -35,31 +35,49 @@ void gpu_hide_error(const Cudart *cudart, GpuStatus before) {
     CALL(cudaGetLastError, );
 }
 
-GpuVisit gpu_enter(const Cudart *cudart, int ordinal) {
-  GpuVisit visit = {.cudart = cudart, .error = gpu_waiting_error(cudart), .ordinal = -1};
+static void enter_context(const Cudart *cudart, GpuContext context) {
+  if (context.handle)
+    driver_enter_context(context);
+  else
+    CALL(cudaSetDevice, context.ordinal);
+}
+
+GpuVisit gpu_enter(const Cudart *cudart, GpuContext context) {
+  GpuVisit visit = {.cudart = cudart, .error = gpu_waiting_error(cudart)};
   enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
   CALL(cudaThreadExchangeStreamCaptureMode, &mode);
   visit.capture_mode = mode;
-  if (!on_helper_thread())
-    CALL(cudaGetDevice, &visit.ordinal);
-  if (visit.ordinal == ordinal)
-    visit.ordinal = -1;
-  else
-    CALL(cudaSetDevice, ordinal);
+  bool has_origin = !on_helper_thread() && gpu_current_context(cudart, &visit.origin) == GPU_OK;
+  if (has_origin && visit.origin.ordinal == context.ordinal && visit.origin.id == context.id)
+    return visit;
+  visit.has_moved = has_origin;
+  enter_context(cudart, context);
   return visit;
 }
 
 void gpu_leave(GpuVisit visit) {
   const Cudart *cudart = visit.cudart;
-  if (visit.ordinal >= 0)
-    CALL(cudaSetDevice, visit.ordinal);
+  if (visit.has_moved)
+    enter_context(cudart, visit.origin);
   enum cudaStreamCaptureMode mode = visit.capture_mode;
   CALL(cudaThreadExchangeStreamCaptureMode, &mode);
   gpu_hide_error(cudart, visit.error);
 }
 
-GpuStatus gpu_current_device(const Cudart *cudart, int *ordinal) {
-  return CALL(cudaGetDevice, ordinal);
+GpuStatus gpu_current_context(const Cudart *cudart, GpuContext *context) {
+  int ordinal;
+  GpuStatus status = CALL(cudaGetDevice, &ordinal);
+  if (status == GPU_OK)
+    *context = driver_current_context(ordinal);
+  return status;
+}
+
+GpuStatus gpu_stack_limit(const Cudart *cudart, size_t *bytes) {
+  return CALL(cudaDeviceGetLimit, bytes, cudaLimitStackSize);
+}
+
+GpuStatus gpu_set_stack_limit(const Cudart *cudart, size_t bytes) {
+  return CALL(cudaDeviceSetLimit, cudaLimitStackSize, bytes);
 }
 
 GpuStatus gpu_describe(const Cudart *cudart, int ordinal, char name[GPU_NAME_BYTES],

@@ -29,18 +29,29 @@ void gpu_hide_error(const Cudart *cudart, GpuStatus before);
 
 // ---- Devices ----
 
+// Each context has its own copy of every module's variables.
+typedef struct {
+  int ordinal;  // Of its device.
+  void *handle; // NULL for the device's primary context, which is the one that cudart makes.
+  uint64_t id;  // Unlike a handle, never used again. 0 for a primary context.
+} GpuContext;
+
 // What cudart kept for the calling thread before the runtime made calls of its own.
 typedef struct {
   const Cudart *cudart;
   GpuStatus error;
   int capture_mode;
-  int ordinal; // The device to go back to, or -1.
+  bool has_moved; // From `origin`.
+  GpuContext origin;
 } GpuVisit;
 
-// Between these, calls go to that device, and leave other threads' captures valid.
-GpuVisit gpu_enter(const Cudart *cudart, int ordinal);
+// Between these, calls go to that context, and leave other threads' captures valid.
+GpuVisit gpu_enter(const Cudart *cudart, GpuContext context);
 void gpu_leave(GpuVisit visit);
-GpuStatus gpu_current_device(const Cudart *cudart, int *ordinal);
+// It tells the program's own contexts from the primary one only after look_for_driver.
+GpuStatus gpu_current_context(const Cudart *cudart, GpuContext *context);
+GpuStatus gpu_stack_limit(const Cudart *cudart, size_t *bytes);
+GpuStatus gpu_set_stack_limit(const Cudart *cudart, size_t bytes);
 
 enum { GPU_NAME_BYTES = 256 };
 
@@ -55,7 +66,7 @@ GpuStatus gpu_create_stream(const Cudart *cudart, GpuStream **stream);
 // `id` is set unless the stream is being captured.
 GpuStatus gpu_inspect_stream(const Cudart *cudart, GpuStream *stream, bool *is_capturing,
                              uint64_t *id);
-// For the whole device if `stream` is NULL.
+// For the whole context if `stream` is NULL.
 GpuStatus gpu_wait(const Cudart *cudart, GpuStream *stream);
 
 // ---- Memory ----
@@ -96,13 +107,24 @@ bool gpu_list_nodes(const Cudart *cudart, GpuGraph *graph, GpuGraphNode ***nodes
 GpuNodeContents gpu_inspect_node(const Cudart *cudart, GpuGraphNode *node);
 bool gpu_set_node_shared_bytes(const Cudart *cudart, GpuGraphNode *node, size_t bytes);
 
-// ---- driver.c: what cudart cannot be asked without making a context ----
+// ---- driver.c: what cudart cannot be asked ----
 
 // This needs the loader, so no lock may be held: a library's constructor may be waiting for it.
 void look_for_driver(void);
-// These three use what that found.
+// The rest use what that found.
 bool is_on_cpu_device(void);
 uint64_t cpu_device_progress(void);
+// Whether its primary context is active.
 bool device_is_in_use(int ordinal, bool *exists);
+GpuContext driver_current_context(int ordinal);
+void driver_enter_context(GpuContext context);
+// Of one that is not primary.
+bool context_exists(GpuContext context);
+
+// The work that the current context has been given so far. NULL if the driver cannot tell.
+typedef struct GpuMark GpuMark;
+GpuMark *mark_context(void);
+bool is_mark_pending(GpuMark *mark);
+void free_mark(GpuMark *mark);
 
 #endif

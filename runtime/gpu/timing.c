@@ -1,6 +1,7 @@
 // CUPTI is loaded on demand and never required. It serves one client at a time, so flopmeter stands
 // back if another tool is there first.
 #include "gpu/timing.h"
+#include "abi/counters.h"
 #include "gpu/gpu.h"
 #include "system/profile.h"
 #include <cupti.h>
@@ -14,8 +15,11 @@
 // clang-format off
 #define CUPTI_FUNCTIONS(X) \
   X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) \
-  X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityRegisterCallbacks) X(cuptiGetResultString)
+  X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityRegisterCallbacks) X(cuptiGetResultString) \
+  X(cuptiActivityDisable) X(cuptiSubscribe) X(cuptiUnsubscribe)
 // clang-format on
+
+#define IS_TAKEN "another tool is using CUPTI"
 
 enum { BUFFER_BYTES = 1 << 20 };
 
@@ -31,7 +35,8 @@ static struct {
 
 static struct {
   pthread_mutex_t lock;
-  atomic_bool active, paused;
+  atomic_bool has_started, active, paused;
+  CUpti_SubscriberHandle subscriber;
   void *by_symbol;
   Buffer kernels, payload; // The former holds KernelTime pointers.
 } timing = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -64,11 +69,13 @@ static KernelTime *kernel_named(const char *symbol) {
 static void record_kernel(const CuptiKernel *record) {
   const char *symbol = record->name ? record->name : "(unnamed)";
   KernelTime *kernel =
-      strncmp(symbol, "flopmeter_drain", strlen("flopmeter_drain")) ? kernel_named(symbol) : NULL;
+      strncmp(symbol, DRAIN_SYMBOL, strlen(DRAIN_SYMBOL)) ? kernel_named(symbol) : NULL;
   if (!kernel)
     return;
   // Without timestamps the record still shows that the kernel ran.
   uint64_t nanoseconds = record->end > record->start ? record->end - record->start : 0;
+  if (record->end == 0)
+    profile_note(NOTE_NO_TIMES, "CUPTI had no room for the timestamps of some launches");
   kernel->launches++;
   kernel->nanoseconds += nanoseconds;
   put_timing(&timing.payload, &(TimingRecord){.device = record->deviceId,
@@ -127,6 +134,21 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
   free(buffer);
 }
 
+// None is ever enabled.
+static void CUPTIAPI ignore_callback(void *context, CUpti_CallbackDomain domain,
+                                     CUpti_CallbackId id, const void *data) {
+  (void)context;
+  (void)domain;
+  (void)id;
+  (void)data;
+}
+
+static void unsubscribe(void) {
+  cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_MEMCPY);
+  cupti.cuptiUnsubscribe(timing.subscriber);
+}
+
 // Returns NULL, or why there will be no times.
 static const char *load_cupti(void) {
   const char *path = getenv("FLOPMETER_CUPTI");
@@ -136,8 +158,8 @@ static const char *load_cupti(void) {
     return "the CPU device does not time kernels";
   if (!path)
     path = CUPTI_LIBRARY;
-  if (getenv("CUDA_INJECTION64_PATH") || dlopen(path, RTLD_LAZY | RTLD_NOLOAD))
-    return "another tool is using CUPTI";
+  if (getenv("CUDA_INJECTION64_PATH")) // That tool may have yet to subscribe.
+    return IS_TAKEN;
   void *library = dlopen(path, RTLD_LAZY);
   if (!library)
     return "CUPTI was not found; set FLOPMETER_CUPTI to the path of " CUPTI_LIBRARY;
@@ -147,23 +169,27 @@ static const char *load_cupti(void) {
     return "the CUPTI library lacks " #name;
   CUPTI_FUNCTIONS(FIND_CUPTI_FUNCTION)
 
-  CUptiResult result = cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
+  // Only this call tells whether another client is there.
+  CUptiResult result = cupti.cuptiSubscribe(&timing.subscriber, ignore_callback, NULL);
+  bool is_subscribed = result == CUPTI_SUCCESS;
+  if (is_subscribed)
+    result = cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
   if (result == CUPTI_SUCCESS)
     result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   if (result == CUPTI_SUCCESS)
     result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);
   if (result == CUPTI_SUCCESS)
     return NULL;
+  if (is_subscribed)
+    unsubscribe();
   const char *text = "CUPTI refused to start";
   cupti.cuptiGetResultString(result, &text);
-  return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? "another tool is using CUPTI"
-                                                                  : text;
+  return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? IS_TAKEN : text;
 }
 
 // No thread waits for the first, which needs the loader.
 void timing_start(void) {
-  static atomic_bool has_started;
-  if (has_started || atomic_exchange(&has_started, true))
+  if (timing.has_started || atomic_exchange(&timing.has_started, true))
     return;
   const char *problem = load_cupti();
   if (problem)
@@ -175,6 +201,14 @@ void timing_start(void) {
 void timing_flush(void) {
   if (timing.active)
     cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+}
+
+void timing_hand_over(void) {
+  timing.has_started = true;
+  timing_flush();
+  if (atomic_exchange(&timing.active, false))
+    unsubscribe();
+  profile_note(NOTE_NO_TIMES, "the program uses CUPTI itself");
 }
 
 void timing_pause(bool paused) {

@@ -10,6 +10,8 @@
 void timing_start(void);
 // Writes the records of all finished work to the profile.
 void timing_flush(void);
+// Lets the program have CUPTI from now on.
+void timing_hand_over(void);
 void timing_pause(bool paused);
 
 typedef struct {

@@ -20,7 +20,8 @@ static __device__ __noinline__ void meet() {
 }
 
 // CHECK-LABEL: define {{.*}} @switching(
-// CHECK-NOT: cleanup.counted
+// CHECK: preds = %for.cond, %for.cond
+// CHECK-NEXT: ret void
 KERNEL switching(const int *ways, float *x) {
 #pragma unroll 1
   for (int i = THREAD;; i++) {
@@ -42,7 +43,7 @@ KERNEL switching(const int *ways, float *x) {
 }
 
 // CHECK-LABEL: define {{.*}} @halving(
-// CHECK-NOT: cleanup.counted{{.*}} preds = %for.body{{$}}
+// CHECK-NOT: .counted{{.*}} preds = %for.body{{$}}
 // CHECK-LABEL: define {{.*}} @flopmeter_drain(
 KERNEL halving(const float *x, float *sum) {
   __shared__ float parts[64];

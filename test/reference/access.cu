@@ -1,6 +1,8 @@
 // Access patterns: 32-byte sectors, shared-memory bank conflicts, footprint and
 // divergence. These totals need the detailed mode.
 // RUN: %expect %s --detail
+// RUN: %real_counters %expect %s --detail
+// RUN: %real_counters %expect %s --detail %oldest_gpu
 #include "expect.h"
 
 #define GATHER(name, index)                                                                        \

@@ -2,8 +2,8 @@
 // RUN: %expect %s
 // RUN: %expect %s --plugin-options=oracle
 // RUN: %expect %s --detail
-// RUN: env FLOPMETER_CPU_WARP_SUMS=1 %expect %s
-// RUN: env FLOPMETER_CPU_WARP_SUMS=1 %expect %s %oldest_gpu
+// RUN: %real_counters %expect %s
+// RUN: %real_counters %expect %s %oldest_gpu
 #include "expect.h"
 
 __host__ __device__ inline unsigned hailstone(unsigned v) {

@@ -1,5 +1,7 @@
 // Regular kernels whose sizes are no multiple of the warp or the block.
 // RUN: %expect %s
+// RUN: %real_counters %expect %s
+// RUN: %real_counters %expect %s %oldest_gpu
 // RUN: %expect %s -O3 -g
 #include "expect.h"
 

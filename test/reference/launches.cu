@@ -1,5 +1,7 @@
 // The ways a program launches kernels and ends. Every launch costs 2 FLOPs per thread and step.
 // RUN: %expect %s
+// RUN: %real_counters %expect %s
+// RUN: %real_counters %expect %s %oldest_gpu
 // RUN: %expect %s -default-stream per-thread
 // RUN: env FLOPMETER_TOTALS_ONLY=1 %expect %s
 #include "expect.h"

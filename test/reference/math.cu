@@ -2,6 +2,8 @@
 // the hardware runs them as short sequences (see h100.csv). A library function costs
 // the instructions on the path that its argument takes.
 // RUN: %expect %s
+// RUN: %real_counters %expect %s
+// RUN: %real_counters %expect %s %oldest_gpu
 #include "expect.h"
 
 #define UNARY(name, type, expression)                                                              \

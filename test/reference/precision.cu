@@ -1,6 +1,7 @@
 // Narrow types, tensor cores and asynchronous copies. The CUDA headers write most
 // of these as inline PTX, which is opaque to a count of IR opcodes. Needs sm_80.
 // RUN: %expect %s
+// RUN: %real_counters %expect %s
 #include "expect.h"
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>

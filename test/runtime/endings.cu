@@ -5,6 +5,8 @@
 // RUN: env FLOPMETER_OUTPUT=forks ./endings fork 2> log
 // RUN: %{flops} forks* | grep -x 128,complete
 // RUN: test $(grep -c 'profile written' log) = 1
+// RUN: env FLOPMETER_OUTPUT=early FLOPMETER_WAIT_SECONDS=1 ./endings early-fork
+// RUN: %{flops} early* | grep -x 64,complete
 
 // RUN: env FLOPMETER_OUTPUT=late ./endings atexit
 // RUN: %{flops} late | grep -x 128,complete
@@ -17,7 +19,7 @@
 // RUN: for format in table csv json markdown latex html svg; do flopmeter report killed --format $format | grep -i incomplete; done
 // RUN: not flopmeter check killed --expect 'first: flops = 64'
 
-// RUN: env FLOPMETER_OUTPUT=stuck FLOPMETER_WAIT_SECONDS=1 ./endings stuck 2>&1 | FileCheck %s --check-prefix=STUCK
+// RUN: env FLOPMETER_OUTPUT=stuck FLOPMETER_CPU_TESTING=strict-exit FLOPMETER_WAIT_SECONDS=1 ./endings stuck 2>&1 | FileCheck %s --check-prefix=STUCK
 // RUN: %{flops} stuck | grep -x 64,incomplete
 // STUCK: INCOMPLETE: launches of for_ever are missing: the device was still busy
 
@@ -112,6 +114,11 @@ int main(int, char **words) {
   if (how == "nothing")
     return 1;
   x = filled(32, 0.f);
+  if (how == "early-fork" && fork() == 0) {
+    launch(); // On a GPU this fails.
+    exit(0);
+  }
+  wait(nullptr);
   if (how == "atexit")
     atexit(launch);
   launch();

@@ -1,5 +1,6 @@
 // Kernels are counted in every kind of graph node, and after a graph has been changed.
 // RUN: %expect %s
+// RUN: %late_drains %expect %s
 // RUN: flopmeter c++ --device gpu -arch=sm_90 %s -o for_gpu
 #include "work.h"
 

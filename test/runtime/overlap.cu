@@ -1,5 +1,6 @@
 // Launches that may overlap are one group, and others are not. Kernels that wait for each other
 // across streams still finish, also when they share a callee.
+// RUN: %late_drains %expect %s
 // RUN: %expect %s
 // RUN: flopmeter report profile --by launch --format csv --columns kernel,launches,arguments,flops | FileCheck %s
 // RUN: flopmeter check profile --expect 'meet: flops = 2 * steps * threads'

@@ -9,6 +9,8 @@
 // CHECK: threads/2,1,192,complete
 
 // Where they cannot be told apart, no interface gives a part as the whole.
+// RUN: %late_drains flopmeter run -o profile ./regions
+// RUN: flopmeter report profile --by region --format csv --columns region,launches,flops,status | FileCheck %s
 // RUN: flopmeter run -o profile ./regions -- inseparable
 // RUN: flopmeter report profile --by region --format csv --columns region,flops,status 2>&1 | FileCheck %s --check-prefix=MIXED
 // MIXED: sized,192,complete

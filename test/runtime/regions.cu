@@ -2,6 +2,8 @@
 // RUN: flopmeter run -o profile ./regions
 // RUN: flopmeter report profile --by region --format csv --columns region,launches,flops | FileCheck %s
 // RUN: flopmeter report profile --by region --format markdown | FileCheck %s --check-prefix=MARKDOWN
+// RUN: %late_drains flopmeter run -o profile ./regions
+// RUN: flopmeter report profile --by region --format csv --columns region,launches,flops | FileCheck %s
 // RUN: env FLOPMETER_TOTALS_ONLY=1 flopmeter run -o profile ./regions
 // RUN: flopmeter report profile --by region --format csv --columns region,launches,flops | FileCheck %s
 #include "work.h"

@@ -1,5 +1,6 @@
 // Stands in for CUPTI. The test program says which records it should deliver.
 #include <cupti.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 typedef union {
@@ -12,6 +13,7 @@ static CUpti_BuffersCallbackCompleteFunc complete;
 static uint8_t *buffer;
 static size_t capacity, used;
 static uint64_t now = 1;
+static bool has_subscriber;
 
 CUptiResult cuptiActivityFlushAll(uint32_t flags) {
   (void)flags;
@@ -32,12 +34,13 @@ static void add(Record record) {
   used += sizeof record;
 }
 
+// Without a time, the record has no timestamps.
 void mock_kernel(const char *name, uint32_t grid_id, uint64_t nanoseconds) {
   add((Record){.kernel = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                           .name = name,
                           .gridId = grid_id,
-                          .start = now,
-                          .end = now + nanoseconds,
+                          .start = nanoseconds ? now : 0,
+                          .end = nanoseconds ? now + nanoseconds : 0,
                           .registersPerThread = 64}});
   now += nanoseconds;
 }
@@ -54,8 +57,29 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
                                            CUpti_BuffersCallbackCompleteFunc completer) {
   request = requester;
   complete = completer;
-  return getenv("MOCK_CUPTI_IS_TAKEN") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
-                                       : CUPTI_SUCCESS;
+  return CUPTI_SUCCESS;
+}
+
+// As its header says, this is the one call that knows of other clients.
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                           void *context) {
+  (void)callback;
+  if (has_subscriber || getenv("MOCK_CUPTI_IS_TAKEN"))
+    return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  *subscriber = context;
+  has_subscriber = true;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber) {
+  (void)subscriber;
+  has_subscriber = false;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  (void)kind;
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t size, CUpti_Activity **record) {

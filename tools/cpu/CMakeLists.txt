@@ -2,8 +2,9 @@ find_library(FLOPMETER_BOOST_CONTEXT NAMES libboost_context.a REQUIRED)
 
 # The engine translates and runs kernels. It does not see CUDA's headers.
 add_library(flopmeter-cpu-engine STATIC
-  engine/jit/builders.c engine/jit/compile.c engine/jit/lower_ptx.c engine/jit/operations.c
-  engine/jit/program.c engine/jit/retarget.c
+  engine/testing.c
+  engine/jit/builders.c engine/jit/compile.c engine/jit/fusion.c engine/jit/lower_ptx.c
+  engine/jit/operations.c engine/jit/program.c engine/jit/retarget.c
   engine/run/block.c engine/run/constants.c engine/run/grid.c engine/run/matrix.c
   engine/run/multiprocessors.c engine/run/system.c engine/run/texture.c engine/run/warp.c
   engine/run/worker.c)
@@ -26,8 +27,8 @@ endforeach()
 target_compile_definitions(flopmeter-cpu-per-thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 
 add_library(flopmeter-cpu SHARED
-  cudart/device.c cudart/event.c cudart/executable.c cudart/graph.c cudart/memory.c cudart/registry.c
-  cudart/stream.c cudart/task.c)
+  cudart/device.c cudart/driver.c cudart/event.c cudart/executable.c cudart/graph.c cudart/memory.c
+  cudart/registry.c cudart/stream.c cudart/task.c)
 target_link_libraries(flopmeter-cpu PRIVATE flopmeter-cpu-legacy flopmeter-cpu-per-thread flopmeter-cpu-engine flopmeter-cuda)
 # Its threads and signal handlers outlive a dlclose.
 target_link_options(flopmeter-cpu PRIVATE LINKER:-z,nodelete,--exclude-libs,ALL)

@@ -1,7 +1,8 @@
 """Prints kernels whose arithmetic and accesses are random. Usage: random_kernels.py SEED COUNT
 
 They are small and shaped like real ones, since those are what the backend rearranges: it hoists from
-short branches, fuses, merges neighbouring accesses and drops repeated loads.
+short branches, fuses, merges neighbouring accesses and drops repeated loads. Each thread has memory
+of its own, so `main` prints the same checksums on every run.
 """
 
 import random
@@ -21,8 +22,8 @@ def value():
             random.choice(["p", "q", "0.75f", "3"]),
             f"{random.choice(['x', 'y', 'out'])}[{index()}]",
             f"quads[{index()}].{random.choice('xyzw')}",
-            f"tile[({index()}) & 255]",
-            f"either[{index()}]",
+            f"tile[({index()}) & 7]",
+            f"either[({index()}) & 7]",
         ],
         [12, 4, 4, 1, 0.7, 0.3],
     )[0]
@@ -59,11 +60,11 @@ def statement(depth):
         (8, lambda: f"{variable} = {expression()};"),
         (3, lambda: f"{variable} += {expression()};"),
         (4, lambda: f"out[{index()}] = {expression()};"),
-        (0.7, lambda: f"tile[({index()}) & 255] = {expression()};"),
+        (0.7, lambda: f"tile[({index()}) & 7] = {expression()};"),
         (0.7, lambda: f"{{ float4 v = quads[{index()}]; a += v.x * b; c += v.y * v.z; d -= v.w; }}"),
         (0.7, lambda: f"pairs[{index()}] = make_float2({expression()}, {expression()});"),
         (0.3, lambda: f"atomicAdd(&out[{index()}], {variable});"),
-        (0.3, lambda: "__syncthreads();"),
+        (0.5 if depth == 0 else 0, lambda: "__syncthreads();"),
         (0.3, lambda: f"if ({condition()}) return;"),
     ]
     if depth < 2:
@@ -84,9 +85,11 @@ def kernel(number):
     return f"""
 extern "C" __global__ void k{number}(int n, {real} p, {real} q, const {real} *{only} x, const {real} *{only} y,
     {real} *{only} out, const float4 *{only} quads, float2 *{only} pairs) {{
-  __shared__ {real} tile[256];
+  __shared__ {real} tiles[32][8];
   int i = blockIdx.x * blockDim.x + threadIdx.x, j = 1;
-  tile[i & 255] = p;
+  {real} *tile = tiles[threadIdx.x];
+  for (int k = 0; k < 8; k++) tile[k] = p + k;
+  out += i * OWN, pairs += i * OWN;
   const {real} *either = n & 8 ? tile : x;
   {real} a = x[i], b = a * y[i], c = p * a, d = q;
   {body}
@@ -95,7 +98,38 @@ extern "C" __global__ void k{number}(int n, {real} p, {real} q, const {real} *{o
 }}"""
 
 
+MAIN = """
+template <class T> T *random_values(size_t count) {
+  std::vector<T> values(count);
+  unsigned seed = count;
+  for (T &value : values) value = T((seed = seed * 1664525 + 1013904223) >> 8) / 7654321 - 1;
+  return upload(values);
+}
+template <class T> u64 checksum(const T *device, size_t count) {
+  u64 sum = 0;
+  for (T value : download(device, count)) {
+    u64 bits = 0;
+    if (value == value) memcpy(&bits, &value, sizeof value); // NaNs have no fixed bits.
+    sum = sum * 1000003 + bits;
+  }
+  CHECK(cudaFree((void *)device));
+  return sum;
+}
+template <class T, class... Rest> void run(const char *name, void (*kernel)(int, T, Rest...)) {
+  static T *x = random_values<T>(OWN), *y = random_values<T>(OWN + 1);
+  static float *quads = random_values<float>(4 * OWN);
+  for (int n : {2, 7, 11}) {
+    T *out = random_values<T>(32 * OWN);
+    float *pairs = random_values<float>(64 * OWN);
+    kernel<<<1, 32>>>(n, T(0.1), T(-0.7), x, y, out, (float4 *)quads, (float2 *)pairs);
+    CHECK(cudaGetLastError());
+    printf("%s %d %llx %llx\\n", name, n, checksum(out, 32 * OWN), checksum(pairs, 64 * OWN));
+  }
+}"""
+
 random.seed(int(sys.argv[1]))
+count = int(sys.argv[2])
+print('#include "expect.h"\n#include <cstring>\nenum { OWN = 160 };')
 print("static __device__ __noinline__ float blend(float u, float v) { return u > v ? u * v + 1 : u - v; }")
-for number in range(int(sys.argv[2])):
-    print(kernel(number))
+print(*map(kernel, range(count)), MAIN)
+print("int main() {", *(f'run("k{number}", k{number});' for number in range(count)), "}")

@@ -1,8 +1,8 @@
-// The devices, and what cudart keeps for each host thread.
+// The devices and their contexts, and what cudart keeps for each host thread.
 #include "cudart/device.h"
 #include "abi/cpu_device.h"
 
-static Device devices[MAX_DEVICES];
+static Context contexts[MAX_CONTEXTS];
 
 Caller *caller(void) {
   static _Thread_local Caller own;
@@ -18,20 +18,51 @@ int device_count(void) {
   return count;
 }
 
-__attribute__((constructor)) static void number_devices(void) {
-  for (int i = 0; i < MAX_DEVICES; i++)
-    devices[i].ordinal = i;
+__attribute__((constructor)) static void number_contexts(void) {
+  for (int i = 0; i < MAX_CONTEXTS; i++) {
+    contexts[i].index = i;
+    contexts[i].ordinal = i;
+  }
 }
 
-Device *device_at(int ordinal) {
-  return ordinal >= 0 && ordinal < device_count() ? &devices[ordinal] : NULL;
+Context *primary_context(int ordinal) {
+  return ordinal >= 0 && ordinal < device_count() ? &contexts[ordinal] : NULL;
 }
 
-Device *current_device(void) {
-  Device *device = &devices[caller()->ordinal];
-  if (!device->is_active)
-    device->is_active = true;
-  return device;
+static bool try_to_activate(Context *context) {
+  static _Atomic uint64_t last_id;
+  static GMutex lock;
+  if (context->is_active)
+    return false;
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+  if (context->is_active)
+    return false;
+  context->id = ++last_id;
+  context->stack_bytes = DEFAULT_STACK_BYTES;
+  context->is_active = true;
+  return true;
+}
+
+Context *activate(Context *context) {
+  try_to_activate(context);
+  return context;
+}
+
+Context *new_context(int ordinal) {
+  for (Context *context = &contexts[MAX_DEVICES]; context < &contexts[MAX_CONTEXTS]; context++) {
+    if (!try_to_activate(context))
+      continue;
+    context->ordinal = ordinal;
+    return context;
+  }
+  return NULL;
+}
+
+Context *current_context(void) {
+  Caller *own = caller();
+  if (!own->context)
+    own->context = primary_context(0);
+  return activate(own->context);
 }
 
 cudaError_t result(cudaError_t status) {
@@ -44,12 +75,4 @@ EXPORT uint64_t progress(void) __asm__(CPU_PROGRESS);
 
 uint64_t progress(void) {
   return finished_batches;
-}
-
-EXPORT int context_state(int ordinal, unsigned *flags, int *is_active) __asm__(CPU_CONTEXT_STATE);
-
-int context_state(int ordinal, unsigned *flags, int *is_active) {
-  *flags = 0;
-  *is_active = device_at(ordinal) && device_at(ordinal)->is_active;
-  return !device_at(ordinal);
 }

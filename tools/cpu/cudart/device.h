@@ -28,13 +28,19 @@ enum { MAX_DEVICES = 16, MAX_SHARED_BYTES = 163 << 10, MAX_BLOCK_Z = 64, MAX_GRI
 typedef struct CUstream_st Stream;
 typedef struct CUgraph_st Graph;
 
-typedef struct {
+enum { MAX_CONTEXTS = 64, MAX_PUSHED_CONTEXTS = 16, DEFAULT_STACK_BYTES = 1024 };
+
+// Each has its own streams, allocations and copy of every module's variables.
+typedef struct CUctx_st {
+  int index; // Below MAX_DEVICES, it is that device's primary context.
   int ordinal;
   atomic_bool is_active;
+  _Atomic uint64_t id;       // A new one each time that it becomes active.
   _Atomic cudaError_t fault; // It stays until a reset.
   atomic_uint next_grid_id;
+  atomic_size_t stack_bytes; // Only reported: stacks here are always large.
   Stream *legacy_stream;
-} Device;
+} Context;
 
 static inline Size3 size_of(dim3 size) {
   return (Size3){size.x, size.y, size.z};
@@ -52,25 +58,31 @@ static inline unsigned threads_that_fit(const Function *function) {
 // ---- device.c ----
 
 typedef struct {
-  int ordinal;
+  Context *context; // NULL until it has used one.
+  Context *pushed[MAX_PUSHED_CONTEXTS];
+  unsigned pushed_count;
   cudaError_t last_error;
   enum cudaStreamCaptureMode capture_mode;
-  Stream *own_streams[MAX_DEVICES];
+  Stream *own_streams[MAX_CONTEXTS];
 } Caller;
 
 Caller *caller(void);
 int device_count(void);
-Device *device_at(int ordinal);
-Device *current_device(void); // It is active afterwards.
+Context *primary_context(int ordinal); // NULL if there is no such device.
+Context *new_context(int ordinal);     // NULL if there are too many.
+Context *activate(Context *context);
+Context *current_context(void); // It is active afterwards.
 // Records an API call's failure for cudaGetLastError, and returns the status.
 cudaError_t result(cudaError_t status);
 
 // ---- registry.c: what the host program has registered ----
 
+// A handle stands for its stub wherever a kernel is named. NULL if the stub is unknown.
+cudaKernel_t kernel_handle(const void *stub);
 cudaError_t find_kernel(const void *stub, const Function **function);
 cudaError_t find_variable(const void *handle, const Variable **variable);
 cudaError_t find_in_variable(const void *handle, size_t offset, size_t size, void **address);
-void reset_programs(const Device *device);
+void reset_programs(const Context *context);
 
 // ---- memory.c ----
 
@@ -79,6 +91,7 @@ typedef struct {
   size_t size;
   enum cudaMemoryType type;
   int device;
+  const Context *context;
   bool is_ours;     // As opposed to registered.
   bool is_a_graphs; // Each launch of the graph uses it again, so freeing it does nothing.
 } Allocation;
@@ -89,7 +102,7 @@ cudaError_t register_memory(void *pointer, size_t size);
 cudaError_t release_memory(void *pointer);
 // The allocation that holds an address; of type cudaMemoryTypeUnregistered if there is none.
 Allocation find_allocation(const void *pointer);
-void release_all_memory(const Device *device);
+void release_all_memory(const Context *context);
 
 // What a cudaArray_t points to. Layers and the faces of cubes count as depth.
 struct cudaArray {
@@ -120,6 +133,8 @@ typedef struct Task {
       const void *stub;
       void **arguments; // Point into the grid's parameters.
       Grid grid;
+      bool is_drain;
+      struct Task *original; // Owns the parameters, if this is a numbered copy.
     } kernel;
 
     struct {
@@ -151,6 +166,8 @@ Task *new_task(Task task);
 void release_task(void *task);
 cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads, void **arguments,
                         size_t shared_bytes, bool is_cooperative);
+// The same launch as a node of a graph, whose grid id is its place there.
+Task *numbered_kernel_task(Task *task, uint32_t grid_id);
 Task *copy_task(struct cudaPitchedPtr to, struct cudaPitchedPtr from, struct cudaExtent extent);
 Task *copy_3d_task(const struct cudaMemcpy3DParms *parameters);
 Task *fill_task(struct cudaPitchedPtr to, struct cudaExtent extent, unsigned value,
@@ -235,7 +252,11 @@ cudaError_t submit_and_wait(Stream *stream, Task *task);
 Mark mark_stream(Stream *stream);
 void follow_mark(Stream *stream, Mark mark);
 cudaError_t await_mark(Mark mark, bool wait);
-cudaError_t await_device(Device *device);
+cudaError_t await_context(Context *context);
+// Has a stream wait for all that the others of its context have been given.
+void follow_context(Stream *stream);
+// Waits for it, and then frees all that it holds.
+void reset_context(Context *context);
 
 // `graph` is NULL for a new one.
 cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode, Graph *graph);

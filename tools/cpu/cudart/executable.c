@@ -117,10 +117,21 @@ static void start_conditions(const Graph *graph, Stream *stream) {
   }
 }
 
+// One launch of a graph. As on a GPU, grid ids are unique only within it.
+typedef struct {
+  Stream *stream;
+  GPtrArray *tasks; // Where the next task goes.
+  uint32_t last_grid_id;
+} Launch;
+
 // Appends the task of a node, if it has one. Only nodes with tasks may be in a body.
-static cudaError_t add_task(cudaGraphNode_t node, void *tasks) {
+static cudaError_t add_task(cudaGraphNode_t node, void *context) {
+  Launch *launch = context;
+  GPtrArray *tasks = launch->tasks;
   const Work *work = &node->work;
-  if (work->task)
+  if (work->type == cudaGraphNodeTypeKernel)
+    g_ptr_array_add(tasks, numbered_kernel_task(work->task, ++launch->last_grid_id));
+  else if (work->task)
     g_ptr_array_add(tasks, g_atomic_rc_box_acquire(work->task));
   if (work->event)
     return cudaErrorNotSupported;
@@ -129,14 +140,18 @@ static cudaError_t add_task(cudaGraphNode_t node, void *tasks) {
   GPtrArray *bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   cudaError_t status = cudaSuccess;
   for (unsigned i = 0; i < work->children->len && status == cudaSuccess; i++) {
-    g_ptr_array_add(bodies, g_ptr_array_new_with_free_func(release_task));
-    status = for_each_node(work->children->pdata[i], add_task, bodies->pdata[i]);
+    launch->tasks = g_ptr_array_new_with_free_func(release_task);
+    g_ptr_array_add(bodies, launch->tasks);
+    status = for_each_node(work->children->pdata[i], add_task, launch);
   }
+  launch->tasks = tasks;
   g_ptr_array_add(tasks, conditional_task(work->condition, work->conditional_kind, bodies));
   return status;
 }
 
-static cudaError_t queue_node(cudaGraphNode_t node, void *stream) {
+static cudaError_t queue_node(cudaGraphNode_t node, void *context) {
+  Launch *launch = context;
+  Stream *stream = launch->stream;
   if (node->work.type == cudaGraphNodeTypeEventRecord)
     return record_event(node->work.event, stream);
   if (node->work.type == cudaGraphNodeTypeWaitEvent) {
@@ -144,7 +159,8 @@ static cudaError_t queue_node(cudaGraphNode_t node, void *stream) {
     return cudaSuccess;
   }
   g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func(release_task);
-  cudaError_t status = add_task(node, tasks);
+  launch->tasks = tasks;
+  cudaError_t status = add_task(node, launch);
   if (status != cudaSuccess || tasks->len == 0)
     return status;
   return submit(stream, g_ptr_array_steal_index(tasks, 0));
@@ -157,7 +173,7 @@ cudaError_t launch_executable(cudaGraphExec_t executable, Stream *stream) {
   if (executable->last_launch.stream != stream)
     follow_mark(stream, executable->last_launch);
   start_conditions(executable->graph, stream);
-  cudaError_t status = for_each_node(executable->graph, queue_node, stream);
+  cudaError_t status = for_each_node(executable->graph, queue_node, &(Launch){stream});
   executable->last_launch = mark_stream(stream);
   return status;
 }

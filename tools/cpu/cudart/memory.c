@@ -28,7 +28,8 @@ static GMutexLocker *lock_allocations(void) {
 
 static void remember(Allocation allocation) {
   g_autoptr(GMutexLocker) locked = lock_allocations();
-  allocation.device = current_device()->ordinal;
+  allocation.context = current_context();
+  allocation.device = allocation.context->ordinal;
   g_tree_insert(allocations, allocation.start, g_memdup2(&allocation, sizeof allocation));
 }
 
@@ -36,8 +37,8 @@ cudaError_t allocate(void **pointer, size_t size, enum cudaMemoryType type) {
   if (!pointer)
     return cudaErrorInvalidValue;
   *pointer = NULL;
-  if (current_device()->fault || size == 0)
-    return current_device()->fault;
+  if (current_context()->fault || size == 0)
+    return current_context()->fault;
   char *memory = size < SIZE_MAX / 2 ? mmap(NULL, size + 2ul * SLACK_BYTES, PROT_READ | PROT_WRITE,
                                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                                      : MAP_FAILED;
@@ -82,11 +83,11 @@ Allocation find_allocation(const void *pointer) {
              : (Allocation){.device = cudaInvalidDeviceId};
 }
 
-void release_all_memory(const Device *device) {
+void release_all_memory(const Context *context) {
   g_autoptr(GMutexLocker) locked = lock_allocations();
   g_autoptr(GPtrArray) doomed = g_ptr_array_new();
   for (GTreeNode *node = g_tree_node_first(allocations); node; node = g_tree_node_next(node))
-    if (((Allocation *)g_tree_node_value(node))->device == device->ordinal)
+    if (((Allocation *)g_tree_node_value(node))->context == context)
       g_ptr_array_add(doomed, g_tree_node_key(node));
   for (unsigned i = 0; i < doomed->len; i++)
     g_tree_remove(allocations, doomed->pdata[i]);

@@ -4,14 +4,14 @@
 
 typedef struct {
   const void *fat_binary;
-  Program *_Atomic programs[MAX_DEVICES];
+  Program *_Atomic programs[MAX_CONTEXTS];
   bool failed;
 } Binary;
 
 typedef struct {
   Binary *binary;
   const char *symbol;
-  const Function *_Atomic functions[MAX_DEVICES];
+  const Function *_Atomic functions[MAX_CONTEXTS];
 } Symbol;
 
 // Constructors register while they hold the loader's lock, so `lock` is never held while compiling.
@@ -78,25 +78,33 @@ static Symbol *find_symbol(const void *handle) {
   return found ? found->data : NULL;
 }
 
+cudaKernel_t kernel_handle(const void *stub) {
+  Symbol *symbol = find_symbol(stub);
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
+  if (symbol && !g_hash_table_contains(registry.symbols, symbol))
+    g_hash_table_insert(registry.symbols, symbol, g_slist_append(NULL, symbol));
+  return (cudaKernel_t)symbol;
+}
+
 static Program *program_of(Binary *binary) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.loading);
-  int ordinal = current_device()->ordinal;
-  if (!binary->programs[ordinal] && !binary->failed) {
-    binary->programs[ordinal] = program_load(binary->fat_binary);
-    binary->failed = !binary->programs[ordinal];
+  int index = current_context()->index;
+  if (!binary->programs[index] && !binary->failed) {
+    binary->programs[index] = program_load(binary->fat_binary);
+    binary->failed = !binary->programs[index];
   }
-  return binary->programs[ordinal];
+  return binary->programs[index];
 }
 
 cudaError_t find_kernel(const void *stub, const Function **function) {
   Symbol *symbol = find_symbol(stub);
   if (!symbol)
     return cudaErrorInvalidDeviceFunction;
-  int ordinal = current_device()->ordinal;
-  Program *program = symbol->functions[ordinal] ? NULL : program_of(symbol->binary);
+  int index = current_context()->index;
+  Program *program = symbol->functions[index] ? NULL : program_of(symbol->binary);
   if (program)
-    symbol->functions[ordinal] = program_kernel(program, symbol->symbol);
-  *function = symbol->functions[ordinal];
+    symbol->functions[index] = program_kernel(program, symbol->symbol);
+  *function = symbol->functions[index];
   return *function ? cudaSuccess : cudaErrorNoKernelImageForDevice;
 }
 
@@ -118,12 +126,12 @@ cudaError_t find_in_variable(const void *handle, size_t offset, size_t size, voi
   return cudaSuccess;
 }
 
-void reset_programs(const Device *device) {
+void reset_programs(const Context *context) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
   for (unsigned i = 0; registry.binaries && i < registry.binaries->len; i++) {
     const Binary *binary = registry.binaries->pdata[i];
-    if (binary->fat_binary && binary->programs[device->ordinal])
-      program_reset(binary->programs[device->ordinal]);
+    if (binary->fat_binary && binary->programs[context->index])
+      program_reset(binary->programs[context->index]);
   }
 }
 

@@ -1,6 +1,7 @@
 // Streams run at the same time as each other and as the host, each on a pool thread while it has
 // work. One lock guards them all. A stream is never freed, only reused, so marks in it stay valid.
 #include "cudart/device.h"
+#include "engine/testing.h"
 
 enum { MAX_QUEUED = 1024 }; // Like a GPU's, a full queue makes the host wait.
 
@@ -10,7 +11,7 @@ typedef struct {
 } Item;
 
 struct CUstream_st {
-  Device *device;
+  Context *context;
   unsigned long long id;
   unsigned flags;
   bool is_destroyed;
@@ -26,6 +27,7 @@ static struct {
   GPtrArray *all;
   GThreadPool *pool;
   unsigned long long next_id;
+  atomic_int waiting_callers;
 } streams;
 
 static void wait_locked(Mark mark) {
@@ -44,9 +46,9 @@ static void work(void *data, void *unused G_GNUC_UNUSED) {
     wait_locked(item->mark);
     if (item->task) {
       g_mutex_unlock(&streams.lock);
-      cudaError_t status = stream->device->fault ? cudaSuccess : item->task->run(item->task);
+      cudaError_t status = stream->context->fault ? cudaSuccess : item->task->run(item->task);
       if (status != cudaSuccess)
-        stream->device->fault = status;
+        stream->context->fault = status;
       release_task(item->task);
       g_mutex_lock(&streams.lock);
     }
@@ -84,7 +86,7 @@ static Stream *reuse_or_add_stream(void) {
 
 static Stream *create_locked(unsigned flags) {
   Stream *stream = reuse_or_add_stream();
-  stream->device = current_device();
+  stream->context = current_context();
   stream->id = ++streams.next_id;
   stream->flags = flags;
   stream->is_destroyed = false;
@@ -105,9 +107,9 @@ Stream *find_stream(cudaStream_t handle) {
   if (handle && handle != cudaStreamLegacy && handle != cudaStreamPerThread)
     return handle;
   g_autoptr(GMutexLocker) locked = lock_streams();
-  Device *device = current_device();
-  Stream **stream = handle == cudaStreamPerThread ? &caller()->own_streams[device->ordinal]
-                                                  : &device->legacy_stream;
+  Context *context = current_context();
+  Stream **stream = handle == cudaStreamPerThread ? &caller()->own_streams[context->index]
+                                                  : &context->legacy_stream;
   if (!*stream)
     *stream = create_locked(cudaStreamDefault);
   return *stream;
@@ -129,14 +131,14 @@ static void push(Stream *stream, Item item) {
     g_thread_pool_push(streams.pool, stream, NULL);
 }
 
-// The legacy stream and the blocking streams of its device wait for each other.
+// The legacy stream and the blocking streams of its context wait for each other.
 static void follow_implicitly(Stream *stream) {
-  Stream *legacy = stream->device->legacy_stream;
+  Stream *legacy = stream->context->legacy_stream;
   if (stream->flags & cudaStreamNonBlocking)
     return;
   for (unsigned i = 0; i < streams.all->len; i++) {
     Stream *other = streams.all->pdata[i];
-    if (other->device == stream->device && (stream == legacy) != (other == legacy) &&
+    if (other->context == stream->context && (stream == legacy) != (other == legacy) &&
         !(other->flags & cudaStreamNonBlocking) && !is_idle(other)) {
       push(stream, (Item){.mark = {other, other->submitted}});
     }
@@ -179,7 +181,7 @@ cudaError_t submit(Stream *stream, Task *task) {
     return capture_locked(stream, task_work(task));
   if (stream->submitted - stream->completed > MAX_QUEUED)
     wait_locked((Mark){stream, stream->submitted - MAX_QUEUED / 2});
-  cudaError_t fault = stream->device->fault;
+  cudaError_t fault = stream->context->fault;
   follow_implicitly(stream);
   push(stream, (Item){.task = task});
   return fault;
@@ -192,7 +194,7 @@ cudaError_t submit_and_wait(Stream *stream, Task *task) {
 
 Mark mark_stream(Stream *stream) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (stream == stream->device->legacy_stream)
+  if (stream == stream->context->legacy_stream)
     follow_implicitly(stream);
   return (Mark){stream, stream->submitted, stream->capture, stream->frontier,
                 stream->capture ? stream->capture->capture_id : 0};
@@ -225,27 +227,52 @@ cudaError_t await_mark(Mark mark, bool wait) {
   }
   if (wait)
     wait_locked(mark);
-  return mark.stream->completed < mark.ticket ? cudaErrorNotReady : mark.stream->device->fault;
+  return mark.stream->completed < mark.ticket ? cudaErrorNotReady : mark.stream->context->fault;
 }
 
-cudaError_t await_device(Device *device) {
+cudaError_t await_context(Context *context) {
   g_autoptr(GMutexLocker) locked = lock_streams();
   for (unsigned i = 0; i < streams.all->len; i++) {
     Stream *stream = streams.all->pdata[i];
-    if (stream->device != device)
+    if (stream->context != context)
       continue;
     if (stream->capture) {
       stream->capture->is_spoilt = true;
       return cudaErrorStreamCaptureUnsupported;
     }
+    streams.waiting_callers++;
     wait_locked((Mark){stream, stream->submitted});
+    streams.waiting_callers--;
   }
-  return device->fault;
+  return context->fault;
+}
+
+void follow_context(Stream *stream) {
+  g_autoptr(GMutexLocker) locked = lock_streams();
+  for (unsigned i = 0; i < streams.all->len; i++) {
+    Stream *other = streams.all->pdata[i];
+    if (other != stream && other->context == stream->context && !is_idle(other))
+      push(stream, (Item){.mark = {other, other->submitted}});
+  }
+}
+
+void reset_context(Context *context) {
+  await_context(context);
+  release_all_memory(context);
+  reset_programs(context);
+  context->fault = cudaSuccess;
+  context->is_active = false;
+}
+
+// Real cudart frees its state at exit, from under any thread that is still inside it.
+__attribute__((destructor)) static void check_exit(void) {
+  if (is_testing(TEST_STRICT_EXIT) && streams.waiting_callers > 0)
+    g_error("a thread is still waiting inside cudart as the program exits");
 }
 
 cudaError_t begin_capture(Stream *stream, enum cudaStreamCaptureMode mode, Graph *graph) {
   g_autoptr(GMutexLocker) locked = lock_streams();
-  if (stream == stream->device->legacy_stream)
+  if (stream == stream->context->legacy_stream)
     return cudaErrorStreamCaptureUnsupported;
   if (stream->capture)
     return cudaErrorIllegalState;

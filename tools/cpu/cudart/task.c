@@ -1,11 +1,15 @@
 // The kinds of work: kernels, copies, fills and host functions. A task never changes once it is
 // made, so a graph can run it many times.
+#include "abi/counters.h"
 #include "cudart/device.h"
+#include "engine/testing.h"
 #include <string.h>
 
 static void clear_task(void *data) {
   Task *task = data;
   g_aligned_free(task->owned);
+  if (task->type == cudaGraphNodeTypeKernel && task->kernel.original)
+    release_task(task->kernel.original);
   if (task->type == cudaGraphNodeTypeConditional)
     g_ptr_array_unref(task->conditional.bodies);
 }
@@ -27,7 +31,12 @@ static cudaError_t run_kernel(const Task *task) {
                                        [FAULT_UNSUPPORTED] = cudaErrorNotSupported,
                                        [FAULT_NO_MEMORY] = cudaErrorLaunchOutOfResources,
                                        [FAULT_OTHER] = cudaErrorLaunchFailure};
+
+  enum { LATEST_DRAIN_MICROSECONDS = 2000 };
+
   Grid grid = task->kernel.grid;
+  if (task->kernel.is_drain && is_testing(TEST_LATE_DRAINS))
+    g_usleep(grid.id * GOLDEN_RATIO_64 % LATEST_DRAIN_MICROSECONDS);
   return errors[run_grid(&grid)];
 }
 
@@ -67,11 +76,20 @@ cudaError_t kernel_task(Task **task, const void *stub, dim3 blocks, dim3 threads
                .blocks = size_of(blocks),
                .threads = size_of(threads),
                .dynamic_shared_bytes = shared_bytes,
-               .id = ++current_device()->next_grid_id,
+               .id = ++current_context()->next_grid_id,
                .is_cooperative = is_cooperative};
   *task = new_task(
-      (Task){cudaGraphNodeTypeKernel, run_kernel, parameters, .kernel = {stub, copies, grid}});
+      (Task){cudaGraphNodeTypeKernel, run_kernel, parameters,
+             .kernel = {stub, copies, grid, g_str_has_prefix(function->symbol, DRAIN_SYMBOL)}});
   return cudaSuccess;
+}
+
+Task *numbered_kernel_task(Task *task, uint32_t grid_id) {
+  Task *copy = new_task(*task);
+  copy->owned = NULL;
+  copy->kernel.original = g_atomic_rc_box_acquire(task);
+  copy->kernel.grid.id = grid_id;
+  return copy;
 }
 
 static char *row_of(struct cudaPitchedPtr memory, size_t y, size_t z) {

@@ -1,7 +1,7 @@
 // What flopmeter keeps in device memory, in 64-bit words. docs/architecture.md explains the terms.
 // This header also compiles as freestanding device code.
 //
-//     a kernel's state:  [directory] | state words | replica table | launch records | shards
+//     a kernel's state:  [directory] | state words | replica table | starts | launch records | shards
 //     a drain's log:     log words | counters | launch records | indirect callees
 #ifndef FLOPMETER_ABI_COUNTERS_H
 #define FLOPMETER_ABI_COUNTERS_H
@@ -45,10 +45,15 @@ enum { REPLICAS = 32, REPLICA_PERIOD_BYTES = 2 * REPLICAS };
 enum {
   STATE_LAUNCHES, // Since the last drain.
   STATE_ARENA,    // Where the chunks in its directory are.
-  STATE_DRAINS,   // How many there have been.
   STATE_REPLICAS = LINE_WORDS,
-  STATE_LAUNCH_RECORDS = STATE_REPLICAS + REPLICAS
+  STATE_STARTS = STATE_REPLICAS + REPLICAS, // For --detail: a word for each slot of launch records.
+  STATE_LAUNCH_RECORDS = STATE_STARTS + 2 * LINE_WORDS
 };
+
+// A graph's node has the same grid id each time that it runs. To tell those runs apart, each adds
+// exactly 2^44 to its word of STATE_STARTS: every thread 1 as it starts, and the first the rest.
+// Once a thread has started, (word - 1) >> 44 thus stays the same until its launch is over.
+enum { STARTS_SHIFT = 44 };
 
 // A launch record is written without a fence, so LAUNCH_CHECK holds LAUNCH_CHECK_SEED plus the
 // other words.
@@ -80,12 +85,11 @@ typedef struct {
   CALLEE_MEMORY_FIELDS(DECLARE_FIELD)
 } CalleeMemory;
 
-// Indirect callees find their kernel by grid id, in two tables of prime size. Launches would have
-// to collide in both to lose counts, and the report would show that as unknown operations.
+// Indirect callees find their kernel in two tables of prime size; indirect_callees.c says how.
 enum {
-  RUNNING_FIRST = 4093,
-  RUNNING_SECOND = 4091,
-  RUNNING_WORDS = RUNNING_FIRST + RUNNING_SECOND
+  RUNNING_BY_WARP = 16411,
+  RUNNING_BY_GRID = 4093,
+  RUNNING_WORDS = RUNNING_BY_WARP + RUNNING_BY_GRID
 };
 
 static inline uint32_t round_to_line(uint32_t words) {
@@ -120,6 +124,9 @@ enum { LOG_DONE, LOG_LAUNCHES, LOG_LAUNCH_RECORDS, LOG_CALLEE_WORDS, LOG_COUNTER
 enum { LOG_CALLEE_HEADER_WORDS = 2, MAX_DRAIN_THREADS = 256 };
 
 enum { DRAIN_BATCH = 4 }; // Words that a thread of the drain has in flight at once.
+
+// With separate compilation, each object's has a suffix.
+#define DRAIN_SYMBOL "flopmeter_drain"
 
 typedef struct {
   uint64_t state_offset, log;

@@ -9,9 +9,8 @@ enum { CPU_DEVICE_ARCHITECTURE = 80 };
 // Starts other inline PTX of flopmeter's that reads memory: it is not the program's traffic, and it
 // never waits for a block that has not started.
 #define OWN_MARKER "// flopmeter.own\n"
-// The CPU device's stand-in for cuDevicePrimaryCtxGetState. Its presence tells the runtime so.
-#define CPU_CONTEXT_STATE "flopmeter_cpu_context_state"
-// A number that grows as the CPU device gets through work that must come to an end.
+// A number that grows as the CPU device gets through work that must come to an end. The
+// runtime knows the CPU device by it.
 #define CPU_PROGRESS "flopmeter_cpu_progress"
 // A function attribute: the registers that ptxas gives it.
 #define REGISTERS_ATTRIBUTE "flopmeter-registers"

@@ -11,7 +11,7 @@
 // clang-format off
 #define CUDART_FUNCTIONS(X) \
   X(cudaDeviceGetAttribute) X(cudaDeviceSynchronize) X(cudaFuncGetAttributes) X(cudaGetDevice) \
-  X(cudaFuncSetAttribute) X(cudaGraphKernelNodeSetParams) \
+  X(cudaDeviceGetLimit) X(cudaDeviceSetLimit) X(cudaFuncSetAttribute) X(cudaGraphKernelNodeSetParams) \
   X(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags) \
   X(cudaGetDeviceProperties) X(cudaGetErrorString) X(cudaGetLastError) \
   X(cudaGetSymbolAddress) X(cudaGraphChildGraphNodeGetGraph) X(cudaGraphGetNodes) \
@@ -46,7 +46,8 @@ typedef struct {
   X(const void *, drain)                                                                           \
   X(const HostKernel *, kernels)                                                                   \
   X(uint64_t, kernel_count)                                                                        \
-  X(uint64_t, uses_regions)
+  X(uint64_t, uses_regions)                                                                        \
+  X(uint64_t, creates_streams)
 
 typedef struct {
   HOST_MODULE_FIELDS(DECLARE_FIELD)
@@ -64,9 +65,13 @@ typedef enum {
   HOOK_GRAPH_SET_CHILD,  // (executable graph, graph)
   HOOK_GRAPH_ADD_NODE,   // (address of the node, its parameters)
   HOOK_GRAPH_DESTROY,    // (executable graph)
+  HOOK_KERNEL_HANDLE,    // (address of the handle, kernel stub)
+  HOOK_GET_LIMIT,        // (address of the value, which limit)
+  HOOK_SET_LIMIT,
+  HOOK_PROFILER, // The program wants CUPTI for itself.
   HOOK_CAPTURE_BEGIN,
   HOOK_CAPTURE_END,
-  HOOK_RESET,
+  HOOK_RESET, // A context is about to be destroyed.
   HOOK_WAIT,
   HOOK_ALLOCATE, // The first sign that a program uses the GPU, and early enough to time its copies.
   HOOK_PER_THREAD_STREAM = 0x100 // A flag: the null stream means the calling thread's own.

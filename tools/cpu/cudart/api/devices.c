@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/sysinfo.h>
 
-enum { REPORTED_STACK_BYTES = 512 << 10, REPORTED_HEAP_BYTES = 8 << 20 };
+enum { MAX_STACK_BYTES = 512 << 10, REPORTED_HEAP_BYTES = 8 << 20 };
 
 enum { THREADS_PER_MULTIPROCESSOR = 2048, BLOCKS_PER_MULTIPROCESSOR = 4 };
 
@@ -15,24 +15,16 @@ API cudaGetDeviceCount(int *count) {
 }
 
 API cudaGetDevice(int *ordinal) {
-  *ordinal = caller()->ordinal;
+  *ordinal = caller()->context ? caller()->context->ordinal : 0;
   return cudaSuccess;
 }
 
 API cudaDeviceSynchronize(void) {
-  return result(await_device(current_device()));
-}
-
-static void reset_device(Device *device) {
-  await_device(device);
-  release_all_memory(device);
-  reset_programs(device);
-  device->fault = cudaSuccess;
-  device->is_active = false;
+  return result(await_context(current_context()));
 }
 
 API cudaDeviceReset(void) {
-  reset_device(current_device());
+  reset_context(primary_context(current_context()->ordinal));
   caller()->last_error = cudaSuccess;
   return cudaSuccess;
 }
@@ -48,10 +40,9 @@ API cudaDriverGetVersion(int *version) {
 }
 
 API cudaSetDevice(int ordinal) {
-  if (!device_at(ordinal))
+  if (!primary_context(ordinal))
     return result(cudaErrorInvalidDevice);
-  caller()->ordinal = ordinal;
-  current_device();
+  caller()->context = activate(primary_context(ordinal));
   return cudaSuccess;
 }
 
@@ -173,7 +164,7 @@ API cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int ordina
   for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
     if (properties[i].attribute == attribute)
       *value = (int)properties[i].value;
-  return result(device_at(ordinal) ? cudaSuccess : cudaErrorInvalidDevice);
+  return result(primary_context(ordinal) ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
 API cudaGetDeviceProperties(struct cudaDeviceProp *described, int ordinal) {
@@ -182,7 +173,7 @@ API cudaGetDeviceProperties(struct cudaDeviceProp *described, int ordinal) {
   cudaMemGetInfo(&(size_t){0}, &described->totalGlobalMem);
   for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
     memcpy((char *)described + properties[i].offset, &properties[i].value, properties[i].size);
-  return result(device_at(ordinal) ? cudaSuccess : cudaErrorInvalidDevice);
+  return result(primary_context(ordinal) ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
 #ifdef cudaGetDeviceProperties // CUDA 12 has it under two names.
@@ -248,8 +239,21 @@ API cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
 }
 
 API cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
-  *value = limit == cudaLimitStackSize ? REPORTED_STACK_BYTES : REPORTED_HEAP_BYTES;
+  *value = limit == cudaLimitStackSize ? current_context()->stack_bytes : REPORTED_HEAP_BYTES;
   return cudaSuccess;
+}
+
+API cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+  if (limit == cudaLimitStackSize && value > MAX_STACK_BYTES)
+    return result(cudaErrorInvalidValue);
+  if (limit == cudaLimitStackSize)
+    current_context()->stack_bytes = value;
+  return cudaSuccess;
+}
+
+API cudaGetKernel(cudaKernel_t *handle, const void *stub) {
+  *handle = kernel_handle(stub);
+  return result(*handle ? cudaSuccess : cudaErrorInvalidDeviceFunction);
 }
 
 // Tuning that a CPU has no use for.
@@ -262,10 +266,6 @@ API cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
 }
 
 API cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
-  return cudaSuccess;
-}
-
-API cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
   return cudaSuccess;
 }
 

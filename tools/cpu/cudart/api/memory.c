@@ -45,7 +45,7 @@ API cudaMalloc3D(struct cudaPitchedPtr *memory, struct cudaExtent extent) {
 }
 
 API cudaFree(void *pointer) {
-  cudaError_t status = pointer ? await_device(current_device()) : current_device()->fault;
+  cudaError_t status = pointer ? await_context(current_context()) : current_context()->fault;
   return result(status != cudaSuccess ? status : release_memory(pointer));
 }
 

@@ -45,9 +45,9 @@ uint64_t cpu_special_register(const Registers *self, SpecialRegister which) {
   case SPECIAL_LANEID:
     return lane;
   case SPECIAL_WARPID:
-    return thread_index(self) / WARP_SIZE;
+    return self->special[SPECIAL_WARPID] + thread_index(self) / WARP_SIZE;
   case SPECIAL_NWARPID:
-    return MAX_BLOCK_THREADS / WARP_SIZE;
+    return self->special[SPECIAL_WARPID] + MAX_BLOCK_THREADS / WARP_SIZE;
   case SPECIAL_WARPSIZE:
     return WARP_SIZE;
   case SPECIAL_LANEMASK_EQ:

@@ -39,3 +39,8 @@ LLVMValueRef from_word(const Ir *ir, LLVMValueRef word, LLVMTypeRef type) {
   return LLVMBuildBitCast(ir->builder, LLVMBuildIntCast2(ir->builder, word, bits, false, ""), type,
                           "");
 }
+
+void replace_instruction(LLVMValueRef instruction, LLVMValueRef with) {
+  LLVMReplaceAllUsesWith(instruction, with);
+  LLVMInstructionEraseFromParent(instruction);
+}

@@ -2,6 +2,7 @@
 // PTX register is a 64-bit variable, and every instruction a call on an array of its operands.
 #include "abi/cpu_device.h"
 #include "engine/jit/translate.h"
+#include "engine/testing.h"
 #include "ptx/cost.h"
 #include "ptx/execute/describe.h"
 #include <string.h>
@@ -250,10 +251,9 @@ static bool fits_words(const Ir *ir, const PtxCall *call) {
   return true;
 }
 
-// The counters' own warp sums are only an optimisation. Tests set the variable to run them as
-// written.
+// The counters' own warp sums are only an optimisation.
 static bool lower_counter_add(const Ir *ir, const PtxCall *call) {
-  if (!g_str_has_prefix(call->text, ADD_MARKER) || g_getenv("FLOPMETER_CPU_WARP_SUMS"))
+  if (!g_str_has_prefix(call->text, ADD_MARKER) || is_testing(TEST_REAL_COUNTERS))
     return false;
   ir_call(ir, "cpu_count", ir->nothing, call->inputs, 2);
   return true;

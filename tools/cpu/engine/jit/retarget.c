@@ -101,11 +101,6 @@ static void relocate_operands(Translation *translation, LLVMValueRef function) {
   }
 }
 
-static void replace(LLVMValueRef instruction, LLVMValueRef with) {
-  LLVMReplaceAllUsesWith(instruction, with);
-  LLVMInstructionEraseFromParent(instruction);
-}
-
 // A GPU's division never traps.
 static void guard_divisor(const Ir *ir, LLVMValueRef division, bool is_signed) {
   LLVMBuilderRef builder = ir->builder;
@@ -130,8 +125,8 @@ static void saturate_conversion(const Ir *ir, LLVMValueRef conversion, const cha
   LLVMValueRef function =
       LLVMGetIntrinsicDeclaration(ir->module, LLVMLookupIntrinsicID(intrinsic, strlen(intrinsic)),
                                   (LLVMTypeRef[]){LLVMTypeOf(conversion), LLVMTypeOf(real)}, 2);
-  replace(conversion, LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(function), function,
-                                     VALUES(real), ""));
+  replace_instruction(conversion, LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(function),
+                                                 function, VALUES(real), ""));
 }
 
 static void retarget_call(Translation *translation, LLVMValueRef call) {
@@ -236,6 +231,7 @@ void retarget(Translation *translation) {
   for (unsigned i = 0; i < functions->len; i++) {
     // What a GPU has in special registers is in memory here.
     ir_remove_attribute(functions->pdata[i], "memory");
+    settle_fusion(&translation->ir, functions->pdata[i]);
     relocate_operands(translation, functions->pdata[i]);
     g_autoptr(GPtrArray) instructions = instructions_in_order(functions->pdata[i]);
     for (unsigned j = 0; j < instructions->len; j++) {

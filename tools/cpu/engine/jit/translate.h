@@ -33,7 +33,11 @@ bool may_spin(const PtxStatement *statement, const Operation *operation);
 // retarget.c: makes every function of a module fit for the host.
 void retarget(Translation *translation);
 
+// fusion.c
+void settle_fusion(const Ir *ir, LLVMValueRef function);
+
 // builders.c
+void replace_instruction(LLVMValueRef instruction, LLVMValueRef with);
 LLVMValueRef build_self(const Ir *ir);
 void build_refusal(const Ir *ir, const char *what);
 void build_spin(Translation *translation);

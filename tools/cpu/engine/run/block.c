@@ -406,6 +406,9 @@ void run_blocks(Grid *grid, Registers registers) {
     grid->status = FAULT_NO_MEMORY;
     return;
   }
+  // As on a GPU, a multiprocessor and a warp's place on it tell all running warps apart.
+  registers.special[SPECIAL_SMID] = worker->number % multiprocessor_count();
+  registers.special[SPECIAL_WARPID] = worker->number / multiprocessor_count() * MAX_WARPS;
   registers.shared = (uint64_t)worker->shared;
   registers.stacks = (uint64_t)worker->stacks;
   registers.stack_bytes = (uint64_t)MAX_BLOCK_THREADS * STACK_BYTES;

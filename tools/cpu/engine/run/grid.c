@@ -4,27 +4,23 @@
 static void work(void *shared_grid, void *unused G_GNUC_UNUSED) {
   Grid *grid = shared_grid;
   uint64_t workspace = grid->is_cooperative ? (uint64_t)grid->workspace : 0;
-  g_mutex_lock(&grid->lock);
-  Registers registers = {
-      .constants = (uint64_t)constants(),
-      .constant_bytes = CONSTANT_BYTES,
-      .parameters = (uint64_t)grid->parameters,
-      .parameter_bytes = grid->parameter_bytes,
-      .special = {[SPECIAL_NTID_X] = grid->threads.x,
-                  grid->threads.y,
-                  grid->threads.z,
-                  [SPECIAL_NCTAID_X] = grid->blocks.x,
-                  grid->blocks.y,
-                  grid->blocks.z,
-                  [SPECIAL_SMID] = grid->started_workers++ % multiprocessor_count(),
-                  [SPECIAL_NSMID] = multiprocessor_count(),
-                  [SPECIAL_GRIDID] = grid->id,
-                  [SPECIAL_ENVREG1] = workspace >> 32,
-                  [SPECIAL_ENVREG2] = (uint32_t)workspace,
-                  [SPECIAL_DYNAMIC_SMEM] = grid->dynamic_shared_bytes,
-                  [SPECIAL_TOTAL_SMEM] =
-                      grid->dynamic_shared_bytes + grid->code->static_shared_bytes}};
-  g_mutex_unlock(&grid->lock);
+  Registers registers = {.constants = (uint64_t)constants(),
+                         .constant_bytes = CONSTANT_BYTES,
+                         .parameters = (uint64_t)grid->parameters,
+                         .parameter_bytes = grid->parameter_bytes,
+                         .special = {[SPECIAL_NTID_X] = grid->threads.x,
+                                     grid->threads.y,
+                                     grid->threads.z,
+                                     [SPECIAL_NCTAID_X] = grid->blocks.x,
+                                     grid->blocks.y,
+                                     grid->blocks.z,
+                                     [SPECIAL_NSMID] = multiprocessor_count(),
+                                     [SPECIAL_GRIDID] = grid->id,
+                                     [SPECIAL_ENVREG1] = workspace >> 32,
+                                     [SPECIAL_ENVREG2] = (uint32_t)workspace,
+                                     [SPECIAL_DYNAMIC_SMEM] = grid->dynamic_shared_bytes,
+                                     [SPECIAL_TOTAL_SMEM] = grid->dynamic_shared_bytes +
+                                                            grid->code->static_shared_bytes}};
   run_blocks(grid, registers);
   g_mutex_lock(&grid->lock);
   if (--grid->workers == 0)

@@ -43,7 +43,7 @@ typedef struct {
   atomic_uint_fast64_t next_block;
   _Atomic Fault status;
   GThreadPool *pool; // Runs one more worker on each grid that is pushed to it.
-  unsigned workers, started_workers;
+  unsigned workers;
   GMutex lock;
   GCond finished;
   uint32_t workspace[2]; // For cooperative groups' grid barrier.

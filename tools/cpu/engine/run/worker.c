@@ -109,8 +109,11 @@ Worker *claim_worker(Grid *grid, unsigned stacks) {
     g_once_init_leave(&idle_workers, start_workers());
   prepare_thread();
   Worker *worker = g_async_queue_try_pop(idle_workers);
-  if (!worker)
+  if (!worker) {
+    static atomic_uint count;
     worker = g_new0(Worker, 1);
+    worker->number = count++;
+  }
   if (!worker->shared)
     worker->shared = map_shared_window();
   if (!worker->stacks)

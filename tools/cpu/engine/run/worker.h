@@ -11,6 +11,7 @@ enum { STACK_BYTES = 1 << 20, RESERVED_STACK_BYTES = 128 << 10 };
 
 typedef struct {
   char *shared, *stacks;
+  unsigned number; // No two that are running have the same.
   unsigned usable_stacks;
   Grid *grid;
   const Registers *running; // For error messages.

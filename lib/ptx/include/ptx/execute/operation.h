@@ -19,8 +19,9 @@ enum { MAX_OPERANDS = 48 };
   X(NCTAID_X, "nctaid.x") X(NCTAID_Y, "nctaid.y") X(NCTAID_Z, "nctaid.z") \
   X(SMID, "smid") X(NSMID, "nsmid") X(GRIDID, "gridid") X(ENVREG1, "envreg1") X(ENVREG2, "envreg2") \
   X(DYNAMIC_SMEM, "dynamic_smem_size") X(TOTAL_SMEM, "total_smem_size") \
+  X(WARPID, "warpid") /* Holds that of the block's first warp. */ \
   /* Worked out when they are read. */ \
-  X(LANEID, "laneid") X(WARPID, "warpid") X(NWARPID, "nwarpid") X(WARPSIZE, "warpsize") \
+  X(LANEID, "laneid") X(NWARPID, "nwarpid") X(WARPSIZE, "warpsize") \
   X(LANEMASK_EQ, "lanemask_eq") X(LANEMASK_LT, "lanemask_lt") X(LANEMASK_LE, "lanemask_le") \
   X(LANEMASK_GT, "lanemask_gt") X(LANEMASK_GE, "lanemask_ge") \
   X(CLOCK, "clock") X(CLOCK64, "clock64") X(GLOBALTIMER, "globaltimer") \
