@@ -1,9 +1,12 @@
 """Each test runs in an empty folder of its own, with flopmeter and LLVM's tools on the path.
 
-Programs run on the GPU if there is one. Tests of the CPU device itself say --device cpu.
+Programs run on the GPU if there is one. Tests of the CPU device itself say --device cpu, and require
+cpu-device. Those that need more of LLVM than clang++ and FileCheck require toolchain. An archive from
+portable/pack.py lacks both.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +19,7 @@ config.test_format = lit.formats.ShTest(
 )
 lit_config.bashPath = os.path.join(os.path.dirname(__file__), "support", "strict-bash")
 config.suffixes = [".cu", ".ll", ".test"]
-config.excludes = ["Inputs", "bench", "support"]
+config.excludes = ["Inputs", "bench", "portable", "support"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build, "test")
 
@@ -25,17 +28,27 @@ config.environment["CPATH"] = f"{config.test_source_root}/support"
 config.environment["HOME"] = config.test_exec_root
 config.environment["OMPI_ALLOW_RUN_AS_ROOT"] = config.environment["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
 
-doctor = subprocess.run(
-    [f"{config.build}/bin/flopmeter", "doctor"], capture_output=True, text=True, check=False
-)
-has_gpu = "counted correctly on the GPU" in doctor.stdout
-config.environment["FLOPMETER_DEVICE"] = "gpu" if has_gpu else "cpu"
-config.available_features.add("gpu" if has_gpu else "no-gpu")
-config.available_features.add("cpu-device")
+passed_on = r"CUDA_(PATH|VISIBLE_DEVICES)|FLOPMETER_(CHECK_.*|CLANG)|MOCK_.*|BASH_ENV"
+archive = getattr(config, "archive", None)
+if archive:
+    config.environment.update(
+        {name: value for name, value in os.environ.items() if re.fullmatch(passed_on, name)}
+    )
+    architecture = archive["architecture"] if archive["device"] == "gpu" else None
+    config.available_features.update(archive["features"])
+else:
+    doctor = subprocess.run(
+        [f"{config.build}/bin/flopmeter", "doctor"], capture_output=True, text=True, check=False
+    )
+    works = "counted correctly on the GPU" in doctor.stdout
+    architecture = int(re.search(r"sm_(\d+)", doctor.stdout)[1]) if works else None
+    tools = ["chromium", "clang-19", "clang-22", "mpirun", "ncu", "pdflatex"]
+    config.available_features.update(["toolchain", *filter(shutil.which, tools)])
+config.environment["FLOPMETER_DEVICE"] = "gpu" if architecture else "cpu"
+config.available_features.update(["gpu", f"sm_{architecture}"] if architecture else ["no-gpu"])
 config.available_features.add(f"llvm{config.llvm_major}")
-config.available_features.update(
-    tool for tool in ["chromium", "clang-19", "clang-22", "mpirun", "pdflatex"] if shutil.which(tool)
-)
+if not archive or not architecture:
+    config.available_features.add("cpu-device")
 
 cmake_settings = {
     "CMAKE_CUDA_ARCHITECTURES": "80",

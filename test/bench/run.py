@@ -41,6 +41,8 @@ parser.add_argument("--sizes", type=int, nargs="+", default=[4, 32], help="for '
 parser.add_argument(
     "--device", default="gpu", help="cpu tries out 'gpu' without one, and so without kernel times"
 )
+PARTS = ["kernels", "launches", "nsight"]
+parser.add_argument("--parts", choices=PARTS, nargs="+", default=PARTS, help="for 'gpu'")
 options = parser.parse_args()
 FLOPMETER = options.build.resolve() / "bin/flopmeter"
 WORK = options.build.resolve() / "bench"
@@ -52,7 +54,7 @@ def run(*command, **environment):
         command, cwd=WORK, env=os.environ | environment, capture_output=True, text=True, check=False
     )
     if done.returncode != 0:
-        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
     return done.stdout + done.stderr
 
 
@@ -135,9 +137,7 @@ def kernel_microseconds(name, case, size):
     )
 
 
-def gpu():
-    if not (WORK / f"{options.device}-detail").exists():
-        build()
+def kernel_overheads():
     table(
         "kernel",
         "size",
@@ -158,8 +158,10 @@ def gpu():
         ("geometric mean over 20 µs", statistics.geometric_mean),
         ("worst over 20 µs", max),
     ):
-        row(title, *[""] * (1 + len(BUILDS)), *map(summarise, zip(*ratios, strict=True)))
+        row(title, *[""] * (1 + len(BUILDS)), *map(summarise, zip(*ratios)))
 
+
+def launch_costs():
     table("back-to-back launches", "plain, µs", "flopmeter, µs", "totals only, µs")
     for title, size in ("empty", 1), ("27 µs", 32):
         measures = {
@@ -169,20 +171,31 @@ def gpu():
         }
         row(title, *map(with_spread, interleaved(measures).values()))
 
-    if shutil.which("ncu"):
-        table("whole run", "flopmeter, s", "Nsight Compute, s", "ratio")
-        for case, size in [(case, options.sizes[-1]) for case in CASES] + [("tiny", 1)]:
-            ours = seconds(f"./{options.device}-flopmeter", case, str(size), FLOPMETER_OUTPUT="profile")
-            counters = ["ncu", "--metrics", ",".join(FLOP_COUNTERS)]
-            theirs = seconds(
-                *counters,
-                f"./{options.device}-plain",
-                case,
-                str(size),
-                FLOPMETER_OUTPUT="profile",
-                FLOPMETER_CUPTI="off",
-            )
-            row(case, ours, theirs, theirs / ours)
+
+def against_nsight():
+    if not shutil.which("ncu"):
+        print("\nskipped: Nsight Compute is not installed")
+        return
+    table("whole run", "flopmeter, s", "Nsight Compute, s", "ratio")
+    for case, size in [(case, options.sizes[-1]) for case in CASES] + [("tiny", 1)]:
+        ours = seconds(f"./{options.device}-flopmeter", case, str(size), FLOPMETER_OUTPUT="profile")
+        counters = ["ncu", "--metrics", ",".join(FLOP_COUNTERS)]
+        theirs = seconds(
+            *counters,
+            f"./{options.device}-plain",
+            case,
+            str(size),
+            FLOPMETER_OUTPUT="profile",
+            FLOPMETER_CUPTI="off",
+        )
+        row(case, ours, theirs, theirs / ours)
+
+
+def gpu():
+    if not (WORK / f"{options.device}-detail").exists():
+        build()
+    for part in options.parts:
+        {"kernels": kernel_overheads, "launches": launch_costs, "nsight": against_nsight}[part]()
 
 
 def innermost_loop_instructions(listing):
@@ -266,7 +279,7 @@ def sass():
             )
         row(
             case,
-            *(f"{before} → {after}" for before, after in zip(plain[symbol], counted[symbol], strict=True)),
+            *(f"{before} → {after}" for before, after in zip(plain[symbol], counted[symbol])),
             *atomics,
         )
 

@@ -1,4 +1,5 @@
 // The report, check's exit status and flopmeter_total agree on what is complete.
+// REQUIRES: cpu-device
 // RUN: flopmeter c++ --device cpu -DUNCOUNTED -c %s --plugin-options=uncounted -o uncounted.o
 // RUN: flopmeter c++ --device cpu --detail %s uncounted.o -o app
 // RUN: agree() { \

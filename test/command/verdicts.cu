@@ -1,3 +1,4 @@
+// REQUIRES: cpu-device
 // RUN: flopmeter run --device cpu --detail -o detailed %s
 // RUN: flopmeter report detailed --gpu h100 --format csv --columns kernel,verdict | FileCheck %s
 // CHECK-DAG: convert_and_turn,memory

@@ -7,11 +7,11 @@
 // RUN:   --expect 'plain: threads < word' --expect 'plain: threads > negative'
 
 // Plain clang does not give the types of an extern "C" kernel, and the sign is not guessed.
-// RUN: %clang -fpass-plugin=%plugin -fno-discard-value-names -Xclang -load -Xclang %plugin -mllvm -flopmeter=cpu \
-// RUN:   --cuda-gpu-arch=sm_80 -Xcuda-fatbinary --compress=false -O2 %s -L%build/lib -Wl,-rpath,%build/lib -lflopmeter -lflopmeter-cpu -o untyped
-// RUN: flopmeter run --device cpu -o profile ./untyped
-// RUN: flopmeter check profile --expect 'mangled: threads < word'
-// RUN: not flopmeter check profile --expect 'plain: threads > word' 2>&1 | grep 'sign'
+// RUN: %if cpu-device %{ %clang -fpass-plugin=%plugin -fno-discard-value-names -Xclang -load -Xclang %plugin -mllvm -flopmeter=cpu \
+// RUN:   --cuda-gpu-arch=sm_80 -Xcuda-fatbinary --compress=false -O2 %s -L%build/lib -Wl,-rpath,%build/lib -lflopmeter -lflopmeter-cpu -o untyped; \
+// RUN:   flopmeter run --device cpu -o profile ./untyped; \
+// RUN:   flopmeter check profile --expect 'mangled: threads < word'; \
+// RUN:   not flopmeter check profile --expect 'plain: threads > word' 2>&1 | grep 'sign' %}
 #include "expect.h"
 #include <cstdint>
 

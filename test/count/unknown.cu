@@ -1,4 +1,5 @@
 // What has no known cost is named in every format. On the CPU device it is refused when it runs.
+// REQUIRES: cpu-device
 // RUN: flopmeter run --device cpu -o profile %s 2>&1 | FileCheck %s --check-prefixes=CHECK,SUMMARY
 // RUN: flopmeter report profile | FileCheck %s
 // RUN: flopmeter report profile --format csv | FileCheck %s

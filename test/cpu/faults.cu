@@ -1,4 +1,5 @@
 // A fault is a CUDA error that names the kernel, and what was counted before it is kept.
+// REQUIRES: cpu-device
 // RUN: flopmeter c++ --device cpu %s -o faults
 // RUN: for kind in 0 1 2 3 4; do FLOPMETER_OUTPUT=profile$kind ./faults $kind; done 2>&1 | FileCheck %s
 // RUN: flopmeter report profile0 --format csv --columns kernel,flops | FileCheck %s --check-prefix=KEPT

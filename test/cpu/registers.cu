@@ -1,4 +1,5 @@
 // As on a GPU, a block must fit in the register file, and counters must not change whether it does.
+// REQUIRES: cpu-device
 // RUN: flopmeter c++ --device gpu -arch=sm_80 -cubin -Xptxas -v %s 2>&1 | grep -A2 "properties for greedy" | grep -o 'Used [0-9]*' > assembled
 // RUN: flopmeter run --device cpu %s | diff assembled -
 // RUN: flopmeter c++ --device cpu %s --plugin-options=uncounted -o plain && ./plain

@@ -1,4 +1,5 @@
 // The CPU device's threads and mappings do not grow with the time that a block takes.
+// REQUIRES: cpu-device
 // RUN: flopmeter c++ --device cpu %s -o slow
 // RUN: taskset -c 0 flopmeter run --device cpu -o profile ./slow
 #include "expect.h"

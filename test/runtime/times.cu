@@ -1,4 +1,5 @@
 // Times, copies and uncounted kernels, with a stand-in for CUPTI that delivers what it is told.
+// REQUIRES: cpu-device
 // RUN: flopmeter c++ --device cpu %s -o plain && flopmeter c++ --device cpu --detail %s -o detailed
 // DEFINE: %{run} = env FLOPMETER_CUPTI=%build/test/libmock-cupti.so flopmeter run --device cpu
 // RUN: %{run} ./plain 2>&1 | FileCheck %s --check-prefix=SUMMARY

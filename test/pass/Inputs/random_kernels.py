@@ -48,7 +48,9 @@ def expression(depth=0):
 
 def condition():
     variable = random.choice(VARIABLES)
-    return random.choice(["i < n", "n > 3", "threadIdx.x & 1", f"{variable} > p", f"{variable} < 0", "j != n"])
+    return random.choice(
+        ["i < n", "n > 3", "threadIdx.x & 1", f"{variable} > p", f"{variable} < 0", "j != n"]
+    )
 
 
 def statement(depth):
