@@ -179,6 +179,11 @@ bool ir_is_address_taken(LLVMValueRef function) {
   return false;
 }
 
+bool ir_calls_function(LLVMValueRef instruction) {
+  return LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
+         !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+}
+
 const char *ir_asm_or_intrinsic(LLVMValueRef instruction) {
   size_t length;
   if (LLVMIsAIntrinsicInst(instruction))
@@ -204,7 +209,7 @@ static void reach_callees(Reach *reach, LLVMValueRef call) {
     reach_function(reach, ir_callee(call));
     return;
   }
-  if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)) || reach->has_all_addresses)
+  if (reach->has_all_addresses)
     return;
   reach->has_all_addresses = true;
   FOR_EACH_FUNCTION (function, LLVMGetGlobalParent(ir_function_of(call))) {
@@ -220,7 +225,7 @@ GPtrArray *ir_reachable_functions(LLVMValueRef function) {
   for (unsigned i = 0; i < reach.functions->len; i++) {
     FOR_EACH_BLOCK (block, reach.functions->pdata[i]) {
       FOR_EACH_INSTRUCTION (instruction, block) {
-        if (LLVMIsACallInst(instruction))
+        if (ir_calls_function(instruction))
           reach_callees(&reach, instruction);
       }
     }

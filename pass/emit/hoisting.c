@@ -11,7 +11,8 @@
 #include "compiler/target.h"
 
 // What the backend runs first, as far as it changes the size of a block.
-#define EARLIER_PASSES "function(sroa,infer-address-spaces,separate-const-offset-from-gep)"
+#define EARLIER_PASSES                                                                             \
+  "function(sroa<preserve-cfg>,infer-address-spaces,separate-const-offset-from-gep)"
 
 typedef struct {
   LLVMValueRef instruction;

@@ -175,7 +175,7 @@ void finish_module(Pass *pass) {
             .footprint = ir_i64(ir, 0),
             .footprint_mask = ir_i64(ir, 0),
             .stack_percent = ir_i64(ir, 0),
-            .stack_extra_bytes = ir_i64(ir, 0)};
+            .stack_end_bytes = ir_i64(ir, 0)};
   buffer_clear(&table);
   g_autofree char *name = pass_symbol(pass, "header");
   LLVMValueRef header =

@@ -95,10 +95,8 @@ static void remove_register_change(LLVMValueRef call) {
 static bool calls_functions(LLVMValueRef kernel) {
   FOR_EACH_BLOCK (block, kernel) {
     FOR_EACH_INSTRUCTION (instruction, block) {
-      if (LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
-          !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))) {
+      if (ir_calls_function(instruction))
         return true;
-      }
     }
   }
   return false;

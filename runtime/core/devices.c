@@ -82,7 +82,6 @@ void detach_device(Device *device) {
   device->is_attached = false;
   device->is_broken = false;
   device->footprint = NULL;
-  device->stack_extra_bytes = 0;
   device->stack_given = 0;
   forget_replicas(device);
   for (Module *module = runtime.modules; module; module = module->next)
@@ -145,7 +144,8 @@ Device *attach_device(const Cudart *cudart, GpuContext context) {
     detach_device(device);
   if (device->is_broken)
     return NULL;
-  if (device->is_attached && device->modules_seen == runtime.module_changes)
+  bool can_grow_stack = device->is_stack_due && runtime.captures == 0;
+  if (device->is_attached && device->modules_seen == runtime.module_changes && !can_grow_stack)
     return device;
 
   Attachment job = {cudart, device, GPU_OUT_OF_MEMORY};

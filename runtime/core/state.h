@@ -112,8 +112,9 @@ typedef struct Device {
   size_t replica_pool_used;
   void *footprint;
   unsigned modules_seen;
-  uint64_t stack_percent, stack_extra_bytes; // What its modules need; see stack.c.
-  size_t stack_asked, stack_given;           // The program's limit, and the real one.
+  uint64_t stack_percent, stack_end_bytes; // What its modules need; see stack.c.
+  bool is_stack_due;
+  size_t stack_asked, stack_given; // The program's limit, and the real one.
 } Device;
 
 typedef struct {

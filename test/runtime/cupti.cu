@@ -1,8 +1,8 @@
 // What CUPTI's documents allow for: other clients, repeated grid ids and missing records.
 // REQUIRES: cpu-device
 // RUN: flopmeter c++ --device cpu -c %s -DUNCOUNTED --plugin-options=uncounted -o uncounted.o
-// RUN: flopmeter c++ --device cpu %s uncounted.o %build/test/libmock-cupti.so -o app
-// DEFINE: %{run} = env FLOPMETER_CUPTI=%build/test/libmock-cupti.so flopmeter run --device cpu -o profile ./app --
+// RUN: flopmeter c++ --device cpu %s uncounted.o -L%build/test -lmock-cupti -o app
+// DEFINE: %{run} = env LD_LIBRARY_PATH=%build/test:${LD_LIBRARY_PATH:-/nowhere} FLOPMETER_CUPTI=libmock-cupti.so flopmeter run --device cpu -o profile ./app --
 
 // The library is loaded, but not in use.
 // RUN: %{run} replays

@@ -85,8 +85,8 @@ def kernel(number):
     only = random.choice(["", "__restrict__"])
     body = "\n  ".join(statement(0) for _ in range(random.randint(3, 7)))
     return f"""
-extern "C" __global__ void k{number}(int n, {real} p, {real} q, const {real} *{only} x, const {real} *{only} y,
-    {real} *{only} out, const float4 *{only} quads, float2 *{only} pairs) {{
+extern "C" __global__ void k{number}(int n, {real} p, {real} q, const {real} *{only} x,
+    const {real} *{only} y, {real} *{only} out, const float4 *{only} quads, float2 *{only} pairs) {{
   __shared__ {real} tiles[32][8];
   int i = blockIdx.x * blockDim.x + threadIdx.x, j = 1;
   {real} *tile = tiles[threadIdx.x];

@@ -20,7 +20,7 @@
   X(uint64_t, footprint) /* The runtime sets these for --detail: slots, and their count - 1. */    \
   X(uint64_t, footprint_mask)                                                                      \
   X(uint64_t, stack_percent) /* How the stack must grow. 0 if nothing here may recurse. */         \
-  X(uint64_t, stack_extra_bytes)
+  X(uint64_t, stack_end_bytes)
 
 typedef struct {
   MODULE_HEADER_FIELDS(DECLARE_FIELD)

@@ -89,6 +89,8 @@ LLVMValueRef ir_first_non_phi(LLVMBasicBlockRef block);
 bool ir_is_kernel(LLVMValueRef function);
 bool ir_is_file_local(LLVMValueRef global);
 bool ir_is_address_taken(LLVMValueRef function);
+// Whether it is a call, direct or not, and of neither asm nor an intrinsic.
+bool ir_calls_function(LLVMValueRef instruction);
 // The asm's text or the intrinsic's name, if an instruction calls either; otherwise "".
 const char *ir_asm_or_intrinsic(LLVMValueRef instruction);
 // The function and all with a body that it may call, directly or not. A call through a pointer may
