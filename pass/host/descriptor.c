@@ -44,21 +44,12 @@ static LLVMValueRef list_cudart(const Ir *ir) {
   return pointer_list(ir, "flopmeter.cudart", functions, CUDART_FUNCTION_COUNT);
 }
 
-static bool creates_streams(LLVMModuleRef module) {
-  FOR_EACH_FUNCTION (function, module) {
-    if (g_str_has_prefix(ir_name(function), "cudaStreamCreate") && LLVMGetFirstUse(function))
-      return true;
-  }
-  return false;
-}
-
 void finish_descriptor(Host *host) {
   if (!host->module)
     return;
   const Ir *ir = host->ir;
   LLVMValueRef null = LLVMConstNull(ir->pointer);
   bool uses_regions = LLVMGetNamedFunction(ir->module, "flopmeter_region_begin") != NULL;
-  bool has_streams = creates_streams(ir->module); // Before the list of cudart's functions uses one.
   FIELD_VALUES(HOST_MODULE_FIELDS)
   fields = {.abi_version = ir_i64(ir, ABI_VERSION),
             .cudart = list_cudart(ir),
@@ -67,8 +58,7 @@ void finish_descriptor(Host *host) {
             .kernels = pointer_list(ir, "flopmeter.kernels", (LLVMValueRef *)host->kernels->pdata,
                                     host->kernels->len),
             .kernel_count = ir_i64(ir, host->kernels->len),
-            .uses_regions = ir_i64(ir, uses_regions),
-            .creates_streams = ir_i64(ir, has_streams)};
+            .uses_regions = ir_i64(ir, uses_regions)};
   LLVMSetInitializer(host->module, CONSTANT_OF_FIELDS(ir, fields));
   LLVMSetLinkage(host->module, LLVMInternalLinkage);
 }

@@ -183,3 +183,15 @@ void extend_offload_entries(Host *host) {
   ir_call(ir, "atexit", ir->i32, VALUES(destructor));
   LLVMBuildRetVoid(ir->builder);
 }
+
+bool announce_streams(const Ir *ir) {
+  FOR_EACH_FUNCTION (function, ir->module) {
+    if (!g_str_has_prefix(ir_name(function), "cudaStreamCreate") || !LLVMGetFirstUse(function))
+      continue;
+    llvm_add_constructor(begin_procedure(ir, "flopmeter.streams"));
+    ir_call(ir, "flopmeter_expect_streams", ir->nothing, NULL, 0);
+    LLVMBuildRetVoid(ir->builder);
+    return true;
+  }
+  return false;
+}

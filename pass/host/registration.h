@@ -7,5 +7,7 @@
 // For an ordinary build, and for one with -fgpu-rdc.
 void extend_constructor(Host *host);
 void extend_offload_entries(Host *host);
+// Returns whether the module creates any.
+bool announce_streams(const Ir *ir);
 
 #endif

@@ -25,7 +25,7 @@ static const char *file_of(const void *address) {
 
 // Streams share 8 hardware queues by default, and a drain that waits for its kernel holds up all
 // that is behind it in its queue. The environment can be changed safely only without other threads.
-static void give_streams_own_queues(void) {
+EXPORT void flopmeter_expect_streams(void) {
   if (__libc_single_threaded)
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
 }
@@ -42,8 +42,6 @@ EXPORT void flopmeter_register(const HostModule *host) {
   int saved_errno = errno;
   if (!runtime.modules)
     output_retire_earlier();
-  if (host->creates_streams)
-    give_streams_own_queues();
   Module *module = calloc(1, sizeof *module);
   if (module) {
     module->host = host;

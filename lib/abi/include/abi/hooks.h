@@ -46,8 +46,7 @@ typedef struct {
   X(const void *, drain)                                                                           \
   X(const HostKernel *, kernels)                                                                   \
   X(uint64_t, kernel_count)                                                                        \
-  X(uint64_t, uses_regions)                                                                        \
-  X(uint64_t, creates_streams)
+  X(uint64_t, uses_regions)
 
 typedef struct {
   HOST_MODULE_FIELDS(DECLARE_FIELD)
@@ -88,6 +87,8 @@ typedef struct {
 
 void flopmeter_register(const HostModule *module);
 void flopmeter_unregister(const HostModule *module);
+// As an object that creates streams loads.
+void flopmeter_expect_streams(void);
 // Around a call of cudart. The second returns whether to make that call again.
 void flopmeter_before(const HostModule *module, HookCall *call);
 int flopmeter_after(const HostModule *module, HookCall *call, int status);
