@@ -86,7 +86,32 @@ static bool is_counted_before_branch(const Cfg *cfg, unsigned edge) {
           cfg_nest(cfg, edge) != NO_LOOP);
 }
 
+// Whether a block ends in a jump to one that starts with an addition. The backend may copy that
+// addition here, and ptxas fuses it with a product only if no counter comes between them.
+static bool jumps_to_addition(LLVMValueRef last) {
+  if (!LLVMIsABranchInst(last) || LLVMIsConditional(last))
+    return false;
+  LLVMOpcode first = ir_opcode(ir_first_non_phi(LLVMGetSuccessor(last, 0)));
+  return first == LLVMFAdd || first == LLVMFSub;
+}
+
+// The start of the segment that an edge is, or that it alone follows.
+static LLVMValueRef start_of_segment(const Cfg *cfg, unsigned edge) {
+  const Arc *arc = cfg_arc(cfg, edge);
+  if (arc->kind == ARC_BRANCH)
+    arc = cfg_arc(cfg, cfg_source(cfg, edge)->in[0]);
+  return LLVMIsAPHINode(arc->first) ? ir_first_non_phi(arc->block) : arc->first;
+}
+
 static LLVMValueRef move_to_site(Emitter *emitter, const Site *site) {
+  bool can_go_first = !site->amount && !site->factor && site->edge != ENTRY_ARC &&
+                      cfg_nest(emitter->cfg, site->edge) == NO_LOOP;
+  if (can_go_first && jumps_to_addition(cfg_arc(emitter->cfg, site->edge)->last)) {
+    LLVMValueRef start = start_of_segment(emitter->cfg, site->edge);
+    keep_successor_whole(emitter, start);
+    move_to(emitter, start);
+    return build_amount(emitter, site);
+  }
   if (!is_counted_before_branch(emitter->cfg, site->edge)) {
     move_to_edge(emitter, site->edge);
     return build_amount(emitter, site);
