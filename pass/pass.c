@@ -3,10 +3,16 @@
 #include "profile/encoding.h"
 #include <string.h>
 
+PtxCall *pass_read_ptx(Pass *pass, LLVMValueRef instruction) {
+  const PtxStatement *statement = pass->lifted ? lifted_statement(pass->lifted, instruction) : NULL;
+  return statement ? ptx_call_of_anchor(pass->lifted->program, statement, instruction)
+                   : ptx_call_read(pass->spellings, instruction);
+}
+
 void pass_fail(Pass *pass, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  g_autoptr(GString) message = g_string_new("flopmeter: ");
+  g_autoptr(GString) message = g_string_new(ERROR_PREFIX);
   g_string_append_vprintf(message, format, arguments);
   va_end(arguments);
   llvm_report_error(pass->ir.context, message->str);

@@ -5,8 +5,11 @@
 #include "abi/hardware.h"
 #include "compiler/llvm_extras.h"
 #include "compiler/settings.h"
+#include "ir/lift.h"
 #include "ir/ptx_call.h"
 #include "profile/table_writer.h"
+
+#define ERROR_PREFIX "flopmeter: "
 
 typedef enum {
   MAY_EXIT = 1 << 0,          // The thread may end inside it.
@@ -47,22 +50,30 @@ typedef struct {
 
 typedef struct {
   Ir ir;
+  const Lifted *lifted; // NULL unless the module came from PTX.
   Options options;
   Settings settings;
   PtxSpellings *spellings;
   unsigned architecture; // 80 for sm_80.
-  bool failed;
+  bool failed, launches_kernels;
   GPtrArray *units;
   GHashTable *members;        // Function to Member.
   GHashTable *bare_blocks;    // Those that must stay without code.
   GHashTable *pointer_spaces; // Value to bits of Space.
-  GHashTable *source_files;   // DIFile to what source_lines.c knows of it.
+  GHashTable *source_files;   // What source_lines.c knows of each file and function.
   GHashTable *string_indices, *place_indices;
   GPtrArray *strings;
   GArray *places;
   LLVMValueRef running, arena; // The tables by which indirect callees find their counters.
 } Pass;
 
+// Whether the IR is optimised, and has yet to be changed by the backend.
+static inline bool awaits_backend(const Pass *pass) {
+  return !pass->options.source_level && !pass->lifted;
+}
+
+// Reads inline asm, an intrinsic, or the anchor of a lifted statement.
+PtxCall *pass_read_ptx(Pass *pass, LLVMValueRef instruction);
 G_GNUC_PRINTF(2, 3) void pass_fail(Pass *pass, const char *format, ...);
 // The name of a device symbol that the host compile of the same file also knows.
 char *pass_symbol(const Pass *pass, const char *role);

@@ -1,6 +1,7 @@
 // Thin conveniences over the C API. Nothing here knows about counting.
 #include "ir/ir.h"
 #include <llvm-c/BitReader.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
@@ -34,29 +35,41 @@ LLVMValueRef ir_i64(const Ir *ir, uint64_t value) {
   return LLVMConstInt(ir->i64, value, false);
 }
 
-LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
-                     unsigned count) {
-  LLVMTypeRef types[count + 1];
+static LLVMTypeRef type_of_call(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
+  g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count + 1);
   for (unsigned i = 0; i < count; i++)
     types[i] = LLVMTypeOf(arguments[i]);
-  LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+  return LLVMFunctionType(result, types, count, false);
+}
+
+LLVMValueRef ir_build_call(const Ir *ir, LLVMValueRef callee, LLVMTypeRef result,
+                           LLVMValueRef *arguments, unsigned count) {
+  return LLVMBuildCall2(ir->builder, type_of_call(result, arguments, count), callee, arguments,
+                        count, "");
+}
+
+LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                     unsigned count) {
   LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
   if (!function)
-    function = LLVMAddFunction(ir->module, name, type);
-  return LLVMBuildCall2(ir->builder, type, function, arguments, count, "");
+    function = LLVMAddFunction(ir->module, name, type_of_call(result, arguments, count));
+  return ir_build_call(ir, function, result, arguments, count);
+}
+
+LLVMValueRef ir_build_asm(const Ir *ir, const char *text, const char *constraints,
+                          LLVMTypeRef result, LLVMValueRef *arguments, unsigned count,
+                          bool has_effects) {
+  LLVMTypeRef type = type_of_call(result, arguments, count);
+  LLVMValueRef assembly =
+      LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), has_effects,
+                       false, LLVMInlineAsmDialectATT, false);
+  return LLVMBuildCall2(ir->builder, type, assembly, arguments, count, "");
 }
 
 static LLVMValueRef build_asm(const Ir *ir, const char *text, const char *constraints,
                               LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
   bool has_effects = result == ir->nothing;
-  LLVMTypeRef types[count + 1];
-  for (unsigned i = 0; i < count; i++)
-    types[i] = LLVMTypeOf(arguments[i]);
-  LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
-  LLVMValueRef assembly =
-      LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), has_effects,
-                       false, LLVMInlineAsmDialectATT, false);
-  LLVMValueRef call = LLVMBuildCall2(ir->builder, type, assembly, arguments, count, "");
+  LLVMValueRef call = ir_build_asm(ir, text, constraints, result, arguments, count, has_effects);
   ir_add_attribute(ir, call, "nounwind", 0);
   ir_add_attribute(ir, call, "willreturn", 0);
   ir_add_attribute(ir, call, "memory", has_effects ? INACCESSIBLE_MEMORY_ONLY : NO_MEMORY);
@@ -102,6 +115,13 @@ LLVMValueRef ir_string(const Ir *ir, const char *text) {
                             ADDRESS_GENERIC);
 }
 
+void ir_replace_variable(LLVMValueRef old, LLVMValueRef with) {
+  g_autofree char *name = g_strdup(ir_name(old));
+  LLVMReplaceAllUsesWith(old, with);
+  LLVMDeleteGlobal(old);
+  LLVMSetValueName2(with, name, strlen(name));
+}
+
 bool ir_link_bitcode(const Ir *ir, const char *bitcode, size_t size) {
   LLVMMemoryBufferRef buffer =
       LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "flopmeter", false);
@@ -127,9 +147,34 @@ char *ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachin
   return copy;
 }
 
+void ir_empty_module(LLVMModuleRef module) {
+  static const char *const lists[] = {"llvm.used", "llvm.compiler.used"};
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+    if (LLVMGetNamedGlobal(module, lists[i]))
+      LLVMDeleteGlobal(LLVMGetNamedGlobal(module, lists[i]));
+  LLVMStripModuleDebugInfo(module);
+  LLVMSetModuleInlineAsm2(module, "", 0);
+  g_free(ir_run_passes(module, "internalize,globaldce", NULL));
+}
+
+char *ir_emit_text(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  char *error = NULL;
+  LLVMMemoryBufferRef buffer = NULL;
+  LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &error, &buffer);
+  LLVMDisposeMessage(error);
+  char *text = g_strndup(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+  LLVMDisposeMemoryBuffer(buffer);
+  return text;
+}
+
 const char *ir_name(LLVMValueRef value) {
   size_t length;
   return LLVMGetValueName2(value, &length);
+}
+
+char *ir_name_in_ptx(LLVMValueRef global) {
+  g_auto(GStrv) parts = g_strsplit_set(ir_name(global), ".@<>", 0);
+  return g_strjoinv("_$_", parts);
 }
 
 LLVMOpcode ir_opcode(LLVMValueRef value) {

@@ -48,20 +48,36 @@ static void tie_inputs(PtxCall *call, LLVMValueRef assembly) {
   }
 }
 
-PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef instruction) {
+static PtxCall *call_with_operands(LLVMValueRef instruction, unsigned arguments) {
   PtxCall *call = g_new0(PtxCall, 1);
   LLVMTypeRef type = LLVMTypeOf(instruction);
   LLVMTypeKind kind = LLVMGetTypeKind(type);
-  unsigned arguments = LLVMGetNumArgOperands(instruction);
   call->call = instruction;
   call->results =
       kind == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : kind != LLVMVoidTypeKind;
   call->operands = call->results + arguments;
   call->inputs = g_new0(LLVMValueRef, call->operands + 1);
+  for (unsigned i = 0; i < arguments; i++)
+    call->inputs[call->results + i] = LLVMGetOperand(instruction, i);
+  return call;
+}
+
+PtxCall *ptx_call_of_anchor(PtxProgram *program, const PtxStatement *statement,
+                            LLVMValueRef anchor) {
+  PtxCall *call =
+      call_with_operands(anchor, *ir_asm_or_intrinsic(anchor) ? LLVMGetNumArgOperands(anchor) : 0);
+  call->program = program;
+  call->lifted = statement;
+  return call;
+}
+
+PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef instruction) {
+  LLVMTypeRef type = LLVMTypeOf(instruction);
+  unsigned arguments = LLVMGetNumArgOperands(instruction);
+  PtxCall *call = call_with_operands(instruction, arguments);
   g_autofree PtxConstant *constants = g_new0(PtxConstant, call->operands + 1);
   for (unsigned i = call->results; i < call->operands; i++) {
-    LLVMValueRef input = LLVMGetOperand(instruction, i - call->results);
-    call->inputs[i] = input;
+    LLVMValueRef input = call->inputs[i];
     if (LLVMIsAConstantInt(input) && LLVMGetTypeKind(LLVMTypeOf(input)) == LLVMIntegerTypeKind &&
         LLVMGetIntTypeWidth(LLVMTypeOf(input)) <= 64) {
       constants[i] = (PtxConstant){true, LLVMGetIntTypeWidth(LLVMTypeOf(input)) == 1
@@ -87,7 +103,8 @@ PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef instruction) {
 }
 
 void ptx_call_free(PtxCall *call) {
-  g_clear_pointer(&call->program, ptx_free);
+  if (!call->lifted)
+    g_clear_pointer(&call->program, ptx_free);
   g_free(call->error);
   g_free(call->text);
   g_free((void *)call->inputs);
@@ -109,6 +126,8 @@ LLVMValueRef ptx_call_argument(const PtxCall *call, const PtxOperand *operand) {
       operand->asm_index >= (int)call->operands) {
     return NULL;
   }
+  if (call->lifted)
+    return call->inputs[operand->asm_index];
   FOR_EACH (PtxStatement, statement, call->program->statements) {
     for (unsigned i = 0; i < ptx_result_count(statement); i++)
       if (AT(PtxOperand, statement->operands, i)->asm_index == operand->asm_index)

@@ -108,7 +108,7 @@ static int loaded_parameter(const PtxStatement *statement) {
   const PtxSymbol *symbol = address->symbol;
   if (!symbol || symbol->kind != SYMBOL_PARAMETER)
     return -1;
-  bool is_array = ptx_operand(symbol->declaration, symbol->position + 1)->value != 0;
+  bool is_array = ptx_operand(symbol->declaration, 0)->is_array;
   return is_array ? -1 : (int)symbol->position;
 }
 

@@ -159,7 +159,7 @@ static Routine *new_routine(const PtxProgram *program, const PtxFunction *functi
   *routine =
       (Routine){.program = program,
                 .function = function,
-                .is_kernel = g_strv_contains(function->header->words, "entry"),
+                .is_kernel = ptx_declares(function->header, "entry"),
                 .instructions = NEW_ARRAY(Instruction),
                 .register_count = function->symbols->len + 1,
                 .blocks = g_array_set_size(NEW_ARRAY(Block), 1),

@@ -59,10 +59,12 @@ static Scope *add_scope(Resolver *resolver, Scope *outer, PtxFunction *function)
 static PtxSymbol *add_symbol(Scope *scope, PtxSymbolKind kind, const char *name,
                              const PtxStatement *declaration) {
   GPtrArray *symbols = scope->function->symbols;
-  PtxSymbol *symbol = g_new(PtxSymbol, 1);
-  *symbol = (PtxSymbol){kind, name, symbols->len, declaration};
+  size_t size = strlen(name) + 1;
+  PtxSymbol *symbol = g_malloc(sizeof *symbol + size);
+  *symbol = (PtxSymbol){kind, NULL, symbols->len, declaration};
+  symbol->name = memcpy(symbol + 1, name, size);
   g_ptr_array_add(symbols, symbol);
-  g_hash_table_insert(scope->symbols, (char *)name, symbol);
+  g_hash_table_insert(scope->symbols, (char *)symbol->name, symbol);
   return symbol;
 }
 
@@ -79,10 +81,15 @@ static Scope *add_function(Resolver *resolver, const PtxStatement *header) {
   if (!header)
     return scope;
 
-  const PtxOperand *names = AT(PtxOperand, header->operands, 0);
-  g_hash_table_insert(resolver->functions_by_name, (char *)names[0].name, function);
-  for (unsigned i = 1; i < header->operands->len; i++)
-    add_symbol(scope, SYMBOL_PARAMETER, names[i].name, header)->position = i - 1;
+  g_hash_table_insert(resolver->functions_by_name, (char *)ptx_operand(header, 0)->name, function);
+  FOR_EACH (PtxStatement, result, header->signature->results) {
+    add_symbol(scope, ptx_declares(result, "reg") ? SYMBOL_REGISTER : SYMBOL_VARIABLE,
+               ptx_operand(result, 0)->name, result);
+  }
+  for (unsigned i = 0; i < header->signature->parameters->len; i++) {
+    const PtxStatement *parameter = AT(PtxStatement, header->signature->parameters, i);
+    add_symbol(scope, SYMBOL_PARAMETER, ptx_operand(parameter, 0)->name, parameter)->position = i;
+  }
   return scope;
 }
 
@@ -153,11 +160,27 @@ static const PtxSymbol *find_in_families(Scope *scope, const char *name) {
   return NULL;
 }
 
+static const PtxSymbol *find_in_scope(Scope *scope, const char *name) {
+  const PtxSymbol *symbol = g_hash_table_lookup(scope->symbols, name);
+  return symbol ? symbol : find_in_families(scope, name);
+}
+
+// The register that a name such as r.x or r.b0 is a part of, or NULL.
+static const PtxSymbol *find_whole_register(Scope *scope, const char *name) {
+  g_autofree char *whole = g_strndup(name, strcspn(name, "."));
+  const PtxSymbol *symbol = NULL;
+  for (; scope && !symbol; scope = scope->outer)
+    symbol = find_in_scope(scope, whole);
+  return symbol && ptx_is_register(symbol) ? symbol : NULL;
+}
+
 static void resolve_operand(const Resolver *resolver, Scope *scope, PtxOperand *operand) {
+  if (operand->name && strchr(operand->name, '.')) {
+    operand->symbol = find_whole_register(scope, operand->name);
+    operand->selects = operand->symbol != NULL;
+  }
   while (operand->name && !operand->symbol) {
-    operand->symbol = g_hash_table_lookup(scope->symbols, operand->name);
-    if (!operand->symbol)
-      operand->symbol = find_in_families(scope, operand->name);
+    operand->symbol = find_in_scope(scope, operand->name);
     if (scope->outer) {
       scope = scope->outer;
     } else if (!operand->symbol) {
@@ -222,6 +245,11 @@ GPtrArray *ptx_resolve(GArray *statements, char **error) {
   }
   *error = resolver.error;
   return resolver.functions;
+}
+
+bool ptx_is_register(const PtxSymbol *symbol) {
+  return symbol->kind == SYMBOL_REGISTER ||
+         (symbol->kind == SYMBOL_PARAMETER && ptx_declares(symbol->declaration, "reg"));
 }
 
 const PtxOperand *ptx_branch_targets(const PtxStatement *statement, unsigned *count) {

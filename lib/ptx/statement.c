@@ -10,6 +10,10 @@ bool ptx_has(const PtxStatement *statement, const char *modifier) {
   return g_strv_contains(statement->words + 1, modifier);
 }
 
+bool ptx_declares(const PtxStatement *statement, const char *word) {
+  return g_strv_contains(statement->words, word);
+}
+
 const PtxOperand *ptx_operand(const PtxStatement *statement, unsigned position) {
   FOR_EACH (PtxOperand, operand, statement->operands) {
     if (operand->position == position)

@@ -79,6 +79,13 @@ char *llvm_demangle(const char *symbol) {
   return strdup(demangle(symbol).c_str());
 }
 
+void llvm_split_name(const char *symbol, char **whole, char **scope) {
+  ItaniumPartialDemangler Demangler;
+  bool Failed = Demangler.partialDemangle(symbol);
+  *whole = Failed ? nullptr : Demangler.getFunctionName(nullptr, nullptr);
+  *scope = Failed ? nullptr : Demangler.getFunctionDeclContextName(nullptr, nullptr);
+}
+
 void llvm_keep_global(LLVMValueRef global) {
   appendToCompilerUsed(*unwrap<GlobalValue>(global)->getParent(), {unwrap<GlobalValue>(global)});
 }

@@ -19,6 +19,8 @@ void llvm_register_pass(PassFunction *pass);
 
 void llvm_report_error(LLVMContextRef context, const char *message);
 char *llvm_demangle(const char *symbol); // Free with free.
+// A function's qualified name, and its scope. Each is NULL or is to be freed with free.
+void llvm_split_name(const char *symbol, char **whole, char **scope);
 void llvm_keep_global(LLVMValueRef global);
 void llvm_add_constructor(LLVMValueRef function);
 LLVMValueRef llvm_clone_function(LLVMValueRef function);

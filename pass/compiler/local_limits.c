@@ -27,7 +27,7 @@ GHashTable *gather_local_limits(LLVMModuleRef module) {
   FOR_EACH_FUNCTION (function, module) {
     unsigned limit = ir_number_attribute(function, LOCAL_LIMIT_ATTRIBUTE, 0);
     if (limit)
-      g_hash_table_insert(limits, name_in_ptx(function), GUINT_TO_POINTER(limit));
+      g_hash_table_insert(limits, ir_name_in_ptx(function), GUINT_TO_POINTER(limit));
   }
   return limits;
 }

@@ -18,3 +18,16 @@ char *demangle_symbol(const char *symbol) {
   free(whole);
   return name;
 }
+
+char *short_name(const char *symbol) {
+  char *whole;
+  char *scope;
+  llvm_split_name(symbol, &whole, &scope);
+  const char *name = whole ? whole : symbol;
+  if (whole && scope && *scope && g_str_has_prefix(whole, scope))
+    name += strlen(scope) + strspn(whole + strlen(scope), ":");
+  char *copy = g_strdup(name);
+  free(whole);
+  free(scope);
+  return copy;
+}

@@ -7,23 +7,11 @@
 #include <llvm-c/Object.h>
 #include <string.h>
 
-static char *emit_ptx(const Pass *pass, LLVMModuleRef module) {
-  g_autoptr(GHashTable) limits = gather_local_limits(module);
-  LLVMTargetMachineRef machine = target_machine(pass->ir.module, &pass->settings);
-  char *error = NULL;
-  LLVMMemoryBufferRef buffer = NULL;
-  LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &error, &buffer);
-  LLVMDisposeMessage(error);
-  LLVMDisposeTargetMachine(machine);
-  g_autofree char *text = g_strndup(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
-  LLVMDisposeMemoryBuffer(buffer);
-  return with_local_limits(text, limits);
-}
-
 // Returns what ptxas prints.
 static char *assemble(const Pass *pass, const char *source, const char *object) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
-  g_autofree char *gpu = target_attribute(pass->ir.module, "target-cpu");
+  g_autofree char *gpu = pass->lifted ? g_strdup(pass->lifted->program->target)
+                                      : target_attribute(pass->ir.module, "target-cpu");
   g_autofree char *level = g_strdup_printf("-O%c", pass->settings.optimisation);
   g_ptr_array_add(command, pass->settings.ptxas);
   g_ptr_array_add(command, level);
@@ -118,8 +106,9 @@ static void read_object(GHashTable *usages, const char *path) {
 
 GHashTable *measure_usage(Pass *pass, LLVMModuleRef module) {
   GHashTable *usages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autofree char *text = emit_ptx(pass, module);
-  LLVMDisposeModule(module);
+  g_autoptr(GHashTable) limits = gather_local_limits(module);
+  g_autofree char *unlimited = emit_ptx(pass, module);
+  g_autofree char *text = with_local_limits(unlimited, limits);
   g_autoptr(GError) error = NULL;
   g_autofree char *folder = g_dir_make_tmp("flopmeter-XXXXXX", &error);
   g_autofree char *source = g_build_filename(folder ? folder : "", "trial.ptx", NULL);
@@ -142,7 +131,7 @@ GHashTable *measure_usage(Pass *pass, LLVMModuleRef module) {
 }
 
 Usage usage_of(GHashTable *usages, LLVMValueRef function) {
-  g_autofree char *name = name_in_ptx(function);
+  g_autofree char *name = ir_name_in_ptx(function);
   const Usage *usage = g_hash_table_lookup(usages, name);
   return usage ? *usage : (Usage){0};
 }

@@ -2,6 +2,7 @@
 // that.
 #include "compiler/settings.h"
 #include "compiler/command_line.h"
+#include <llvm/Config/llvm-config.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -82,13 +83,10 @@ static bool set_option(Options *options, const char *word) {
   static const struct {
     const char *name;
     size_t offset;
-  } known[] = {{"detail", offsetof(Options, detail)},
-               {"source", offsetof(Options, source_level)},
-               {"cpu", offsetof(Options, cpu)},
-               {"oracle", offsetof(Options, oracle)},
-               {"audit", offsetof(Options, audit)},
-               {"blocks", offsetof(Options, blocks)},
-               {"uncounted", offsetof(Options, uncounted)}};
+  } known[] = {{"detail", offsetof(Options, detail)}, {"source", offsetof(Options, source_level)},
+               {"ptx", offsetof(Options, ptx_level)}, {"cpu", offsetof(Options, cpu)},
+               {"oracle", offsetof(Options, oracle)}, {"audit", offsetof(Options, audit)},
+               {"blocks", offsetof(Options, blocks)}, {"uncounted", offsetof(Options, uncounted)}};
 
   for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
     if (strcmp(known[i].name, word) != 0)
@@ -172,13 +170,26 @@ static void read_driver(Settings *settings, char **words) {
   }
 }
 
+Settings settings_new(void) {
+  return (Settings){.open_world = true,
+                    .fuses = true,
+                    .optimisation = '0',
+                    .compiler = "clang " LLVM_VERSION_STRING,
+                    .flags = g_strdup(""),
+                    .system_folders = g_ptr_array_new_with_free_func(g_free),
+                    .ptxas_flags = g_ptr_array_new_with_free_func(g_free)};
+}
+
+void settings_apply(Settings *settings, const char *const *given) {
+  for (; *given; given++) {
+    SettingName name = setting_named_in(*given);
+    if (name != NO_SETTING)
+      apply_setting(settings, name, strchr(*given, '=') + 1);
+  }
+}
+
 Settings settings_read(const char *const *given, bool is_device) {
-  Settings settings = {.open_world = true,
-                       .fuses = true,
-                       .optimisation = '0',
-                       .flags = g_strdup(""),
-                       .system_folders = g_ptr_array_new_with_free_func(g_free),
-                       .ptxas_flags = g_ptr_array_new_with_free_func(g_free)};
+  Settings settings = settings_new();
   bool is_ptxas_given = false;
   for (const char *const *option = given; *option; option++)
     is_ptxas_given |= setting_named_in(*option) == PTXAS;
@@ -189,12 +200,7 @@ Settings settings_read(const char *const *given, bool is_device) {
     read_driver(&settings, lines.driver);
   g_strfreev(lines.front_end);
   g_strfreev(lines.driver);
-
-  for (const char *const *option = given; *option; option++) {
-    SettingName name = setting_named_in(*option);
-    if (name != NO_SETTING)
-      apply_setting(&settings, name, strchr(*option, '=') + 1);
-  }
+  settings_apply(&settings, given);
   return settings;
 }
 

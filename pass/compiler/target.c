@@ -1,6 +1,6 @@
 // Clang leaves the GPU's name and features on each function, and nowhere else.
 #include "compiler/target.h"
-#include "compiler/llvm_extras.h"
+#include "ir/splice.h"
 
 char *target_attribute(LLVMModuleRef module, const char *name) {
   FOR_EACH_FUNCTION (function, module) {
@@ -25,7 +25,16 @@ LLVMTargetMachineRef target_machine(LLVMModuleRef module, const Settings *settin
   return machine;
 }
 
-char *name_in_ptx(LLVMValueRef function) {
-  g_auto(GStrv) parts = g_strsplit_set(ir_name(function), ".@<>", 0);
-  return g_strjoinv("_$_", parts);
+char *emit_ptx(const Pass *pass, LLVMModuleRef module) {
+  LLVMTargetMachineRef machine =
+      pass->lifted
+          ? LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), LLVMGetTarget(module),
+                                    "sm_75", "", LLVMCodeGenLevelDefault, LLVMRelocDefault,
+                                    LLVMCodeModelDefault)
+          : target_machine(pass->ir.module, &pass->settings);
+  char *text =
+      pass->lifted ? splice_ptx(pass->lifted, module, machine) : ir_emit_text(module, machine);
+  LLVMDisposeTargetMachine(machine);
+  LLVMDisposeModule(module);
+  return text;
 }

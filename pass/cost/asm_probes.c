@@ -126,17 +126,22 @@ static GString *extend_constraints(LLVMValueRef assembly, unsigned results, unsi
   return g_string_truncate(constraints, constraints->len - 1);
 }
 
-// An intrinsic cannot be extended. It has no guards, so asm beside it can work from its arguments.
-static LLVMValueRef build_factors_beside(const Ir *ir, const PtxCall *call,
-                                         const PtxCharge *charge) {
+static const char *constraint_for(const Ir *ir, LLVMValueRef value) {
+  if (LLVMTypeOf(value) == ir->i1)
+    return ",b";
+  return LLVMTypeOf(value) == ir->i32 ? ",r" : ",h";
+}
+
+LLVMValueRef build_factors_beside(const Ir *ir, const PtxCall *call, const PtxCharge *charge) {
   g_autoptr(GString) text = g_string_new(FACTORS_START);
   g_autoptr(GString) constraints = g_string_new("=l");
   LLVMValueRef arguments[G_N_ELEMENTS(charge->factors)];
   for (unsigned i = 0; i < charge->factor_count; i++) {
     arguments[i] = ptx_call_argument(call, charge->factors[i].operand);
-    g_autofree char *operand = g_strdup_printf("$%u", i + 1);
+    g_autofree char *operand =
+        g_strdup_printf("%s$%u", charge->factors[i].operand->negated ? "!" : "", i + 1);
     append_factor(text, &charge->factors[i], operand);
-    g_string_append(constraints, LLVMTypeOf(arguments[i]) == ir->i32 ? ",r" : ",h");
+    g_string_append(constraints, constraint_for(ir, arguments[i]));
   }
   g_string_append(text, "mov.u64 $0, flopmeter_all; }");
   LLVMPositionBuilderBefore(ir->builder, call->call);
@@ -187,6 +192,7 @@ void add_probes(const Ir *ir, PtxCall *call, GArray *probes) {
     extend_asm(ir, call, probes);
     return;
   }
+  // An intrinsic cannot be extended. It has no guards, so asm beside it will do.
   FOR_EACH (Probe, probe, probes) {
     g_assert(probe->kind == PROBE_SCALED);
     probe->value = build_factors_beside(ir, call, &probe->charge);

@@ -20,6 +20,8 @@ typedef struct {
   LLVMValueRef value; // Set by add_probes.
 } Probe;
 
+// What a charge's factors multiply it by, if they are all arguments of the call.
+LLVMValueRef build_factors_beside(const Ir *ir, const PtxCall *call, const PtxCharge *charge);
 // Replaces call->call with asm that also has a result for each Probe.
 void add_probes(const Ir *ir, PtxCall *call, GArray *probes);
 

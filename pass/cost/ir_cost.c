@@ -231,7 +231,21 @@ void cost_entry(Costing *costing) {
   }
 }
 
+// Only statements cost anything, whatever instructions they have become.
+static void cost_lifted(Costing *costing) {
+  if (!lifted_statement(costing->pass->lifted, costing->instruction))
+    return;
+  if (ir_calls_function(costing->instruction))
+    cost_call(costing);
+  else
+    cost_ptx(costing);
+}
+
 void cost_instruction(Costing *costing) {
+  if (costing->pass->lifted) {
+    cost_lifted(costing);
+    return;
+  }
   LLVMValueRef instruction = costing->instruction;
   LLVMTypeRef type = LLVMTypeOf(instruction);
   unsigned lanes = ir_lane_count(type);

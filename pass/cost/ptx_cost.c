@@ -27,7 +27,7 @@ static void charge_item(Costing *costing, const PtxItem *item) {
 
 void cost_ptx(Costing *costing) {
   Pass *pass = costing->pass;
-  g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, costing->instruction);
+  g_autoptr(PtxCall) call = pass_read_ptx(pass, costing->instruction);
   if (!call->program) {
     g_autofree char *label = g_strconcat("unreadable inline PTX, ", call->error, NULL);
     charge_named(costing, METRIC_UNKNOWN_OPS, label, NULL);

@@ -101,7 +101,43 @@ static bool is_wanted(const PtxItem *item, Purpose purpose) {
   return purpose == FOR_COUNTING || !item->charge.is_access;
 }
 
+static LLVMValueRef build_lifted_times(const Ir *ir, const PtxCall *call, const PtxCharge *charge) {
+  LLVMValueRef scale = charge->factor_count ? build_factors_beside(ir, call, charge) : NULL;
+  LLVMValueRef guard = call->lifted->guarded ? ptx_call_argument(call, &call->lifted->guard) : NULL;
+  if (!guard)
+    return scale;
+  LLVMPositionBuilderBefore(ir->builder, call->call);
+  if (call->lifted->guard.negated)
+    guard = LLVMBuildNot(ir->builder, guard, "");
+  return scale ? LLVMBuildSelect(ir->builder, guard, scale, ir_i64(ir, 0), "") : guard;
+}
+
+// All that a lifted statement reads is an argument, so it needs no probes.
+static GArray *list_lifted_items(const Ir *ir, const PtxCall *call, Purpose purpose) {
+  GArray *items = NEW_ARRAY(PtxItem);
+  PtxCost cost = ptx_cost(call->program, call->lifted);
+  for (unsigned i = 0; i < cost.count; i++) {
+    const PtxCharge *charge = &cost.charges[i];
+    PtxItem item = {call->lifted, *charge, .is_knowable = true,
+                    .is_traceable = is_traceable(&(Listing){ir, call}, charge),
+                    .address = ptx_call_argument(call, charge->address)};
+    for (unsigned j = 0; j < charge->factor_count; j++)
+      item.is_knowable &= ptx_call_argument(call, charge->factors[j].operand) != NULL;
+    item.is_traceable &= item.is_knowable;
+    if (!is_wanted(&item, purpose))
+      continue;
+    if (!item.address)
+      item.address = ir_i64(ir, 0);
+    if (item.is_knowable)
+      item.times = build_lifted_times(ir, call, charge);
+    g_array_append_val(items, item);
+  }
+  return items;
+}
+
 GArray *list_ptx_items(const Ir *ir, PtxCall *call, Purpose purpose) {
+  if (call->lifted)
+    return list_lifted_items(ir, call, purpose);
   g_autoptr(GArray) probes = NEW_ARRAY(Probe);
   g_autoptr(GArray) numbers = NEW_ARRAY(ProbeNumbers);
   GArray *items = NEW_ARRAY(PtxItem);

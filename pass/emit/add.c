@@ -4,11 +4,12 @@
 #include <string.h>
 
 #define RED "red.relaxed.gpu.global.add.u64"
+#define END ADD_END_MARKER "[$0], $1\n"
 
-static const char add_constant[] = ADD_MARKER RED " [$0], $1;";
+static const char add_constant[] = ADD_MARKER RED " [$0], $1;" END;
 
 static const char add_unless_zero[] =
-    ADD_MARKER "{ .reg .pred any; setp.ne.u64 any, $1, 0; @any " RED " [$0], $1; }";
+    ADD_MARKER "{ .reg .pred any; setp.ne.u64 any, $1, 0; @any " RED " [$0], $1; }" END;
 
 // redux.sync is 32 bits wide, so the rare lanes with large amounts add for themselves.
 static const char add_warp_sum[] = ADD_MARKER
@@ -18,7 +19,7 @@ static const char add_warp_sum[] = ADD_MARKER
     "activemask.b32 lanes; redux.sync.add.s32 sum, part, lanes;\n"
     "mov.u32 below, %lanemask_lt; and.b32 below, below, lanes; setp.eq.u32 first, below, 0;\n"
     "cvt.s64.s32 wide, sum; selp.b64 wide, wide, 0, first; @large add.s64 wide, wide, $1;\n"
-    "setp.ne.u64 first, wide, 0; @first " RED " [$0], wide; }";
+    "setp.ne.u64 first, wide, 0; @first " RED " [$0], wide; }" END;
 
 // sm_75 has no redux.sync. One lane adds for each group of lanes with the same amount.
 static const char add_warp_groups[] = ADD_MARKER
@@ -26,7 +27,7 @@ static const char add_warp_groups[] = ADD_MARKER
     "activemask.b32 lanes; match.any.sync.b64 lanes, $1, lanes;\n"
     "mov.u32 below, %lanemask_lt; and.b32 below, below, lanes; setp.eq.u32 first, below, 0;\n"
     "popc.b32 lanes, lanes; cvt.u64.u32 sum, lanes; mul.lo.u64 sum, sum, $1;\n"
-    "setp.ne.and.u64 first, sum, 0, first; @first " RED " [$0], sum; }";
+    "setp.ne.and.u64 first, sum, 0, first; @first " RED " [$0], sum; }" END;
 
 // $1 is the kernel's table of replicas. An even size of shared memory, as nearly all are, loads
 // nothing.

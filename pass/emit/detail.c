@@ -232,8 +232,8 @@ static void probe_ptx_item(Probing *probing, const PtxCall *call, const PtxItem 
 // These probes come after the call, since they may need values that it computes.
 static void probe_ptx(Probing *probing) {
   Pass *pass = probing->pass;
-  g_autoptr(PtxCall) call = ptx_call_read(pass->spellings, probing->instruction);
-  if (!call->program || g_str_has_prefix(call->text, OWN_MARKER))
+  g_autoptr(PtxCall) call = pass_read_ptx(pass, probing->instruction);
+  if (!call->program || g_str_has_prefix(ir_asm_or_intrinsic(call->call), OWN_MARKER))
     return;
   LLVMValueRef next = LLVMGetNextInstruction(call->call);
   g_hash_table_remove(pass->pointer_spaces, call->call);
@@ -277,13 +277,21 @@ static void probe_call(Probing *probing) {
   probe_arguments(probing);
   // The CPU device brings lanes together at activemask, which it must do before they enter a
   // callee.
-  if (probing->pass->options.cpu)
+  if (probing->pass->options.cpu || probing->pass->lifted)
     active_lanes(&probing->pass->ir);
+}
+
+// Of lifted code, only the statements are.
+static bool is_operation(const Pass *pass, LLVMValueRef instruction) {
+  return pass->lifted ? lifted_statement(pass->lifted, instruction) != NULL
+                      : !LLVMIsAPHINode(instruction);
 }
 
 static void probe_instruction(Probing *probing, unsigned block_size) {
   LLVMValueRef instruction = probing->instruction;
   CallKind call = call_kind(probing->pass, instruction);
+  if (!LLVMIsATerminatorInst(instruction) && !is_operation(probing->pass, instruction))
+    return;
   if (LLVMIsALoadInst(instruction))
     probe_typed(probing, ACCESS_LOAD, 0, instruction);
   else if (LLVMIsAStoreInst(instruction))
@@ -316,7 +324,7 @@ static void measure_member(Probing *probing, GHashTable *sizes) {
   FOR_EACH_BLOCK (block, probing->member->function) {
     unsigned size = 0;
     FOR_EACH_INSTRUCTION (instruction, block) {
-      size += !LLVMIsAPHINode(instruction);
+      size += is_operation(probing->pass, instruction);
     }
     g_hash_table_insert(sizes, block, GUINT_TO_POINTER(size));
   }
@@ -362,7 +370,7 @@ static void inline_probes(Probing *probing, GHashTable *sizes G_GNUC_UNUSED) {
 }
 
 // A request is an access as the backend will merge it, so its merging is done here first.
-void add_detail_probes(Pass *pass, GHashTable *block_sizes) {
+static void merge_accesses(Pass *pass) {
   LLVMTargetMachineRef machine = target_machine(pass->ir.module, &pass->settings);
   g_autofree char *problem = ir_run_passes(pass->ir.module,
                                            "function(infer-address-spaces,separate-const-offset-"
@@ -372,7 +380,13 @@ void add_detail_probes(Pass *pass, GHashTable *block_sizes) {
   if (problem)
     pass_fail(pass, "cannot prepare for --detail: %s", problem);
   g_hash_table_remove_all(pass->pointer_spaces);
+}
+
+void add_detail_probes(Pass *pass, GHashTable *block_sizes) {
+  if (!pass->lifted)
+    merge_accesses(pass);
   for_each_member(pass, probe_member, block_sizes);
   for_each_member(pass, inline_probes, NULL);
-  g_free(ir_run_passes(pass->ir.module, "always-inline", NULL));
+  if (!pass->lifted) // Otherwise that is done in the text.
+    g_free(ir_run_passes(pass->ir.module, "always-inline", NULL));
 }

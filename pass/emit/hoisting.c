@@ -81,7 +81,7 @@ static void list_hoists(LLVMBasicBlockRef block, GArray *hoists) {
 
 GArray *find_hoists(Pass *pass) {
   GArray *hoists = NEW_ARRAY(Hoist);
-  if (pass->options.source_level || pass->settings.optimisation == '0')
+  if (!awaits_backend(pass) || pass->settings.optimisation == '0')
     return hoists;
   LLVMModuleRef copy = LLVMCloneModule(pass->ir.module);
   LLVMTargetMachineRef machine = target_machine(pass->ir.module, &pass->settings);

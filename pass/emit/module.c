@@ -87,6 +87,8 @@ void link_device_code(Pass *pass) {
     if (LLVMIsDeclaration(added))
       continue;
     LLVMSetLinkage(added, LLVMInternalLinkage);
+    if (pass->lifted) // It is for any GPU as it is, and this LLVM may not know the text's.
+      continue;
     if (*cpu)
       LLVMAddTargetDependentFunctionAttr(added, "target-cpu", cpu);
     LLVMAddTargetDependentFunctionAttr(added, "target-features", features);

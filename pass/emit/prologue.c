@@ -49,9 +49,12 @@ static LLVMValueRef argument_word(const Ir *ir, const RecordedArgument *argument
     return LLVMBuildIntCast2(ir->builder, argument->parameter, ir->i64,
                              argument->kind != ARGUMENT_UNSIGNED, "");
   }
-  LLVMValueRef wide =
-      LLVMBuildFPCast(ir->builder, argument->parameter, LLVMDoubleTypeInContext(ir->context), "");
-  return LLVMBuildBitCast(ir->builder, wide, ir->i64, "");
+  LLVMValueRef real = argument->parameter; // In PTX it may have the type of an integer.
+  if (LLVMSizeOfTypeInBits(ir->layout, LLVMTypeOf(real)) == 32) {
+    real = LLVMBuildBitCast(ir->builder, real, LLVMFloatTypeInContext(ir->context), "");
+    real = LLVMBuildFPExt(ir->builder, real, LLVMDoubleTypeInContext(ir->context), "");
+  }
+  return LLVMBuildZExtOrBitCast(ir->builder, real, ir->i64, "");
 }
 
 static void store_word(const Ir *ir, LLVMValueRef base, unsigned index, LLVMValueRef word) {

@@ -6,6 +6,7 @@
 #include "compiler/local_limits.h"
 #include "compiler/ptxas.h"
 #include "compiler/target.h"
+#include "ir/splice.h"
 #include <string.h>
 
 void note_plain_usage(Pass *pass) {
@@ -109,10 +110,14 @@ static void limit_kernel(const Pass *pass, LLVMValueRef kernel, bool has_local_l
   g_autoptr(GPtrArray) changes = register_changes(kernel);
   for (unsigned i = 0; i < changes->len; i++)
     remove_register_change(changes->pdata[i]);
-  if (!pass->settings.open_world || !calls_functions(kernel))
-    llvm_limit_registers(kernel, register_limit(pass, kernel));
-  else if (has_local_limits)
-    ir_set_number_attribute(kernel, LOCAL_LIMIT_ATTRIBUTE, register_limit(pass, kernel));
+  unsigned limit = register_limit(pass, kernel);
+  bool is_linked = pass->settings.open_world && calls_functions(kernel);
+  if (is_linked && has_local_limits)
+    ir_set_number_attribute(kernel, LOCAL_LIMIT_ATTRIBUTE, limit);
+  else if (!is_linked && pass->lifted)
+    ir_set_number_attribute(kernel, MOST_REGISTERS_ATTRIBUTE, limit);
+  else if (!is_linked)
+    llvm_limit_registers(kernel, limit);
 }
 
 // A tight limit makes ptxas spill even in a kernel that would have kept to it unasked.

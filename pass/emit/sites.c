@@ -46,7 +46,7 @@ static LLVMValueRef make_position(const Cfg *cfg, unsigned edge) {
 static void keep_successor_whole(const Emitter *emitter, LLVMValueRef position) {
   bool only_jumps = LLVMIsABranchInst(position) && !LLVMIsConditional(position) &&
                     ir_first_non_phi(LLVMGetInstructionParent(position)) == position;
-  if (!only_jumps || emitter->pass->options.source_level ||
+  if (!only_jumps || !awaits_backend(emitter->pass) ||
       g_hash_table_contains(emitter->pass->bare_blocks, LLVMGetSuccessor(position, 0)))
     return;
   const Ir *ir = &emitter->pass->ir;

@@ -3,7 +3,11 @@
 // the kernel is extern "C".
 #include "units/arguments.h"
 #include "compiler/names.h"
+#include <limits.h>
 #include <string.h>
+
+// An attribute of a lifted parameter.
+#define TYPE_ATTRIBUTE "source-type"
 
 // Such as "_ZTSFvjPfE". Free with g_free; NULL if the kernel has none.
 static char *type_identifier(LLVMValueRef kernel) {
@@ -58,13 +62,37 @@ static GPtrArray *source_types(LLVMValueRef kernel) {
   return types;
 }
 
-static ArgumentKind integer_kind(LLVMValueRef parameter, const char *type) {
-  static const char *const signed_types[] = {"int", "long", "long long", "wchar_t", NULL};
-  static const char *const unsigned_types[] = {"unsigned int", "unsigned long",
-                                               "unsigned long long", "char32_t", NULL};
-  if (ir_parameter_attribute(parameter, "signext") || g_strv_contains(signed_types, type))
+// PTX has pointers as integers, and may have floating-point numbers so too.
+static const char *type_of(LLVMValueRef parameter, const GPtrArray *types) {
+  unsigned index = ir_parameter_index(parameter);
+  LLVMAttributeRef given = LLVMGetStringAttributeAtIndex(LLVMGetParamParent(parameter), index + 1,
+                                                         TYPE_ATTRIBUTE, strlen(TYPE_ATTRIBUTE));
+  LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(parameter));
+  unsigned length;
+  if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind)
+    return "double";
+  if (kind != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(LLVMTypeOf(parameter)) > 64)
+    return "void*";
+  if (given)
+    return LLVMGetStringAttributeValue(given, &length);
+  if (ir_parameter_attribute(parameter, "signext"))
+    return "int";
+  if (ir_parameter_attribute(parameter, "zeroext"))
+    return "unsigned int";
+  return index < types->len ? types->pdata[index] : "";
+}
+
+static ArgumentKind kind_of(const char *type) {
+  static const char *const signed_types[] = {"signed char", "short",   "int", "long",
+                                             "long long",   "wchar_t", NULL};
+  static const char *const other_unsigned_types[] = {"bool", "char16_t", "char32_t", NULL};
+  if (!strcmp(type, "float") || !strcmp(type, "double"))
+    return ARGUMENT_DOUBLE;
+  if (!strcmp(type, "char"))
+    return CHAR_MIN < 0 ? ARGUMENT_SIGNED : ARGUMENT_UNSIGNED;
+  if (g_strv_contains(signed_types, type))
     return ARGUMENT_SIGNED;
-  if (ir_parameter_attribute(parameter, "zeroext") || g_strv_contains(unsigned_types, type))
+  if (g_str_has_prefix(type, "unsigned ") || g_strv_contains(other_unsigned_types, type))
     return ARGUMENT_UNSIGNED;
   return ARGUMENT_OF_UNKNOWN_SIGN;
 }
@@ -74,13 +102,45 @@ GArray *find_recorded_arguments(LLVMValueRef kernel) {
   g_autoptr(GPtrArray) types = source_types(kernel);
   for (unsigned i = 0; i < LLVMCountParams(kernel) && arguments->len < MAX_ARGUMENTS; i++) {
     LLVMValueRef parameter = LLVMGetParam(kernel, i);
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(parameter));
-    if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind) {
-      PUSH(RecordedArgument, arguments, parameter, ARGUMENT_DOUBLE);
-    } else if (kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(LLVMTypeOf(parameter)) <= 64) {
-      PUSH(RecordedArgument, arguments, parameter,
-           integer_kind(parameter, i < types->len ? types->pdata[i] : ""));
-    }
+    const char *type = type_of(parameter, types);
+    if (!strpbrk(type, "*&"))
+      PUSH(RecordedArgument, arguments, parameter, kind_of(type));
   }
   return arguments;
+}
+
+static void clear_parameter(void *parameter) {
+  g_free(((SourceParameter *)parameter)->name);
+  g_free(((SourceParameter *)parameter)->type);
+}
+
+GArray *signature_new(void) {
+  GArray *signature = NEW_ARRAY(SourceParameter);
+  g_array_set_clear_func(signature, clear_parameter);
+  return signature;
+}
+
+GArray *signature_of(LLVMValueRef kernel) {
+  GArray *signature = signature_new();
+  g_autoptr(GPtrArray) types = source_types(kernel);
+  for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+    LLVMValueRef parameter = LLVMGetParam(kernel, i);
+    PUSH(SourceParameter, signature, g_strdup(ir_name(parameter)),
+         g_strdup(type_of(parameter, types)));
+  }
+  return signature;
+}
+
+void apply_signature(LLVMValueRef kernel, const GArray *signature) {
+  if (signature->len != LLVMCountParams(kernel))
+    return;
+  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(kernel));
+  for (unsigned i = 0; i < signature->len; i++) {
+    const SourceParameter *parameter = AT(SourceParameter, signature, i);
+    LLVMSetValueName2(LLVMGetParam(kernel, i), parameter->name, strlen(parameter->name));
+    LLVMAddAttributeAtIndex(kernel, i + 1,
+                            LLVMCreateStringAttribute(context, TYPE_ATTRIBUTE,
+                                                      strlen(TYPE_ATTRIBUTE), parameter->type,
+                                                      strlen(parameter->type)));
+  }
 }

@@ -5,7 +5,6 @@
 #include "units/arguments.h"
 #include "units/traits.h"
 #include <llvm-c/Comdat.h>
-#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,11 +109,17 @@ static bool is_file_local_symbol(const char *symbol) {
   return *at == 'L' || strstr(symbol, "_GLOBAL__N_");
 }
 
-static unsigned unit_flags(const Unit *unit) {
+// In whole programs nvcc does not mark a template's instances as such.
+static bool may_be_in_other_files(const Pass *pass, LLVMValueRef function) {
+  g_autofree char *name = pass->lifted ? short_name(ir_name(function)) : NULL;
+  return LLVMGetComdat(function) || (name && g_str_has_suffix(name, ">"));
+}
+
+static unsigned unit_flags(const Pass *pass, const Unit *unit) {
   unsigned flags = 0;
   if (unit->is_indirect_callee)
     flags |= UNIT_INDIRECT_CALLEE;
-  if (LLVMGetComdat(unit->root) && !is_file_local_symbol(ir_name(unit->root)))
+  if (may_be_in_other_files(pass, unit->root) && !is_file_local_symbol(ir_name(unit->root)))
     flags |= UNIT_SHARED_DEFINITION;
   if (unit_has(unit, READS_SHARED_SIZE))
     flags |= UNIT_READS_SHARED_SIZE;
@@ -123,7 +128,7 @@ static unsigned unit_flags(const Unit *unit) {
 
 static UnitDraft draft_unit(Pass *pass, Unit *unit) {
   merge_costs(unit->costs);
-  UnitDraft draft = {.flags = unit_flags(unit),
+  UnitDraft draft = {.flags = unit_flags(pass, unit),
                      .id = unit->id,
                      .state_offset = unit->state_offset,
                      .layout = unit->layout,
@@ -146,7 +151,7 @@ static UnitDraft draft_unit(Pass *pass, Unit *unit) {
 static unsigned build_flags(const Pass *pass) {
   return (pass->options.detail ? BUILD_DETAIL : 0) |
          (pass->options.source_level ? BUILD_SOURCE_LEVEL : 0) |
-         (pass->settings.open_world ? BUILD_OPEN_WORLD : 0);
+         (pass->lifted ? BUILD_PTX_LEVEL : 0) | (pass->settings.open_world ? BUILD_OPEN_WORLD : 0);
 }
 
 Buffer table_encode(Pass *pass) {
@@ -158,7 +163,7 @@ Buffer table_encode(Pass *pass) {
                       .places = (const Place *)pass->places->data,
                       .place_count = pass->places->len};
   draft.source = table_string(pass, source);
-  draft.compiler = table_string(pass, "clang " LLVM_VERSION_STRING);
+  draft.compiler = table_string(pass, pass->settings.compiler);
   draft.flags = table_string(pass, pass->settings.flags);
   g_autofree UnitDraft *units = g_new(UnitDraft, pass->units->len);
   for (unsigned i = 0; i < pass->units->len; i++)

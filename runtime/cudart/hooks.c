@@ -149,7 +149,7 @@ static void after_limit_call(const Cudart *cudart, const HookCall *call, HookKin
   size_t *limit = (size_t *)call->subject;
   if (kind == HOOK_SET_LIMIT)
     grow_stack(cudart, device);
-  else if ((uintptr_t)call->detail == cudaLimitStackSize)
+  else if ((uint32_t)(uintptr_t)call->detail == cudaLimitStackSize)
     *limit = stack_limit_as_asked(device, *limit);
 }
 

@@ -4,7 +4,7 @@ find_library(FLOPMETER_BOOST_CONTEXT NAMES libboost_context.a REQUIRED)
 add_library(flopmeter-cpu-engine STATIC
   engine/testing.c
   engine/jit/builders.c engine/jit/compile.c engine/jit/fusion.c engine/jit/lower_ptx.c
-  engine/jit/operations.c engine/jit/program.c engine/jit/retarget.c
+  engine/jit/operations.c engine/jit/pieces.c engine/jit/program.c engine/jit/retarget.c
   engine/run/block.c engine/run/constants.c engine/run/grid.c engine/run/matrix.c
   engine/run/multiprocessors.c engine/run/system.c engine/run/texture.c engine/run/warp.c
   engine/run/worker.c)

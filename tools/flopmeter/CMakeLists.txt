@@ -3,8 +3,9 @@ find_library(FLOPMETER_LIBCSV csv REQUIRED)
 
 # All but main, so that tests and fuzzers can link it.
 add_library(flopmeter-commands STATIC
-  check.c cli.c compile.c diff.c doctor.c report.c run.c static.c
-  build/architectures.c build/build.c build/dialect.c build/flags.c build/macros.c build/toolchain.c
+  check.c cli.c compile.c diff.c doctor.c nvcc.c report.c run.c static.c
+  build/architectures.c build/build.c build/dialect.c build/flags.c build/macros.c build/nvcc.c
+  build/nvcc_flags.c build/options.c build/toolchain.c build/word_lists.c
   check/compare.c check/estimates.c check/expect.c
   report/data.c report/fields.c report/findings.c report/formats.c report/html.c report/notes.c
   report/paper.c report/peaks.c report/roofline.c report/sheet.c report/source.c report/terminal.c
@@ -27,4 +28,10 @@ target_link_libraries(flopmeter-command PRIVATE flopmeter-commands)
 # The build folder has the same layout as an installation.
 foreach(header flopmeter.h flopmeter-nvcc.h flopmeter-unchecked.txt)
   configure_file(${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header} COPYONLY)
+endforeach()
+
+# For builds that run nvcc by that name.
+foreach(variant cpu cpu-detail gpu gpu-detail)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/flopmeter/${variant})
+  file(CREATE_LINK ../../../bin/flopmeter ${PROJECT_BINARY_DIR}/libexec/flopmeter/${variant}/nvcc SYMBOLIC)
 endforeach()

@@ -28,8 +28,11 @@ int command_check(char **words);
 int command_compile(char **words);
 int command_diff(char **words);
 int command_doctor(char **words);
+int command_nvcc(char **words);
 int command_report(char **words);
 int command_run(char **words);
 int command_static(char **words);
+// For when the command is run through a link named nvcc.
+int stand_in_for_nvcc(char **words);
 
 #endif

@@ -1,14 +1,5 @@
-// flopmeter c++: stands in for clang++ or nvcc.
+// flopmeter c++: stands in for clang++, and takes nvcc's common flags too.
 #include "build/build.h"
-#include <string.h>
-
-// As a compiler launcher in CMake, it is given the compiler that it replaces.
-static bool is_compiler(const char *word) {
-  g_autofree char *name = g_path_get_basename(word);
-  return g_regex_match_simple("^(.*-)?(nvcc|clang|clang\\+\\+|g\\+\\+|c\\+\\+)(-\\d+)?$", name, 0,
-                              0) &&
-         word[0] == '/' && g_file_test(word, G_FILE_TEST_IS_EXECUTABLE);
-}
 
 int command_compile(char **words) {
   BuildOptions options = {0};
@@ -21,6 +12,10 @@ int command_compile(char **words) {
   if (!words[1])
     die("nothing to compile; try 'flopmeter c++ app.cu -o app'");
   Flags flags = read_flags(words + 1 + is_compiler(words[1]));
-  return build(&options, wanted_device(&options) == DEVICE_CPU ? DEVICE_CPU : DEVICE_GPU, &flags,
-               NULL);
+  int status = build(&options, wanted_device(&options) == DEVICE_CPU ? DEVICE_CPU : DEVICE_GPU,
+                     &flags, NULL);
+  if (status != 0 && flags.inputs->len > flags.host_files->len)
+    tell(
+        "clang failed. If this builds with nvcc, use 'flopmeter nvcc' in place of 'flopmeter c++'");
+  return status;
 }

@@ -12,7 +12,8 @@ static const struct {
   const char *purpose;
 } commands[] = {
     {"run", command_run, "Build a CUDA program, run it and count its kernels"},
-    {"c++", command_compile, "Compile and link with counters, in place of clang++ or nvcc"},
+    {"c++", command_compile, "Compile and link with clang++ and counters"},
+    {"nvcc", command_nvcc, "Compile and link with nvcc and counters"},
     {"report", command_report, "Show a profile by kernel, launch, line, function, region or rank"},
     {"check", command_check, "Compare a profile with formulas or with estimates"},
     {"diff", command_diff, "Show what changed between two profiles"},
@@ -54,7 +55,8 @@ static int dispatch(char **words) {
 int main(int count G_GNUC_UNUSED, char **words) {
   // Only for the widths of characters. Numbers are written the same way everywhere.
   setlocale(LC_CTYPE, "C.UTF-8");
-  int status = dispatch(words + 1);
+  bool is_nvcc = !strcmp(g_path_get_basename(words[0]), "nvcc");
+  int status = is_nvcc ? stand_in_for_nvcc(words) : dispatch(words + 1);
   if (fflush(stdout) != 0 || ferror(stdout))
     die("cannot write the output: %s", g_strerror(errno));
   return status;

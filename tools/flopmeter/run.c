@@ -1,6 +1,7 @@
 // flopmeter run: builds a program if it is given sources, and runs it with a profile.
 #include "abi/constants.h"
 #include "build/build.h"
+#include "build/nvcc.h"
 #include "build/toolchain.h"
 #include "profile/format.h"
 #include "profile/identity.h"
@@ -25,17 +26,9 @@ static Gpu require_gpu(void) {
   return gpu;
 }
 
-static char *build_program(const BuildOptions *options, char **words, const char *name) {
+// All zeros for the CPU device.
+static Gpu choose_device(const BuildOptions *options) {
   DeviceKind device = wanted_device(options);
-  Flags flags = read_flags(words);
-  for (unsigned i = 0; i < flags.inputs->len; i++) {
-    if (!g_file_test(flags.inputs->pdata[i], G_FILE_TEST_EXISTS)) {
-      die("there is no file '%s'; the program's own arguments go after --",
-          (char *)flags.inputs->pdata[i]);
-    }
-  }
-  if (!flags.links)
-    die("these flags stop before linking, so there would be nothing to run; use 'flopmeter c++'");
   Gpu gpu = {0};
   if (device != DEVICE_CPU)
     gpu = device == DEVICE_GPU ? require_gpu() : find_gpu();
@@ -43,21 +36,49 @@ static char *build_program(const BuildOptions *options, char **words, const char
     tell(gpu.architecture ? "running on %s" : "no GPU was found, so this runs on the CPU device%s",
          gpu.name);
   }
+  return gpu;
+}
 
-  char *program = g_build_filename(scratch_folder(), name, NULL);
+static void require_file(const char *path) {
+  if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    die("there is no file '%s'; the program's own arguments go after --", path);
+}
+
+static void build_with_clang(const BuildOptions *options, char **words, const char *program) {
+  Flags flags = read_flags(words);
+  for (unsigned i = 0; i < flags.inputs->len; i++)
+    require_file(flags.inputs->pdata[i]);
+  if (!flags.links)
+    die("these flags stop before linking, so there would be nothing to run; use 'flopmeter c++'");
   flags.output = program;
   flags.names_gpus = true; // It is for the one here.
-  if (build(options, gpu.architecture ? DEVICE_GPU : DEVICE_CPU, &flags, "compiling") != 0) {
-    die("the program did not build; the compiler's messages are above. docs/building.md lists what "
-        "clang does differently from nvcc");
+  DeviceKind device = choose_device(options).architecture ? DEVICE_GPU : DEVICE_CPU;
+  if (build(options, device, &flags, "compiling") != 0)
+    die("the program did not build; the compiler's messages are above. " TRY_NVCC);
+}
+
+static char *build_program(const BuildOptions *options, const char *compiler, char **words,
+                           const char *name) {
+  char *program = g_build_filename(scratch_folder(), name, NULL);
+  if (!wants_nvcc(compiler)) {
+    build_with_clang(options, words, program);
+    return program;
   }
+  int architecture = choose_device(options).architecture;
+  NvccBuild build = {options, architecture ? DEVICE_GPU : DEVICE_CPU, architecture,
+                     .output = program, .activity = "compiling"};
+  if (build_with_nvcc(&build, words) != 0)
+    die("the program did not build; the compiler's messages are above");
+  if (!g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
+    die("these flags stop before linking, so there is nothing to run; use 'flopmeter nvcc'");
   return program;
 }
 
 // Returns whether the program itself uses the runtime. It may instead start others that do.
-static bool check_program(const BuildOptions *options, char **program) {
-  if (options->detail || options->level) {
-    die("--detail and --level are chosen when building; give the sources, or rebuild with "
+static bool check_program(const BuildOptions *options, const char *compiler, char **program) {
+  if (options->detail || options->level || compiler) {
+    die("--compiler, --detail and --level are chosen when building; give the sources, or rebuild "
+        "with "
         "'flopmeter c++'");
   }
   char *here = g_strconcat("./", *program, NULL);
@@ -166,8 +187,10 @@ int command_run(char **words) {
   if (*arguments)
     *arguments++ = NULL;
   BuildOptions options = {0};
+  char *compiler = NULL;
   char *output = NULL;
   const GOptionEntry entries[] = {BUILD_OPTION_ENTRIES(options),
+                                  COMPILER_OPTION_ENTRY(compiler),
                                   {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
                                    "Where the profile goes (default: NAME.flopmeter)", "PROFILE"},
                                   G_OPTION_ENTRY_NULL};
@@ -187,8 +210,8 @@ int command_run(char **words) {
   }
 
   char *name = stem_of(*source ? *source : words[1]);
-  char *program = *source ? build_program(&options, words + 1, name) : words[1];
-  bool is_counted = *source || check_program(&options, &program);
+  char *program = *source ? build_program(&options, compiler, words + 1, name) : words[1];
+  bool is_counted = *source || check_program(&options, compiler, &program);
   const char *pattern = output_pattern(output, name);
   bool has_fields;
   const char *start = fixed_start(pattern, &has_fields);

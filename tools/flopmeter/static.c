@@ -2,6 +2,7 @@
 #include "abi/cpu_device.h"
 #include "abi/hardware.h"
 #include "build/build.h"
+#include "build/nvcc.h"
 #include "build/toolchain.h"
 #include "model/routine.h"
 #include "report/sheet.h"
@@ -57,9 +58,10 @@ static char *loop_name(const Routine *routine, unsigned loop, unsigned number) {
   const PtxStatement *branch = instruction_at(routine, MAX(latch->end, 1) - 1)->statement;
   g_autofree char *depth =
       header->depth > 1 ? g_strdup_printf(", depth %u", header->depth) : g_strdup("");
+  unsigned source_line = branch->location ? branch->location->line : 0;
   return g_strdup_printf("loop %u (%s %u%s), each iteration", number,
-                         branch->source_line ? "line" : "PTX line",
-                         branch->source_line ? branch->source_line : branch->line, depth);
+                         source_line ? "line" : "PTX line",
+                         source_line ? source_line : branch->line, depth);
 }
 
 static void add_notes(const Routine *kernel, const char *name, const Course *course, bool is_exact,
@@ -192,19 +194,32 @@ static Scenario read_scenario(const char *grid, const char *block, char **argume
   return scenario;
 }
 
-static PtxProgram *read_program(char **words) {
+static void compile_with_clang(char **words, const char *ptx) {
+  Flags flags = read_flags(words);
+  if (flags.inputs->len != 1 || !g_str_has_suffix(flags.inputs->pdata[0], ".cu"))
+    die("give one .ptx file, or one .cu file and its compiler flags");
+  g_ptr_array_add(flags.words, "--cuda-device-only");
+  g_ptr_array_add(flags.words, "-S");
+  flags.links = false;
+  flags.output = ptx;
+  if (build(NULL, DEVICE_CPU, &flags, "compiling") != 0)
+    die("the file did not compile; the compiler's messages are above. " TRY_NVCC);
+}
+
+static void compile_with_nvcc(char **words, const char *ptx) {
+  g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+  g_strv_builder_addv(all, (const char **)words);
+  g_strv_builder_add(all, "-ptx");
+  NvccBuild build = {.device = DEVICE_CPU, .output = ptx, .activity = "compiling"};
+  if (build_with_nvcc(&build, g_strv_builder_end(all)) != 0)
+    die("the file did not compile; the compiler's messages are above");
+}
+
+static PtxProgram *read_program(char **words, bool uses_nvcc) {
   const char *path = words[0];
   if (!g_str_has_suffix(path, ".ptx") || words[1]) {
-    Flags flags = read_flags(words);
-    if (flags.inputs->len != 1 || !g_str_has_suffix(flags.inputs->pdata[0], ".cu"))
-      die("give one .ptx file, or one .cu file and its compiler flags");
-    g_ptr_array_add(flags.words, "--cuda-device-only");
-    g_ptr_array_add(flags.words, "-S");
-    flags.links = false;
     path = g_build_filename(scratch_folder(), "device.ptx", NULL);
-    flags.output = path;
-    if (build(NULL, DEVICE_CPU, &flags, "compiling") != 0)
-      die("the file did not compile; the compiler's messages are above");
+    (uses_nvcc ? compile_with_nvcc : compile_with_clang)(words, path);
   }
   char *text;
   char *problem;
@@ -233,7 +248,9 @@ int command_static(char **words) {
   char **arguments = NULL;
   char *wanted = NULL;
   char *format_name = NULL;
+  char *compiler = NULL;
   const GOptionEntry entries[] = {
+      COMPILER_OPTION_ENTRY(compiler),
       {"grid", 0, 0, G_OPTION_ARG_STRING, &grid, "The launch's blocks, for its totals", "X[,Y,Z]"},
       {"block", 0, 0, G_OPTION_ARG_STRING, &block, "The threads of each block", "X[,Y,Z]"},
       {"arg", 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments,
@@ -252,7 +269,7 @@ int command_static(char **words) {
     die("nothing to count; try 'flopmeter static kernels.cu'");
   Format format = choose("--format", format_name, (const char *[]){SHEET_FORMATS, NULL});
   Scenario scenario = read_scenario(grid, block, arguments);
-  const GPtrArray *routines = read_routines(read_program(words + 1));
+  const GPtrArray *routines = read_routines(read_program(words + 1, wants_nvcc(compiler)));
 
   const char *headings[CELLS + 1] = {"kernel", "part"};
   for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)

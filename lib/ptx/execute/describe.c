@@ -50,6 +50,10 @@ bool ptx_describe(const PtxStatement *statement, Operation *operation) {
     if ((!strcmp(*word, "row") || !strcmp(*word, "col")) && layouts < 2)
       operation->column_major[layouts++] = **word == 'c';
   }
+  FOR_EACH (PtxOperand, operand, statement->operands) {
+    if (operand->selects)
+      return false;
+  }
   if (ptx_has(statement, "L2::cache_hint"))
     operation->operands--;
   return statement->operands->len <= MAX_OPERANDS;

@@ -1,9 +1,10 @@
 // The calls that the compiler generates: those that register device code, and those behind <<< >>>.
 // NOLINTBEGIN(bugprone-reserved-identifier)
+#include "abi/cpu_device.h"
 #include "cudart/device.h"
 
 typedef struct {
-  const void *fat_binary;
+  DeviceCode code; // Its fat binary is NULL once it is unregistered.
   Program *_Atomic programs[MAX_CONTEXTS];
   bool failed;
 } Binary;
@@ -29,7 +30,7 @@ EXPORT void **__cudaRegisterFatBinary(void *fat_binary) {
     registry.symbols = g_hash_table_new(NULL, NULL);
   }
   Binary *binary = g_new0(Binary, 1);
-  binary->fat_binary = fat_binary;
+  binary->code.fat_binary = fat_binary;
   g_ptr_array_add(registry.binaries, binary);
   return (void **)binary;
 }
@@ -38,7 +39,7 @@ EXPORT void __cudaRegisterFatBinaryEnd(void **binary G_GNUC_UNUSED) {}
 
 EXPORT void __cudaUnregisterFatBinary(void **binary) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
-  ((Binary *)binary)->fat_binary = NULL;
+  ((Binary *)binary)->code.fat_binary = NULL;
 }
 
 static void register_symbol(void **binary, const void *handle, const char *name) {
@@ -62,10 +63,23 @@ EXPORT void __cudaRegisterVar(void **binary, char *handle, char *unused G_GNUC_U
   register_symbol(binary, handle, name);
 }
 
+EXPORT void flopmeter_cpu_add_ptx(void **binary, const char *ptx) {
+  DeviceCode *code = &((Binary *)binary)->code;
+  code->ptx = g_slist_prepend(code->ptx, (char *)ptx);
+}
+
+// Host code reaches the variable through `pointer`, once __cudaInitModule has set that.
+EXPORT void __cudaRegisterManagedVar(void **binary, void **pointer, char *unused G_GNUC_UNUSED,
+                                     const char *name) {
+  DeviceCode *code = &((Binary *)binary)->code;
+  if (!code->managed)
+    code->managed = g_hash_table_new(g_str_hash, g_str_equal);
+  *pointer = NULL;
+  g_hash_table_insert(code->managed, (char *)name, (void *)pointer);
+}
+
 // The constructor that -fgpu-rdc generates refers to these, but clang has no use for them in CUDA
 // 12 or later.
-EXPORT void __cudaRegisterManagedVar(void) {}
-
 EXPORT void __cudaRegisterSurface(void) {}
 
 EXPORT void __cudaRegisterTexture(void) {}
@@ -73,7 +87,7 @@ EXPORT void __cudaRegisterTexture(void) {}
 static Symbol *find_symbol(const void *handle) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
   GSList *found = registry.symbols ? g_hash_table_lookup(registry.symbols, handle) : NULL;
-  while (found && !((Symbol *)found->data)->binary->fat_binary)
+  while (found && !((Symbol *)found->data)->binary->code.fat_binary)
     found = found->next;
   return found ? found->data : NULL;
 }
@@ -90,10 +104,26 @@ static Program *program_of(Binary *binary) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.loading);
   int index = current_context()->index;
   if (!binary->programs[index] && !binary->failed) {
-    binary->programs[index] = program_load(binary->fat_binary);
+    binary->programs[index] = program_load(&binary->code);
     binary->failed = !binary->programs[index];
   }
   return binary->programs[index];
+}
+
+EXPORT char __cudaInitModule(void **binary) {
+  GHashTable *managed = ((Binary *)binary)->code.managed;
+  bool is_loaded = program_of((Binary *)binary) != NULL;
+  if (!managed || !is_loaded)
+    return (char)is_loaded;
+  GHashTableIter each;
+  const char *name;
+  void **pointer;
+  for (g_hash_table_iter_init(&each, managed);
+       g_hash_table_iter_next(&each, (void **)&name, (void **)&pointer);) {
+    if (!find_symbol(*pointer))
+      register_symbol(binary, *pointer, name);
+  }
+  return true;
 }
 
 cudaError_t find_kernel(const void *stub, const Function **function) {
@@ -130,7 +160,7 @@ void reset_programs(const Context *context) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&registry.lock);
   for (unsigned i = 0; registry.binaries && i < registry.binaries->len; i++) {
     const Binary *binary = registry.binaries->pdata[i];
-    if (binary->fat_binary && binary->programs[context->index])
+    if (binary->code.fat_binary && binary->programs[context->index])
       program_reset(binary->programs[context->index]);
   }
 }

@@ -5,8 +5,9 @@
 #include "build/toolchain.h"
 #include <string.h>
 
-// The CPU device is an sm_80, and takes the code that such a GPU would, or else the nearest.
-static char *architecture_for_cpu(const GPtrArray *wanted) {
+char *architecture_for_cpu(const GPtrArray *wanted) {
+  if (wanted->len == 0)
+    return g_strdup_printf("sm_%d", CPU_DEVICE_ARCHITECTURE);
   char *best = wanted->pdata[0];
   for (unsigned i = 1; i < wanted->len; i++) {
     int number = architecture_number(wanted->pdata[i]);
@@ -61,10 +62,7 @@ static GPtrArray *choose_for_gpu(const Flags *flags, const char *toolkit) {
 
 static GPtrArray *choose_for_cpu(const Flags *flags) {
   GPtrArray *chosen = g_ptr_array_new();
-  if (flags->architectures->len > 0)
-    g_ptr_array_add(chosen, architecture_for_cpu(flags->architectures));
-  else
-    add_argument(chosen, "sm_%d", CPU_DEVICE_ARCHITECTURE);
+  g_ptr_array_add(chosen, architecture_for_cpu(flags->architectures));
   return chosen;
 }
 

@@ -3,7 +3,7 @@
 #include "build/architectures.h"
 #include "build/dialect.h"
 #include "build/toolchain.h"
-#include <stdio.h>
+#include "build/word_lists.h"
 #include <string.h>
 
 static char *required(char *found, char *const *cure) {
@@ -12,25 +12,11 @@ static char *required(char *found, char *const *cure) {
   return found;
 }
 
-DeviceKind wanted_device(const BuildOptions *options) {
-  const char *name = options->device ? options->device : g_getenv("FLOPMETER_DEVICE");
-  return name && *name ? choose(options->device ? "--device" : "FLOPMETER_DEVICE", name,
-                                (const char *[]){"gpu", "cpu", NULL})
-                       : DEVICE_ANY;
-}
-
 static void add_plugin(GPtrArray *command, const BuildOptions *options, DeviceKind device) {
-  bool as_written =
-      choose("--level", g_strcmp0(options->level, "optimized") ? options->level : NULL,
-             (const char *[]){"optimised", "source", NULL});
-  if (as_written && options->detail)
-    die("--detail describes optimised code, so it cannot be combined with --level source");
   const char *plugin = required_own_file("lib/flopmeter-pass.so");
   add_argument(command, "-fpass-plugin=%s", plugin);
   add_argument(command, "-fplugin=%s", plugin); // Loads it early enough for its option to exist.
-  add_llvm_option(command, "-flopmeter=%s%s%s%s", device == DEVICE_CPU ? "cpu," : "",
-                  options->detail ? "detail," : "", as_written ? "source," : "",
-                  options->plugin_options ? options->plugin_options : "");
+  add_llvm_option(command, "-flopmeter=%s", pass_options(options, device, false));
   if (device == DEVICE_CPU) {
     // The CPU device looks for its IR in the fat binary, where -G would compress it.
     add_argument(command, "-Xcuda-fatbinary");
@@ -92,6 +78,7 @@ static void add_libraries(GPtrArray *command, DeviceKind device, const Flags *fl
   add_library_folder(command, required_own_file("lib/libflopmeter.so"));
   if (cudart)
     add_library_folder(command, cudart);
+  add_argument(command, "-lflopmeter-nvcc"); // Any object may be nvcc's.
   add_argument(command, "-lflopmeter");
   if (device == DEVICE_CPU || !flags->has_cudart)
     add_argument(command, device == DEVICE_CPU ? "-lflopmeter-cpu" : "-lcudart");
@@ -122,7 +109,7 @@ static void add_user_words(GPtrArray *command, DeviceKind device, const GPtrArra
   g_autoptr(GHashTable) linked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (unsigned i = 0; i < words->len; i++) {
     char *word = words->pdata[i];
-    if (device == DEVICE_CPU && g_regex_match_simple("^-lcuda(rt.*|devrt)?$", word, G_REGEX_RAW, 0))
+    if (device == DEVICE_CPU && g_str_has_prefix(word, "-l") && is_cudart(word + strlen("-l")))
       continue;
     g_autofree char *archive = archive_named(words, word);
     if (!archive || !binary_mentions(archive, ".llvm.offloading")) {
@@ -133,18 +120,6 @@ static void add_user_words(GPtrArray *command, DeviceKind device, const GPtrArra
       add_argument(command, "-Wl,--no-whole-archive");
     }
   }
-}
-
-static int run_clang(GPtrArray *command, const char *output, const char *activity) {
-  if (output) {
-    add_argument(command, "-o");
-    add_argument(command, "%s", output);
-  }
-  g_ptr_array_add(command, NULL);
-  if (g_getenv("FLOPMETER_VERBOSE"))
-    for (char **word = (char **)command->pdata; *word; word++)
-      fprintf(stderr, "%s%c", g_shell_quote(*word), word[1] ? ' ' : '\n');
-  return run_program((char **)command->pdata, activity);
 }
 
 // Next to a CUDA file, clang++ would give C++ files the wrong headers and take C for C++. So each
@@ -168,7 +143,7 @@ static int compile_host_files(const GPtrArray *start, Flags *flags, const char *
       add_argument(command, "-c");
     add_argument(command, is_c ? "-xc" : "-xc++");
     add_argument(command, "%s", file);
-    int status = run_clang(command, object ? object : flags->output, activity);
+    int status = run_compiler(command, object ? object : flags->output, activity);
     if (status != 0)
       return status;
     if (object)
@@ -188,7 +163,7 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
     add_argument(command, "-c");
     add_argument(command, "-xc");
     add_argument(command, "/dev/null");
-    return run_clang(command, flags->output ? flags->output : "a_dlink.o", activity);
+    return run_compiler(command, flags->output ? flags->output : "a_dlink.o", activity);
   }
   add_argument(command, "-Qunused-arguments");
   add_argument(command, "-Wno-unknown-cuda-version");
@@ -223,7 +198,7 @@ int build(const BuildOptions *options, DeviceKind device, Flags *flags, const ch
   // Clang's linker looks for nvlink and fatbinary on the path, where another toolkit's may be.
   g_autofree char *path = g_strdup(g_getenv("PATH"));
   g_setenv("PATH", g_strconcat(toolkit, "/bin:", path ? path : "/usr/bin:/bin", NULL), TRUE);
-  status = run_clang(command, flags->output, activity);
+  status = run_compiler(command, flags->output, activity);
   if (path)
     g_setenv("PATH", path, TRUE);
   return status;

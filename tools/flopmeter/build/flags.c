@@ -1,8 +1,8 @@
 // nvcc's flags are translated through one table. Anything that it does not list goes to clang as it
 // is, and clang names what it does not know.
 #include "build/flags.h"
-#include "abi/hardware.h"
 #include "build/macros.h"
+#include "build/word_lists.h"
 #include <string.h>
 
 typedef enum {
@@ -139,13 +139,6 @@ static void add_host_word(Flags *flags, const char *word) {
   add_word(flags, word);
 }
 
-// nvcc's lists of flags are split at commas and blanks, and may come quoted.
-static char **split_flags(const char *value) {
-  g_autofree char *bare = g_shell_unquote(value, NULL);
-  return g_regex_split_simple(g_str_has_prefix(bare ? bare : value, "-Wl,") ? "\\s+" : "[,\\s]+",
-                              bare ? bare : value, 0, 0);
-}
-
 static void add_paths(Flags *flags, const char *flag, const char *list) {
   g_auto(GStrv) paths = g_strsplit(list, ",", g_file_test(list, G_FILE_TEST_EXISTS) ? 1 : 0);
   for (char **path = paths; *path; path++) {
@@ -192,32 +185,13 @@ static void read_architectures(Flags *flags, const char *flag, const char *value
     die("cannot honour %s %s: counters cannot follow link-time optimisation of device code", flag,
         value);
   }
-  g_autoptr(GRegex) pattern = g_regex_new("(?:sm|compute)_(\\d+[a-z]?)", 0, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  if (!g_regex_match(pattern, value, 0, &match))
+  g_autofree char *raised = raise_old_architectures(value);
+  if (!add_named_architectures(flags->architectures, raised))
     die("%s %s names no GPU; write it as in -arch=sm_80", flag, value);
-  for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-    g_autofree char *number = g_match_info_fetch(match, 1);
-    bool too_old = g_ascii_strtoull(number, NULL, 10) < OLDEST_ARCHITECTURE;
-    char *name = g_strconcat("sm_", too_old ? "75" : number, NULL);
-    if (g_ptr_array_find_with_equal_func(flags->architectures, name, g_str_equal, NULL))
-      continue;
-    if (too_old)
-      tell("sm_%s is too old to count; building for sm_75 instead", number);
-    g_ptr_array_add(flags->architectures, name);
-  }
 }
 
 static void add_options_file(Flags *flags, const char *path, unsigned depth) {
-  g_autofree char *contents = NULL;
-  g_auto(GStrv) words = NULL;
-  g_autoptr(GError) error = NULL;
-  if (depth == 16)
-    die("option files include each other more than 16 deep at %s", path);
-  if (!g_file_get_contents(path, &contents, NULL, &error))
-    die("%s", error->message);
-  if (*g_strstrip(contents) && !g_shell_parse_argv(contents, NULL, &words, &error))
-    die("%s: %s", path, error->message);
+  g_auto(GStrv) words = read_word_file(path, depth);
   if (words)
     read_words(flags, words, depth + 1);
 }

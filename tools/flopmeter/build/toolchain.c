@@ -1,6 +1,7 @@
 // What the user asks for comes first, then what flopmeter was built with, then the usual places.
 #include "build/toolchain.h"
 #include <dlfcn.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <spawn.h>
@@ -210,15 +211,30 @@ int run_program(char **words, const char *activity) {
   return WIFSIGNALED(status) ? SIGNAL_STATUS_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+int run_compiler(GPtrArray *command, const char *output, const char *activity) {
+  if (output) {
+    add_argument(command, "-o");
+    add_argument(command, "%s", output);
+  }
+  g_ptr_array_add(command, NULL);
+  if (g_getenv("FLOPMETER_VERBOSE"))
+    for (char **word = (char **)command->pdata; *word; word++)
+      fprintf(stderr, "%s%c", g_shell_quote(*word), word[1] ? ' ' : '\n');
+  return run_program((char **)command->pdata, activity);
+}
+
 static char *scratch;
 
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED) {
+  g_remove(path);
+  return 0;
+}
+
 static void remove_scratch(void) {
-  g_autoptr(GDir) folder = g_dir_open(scratch, 0, NULL);
-  for (const char *name; folder && (name = g_dir_read_name(folder));) {
-    g_autofree char *path = g_build_filename(scratch, name, NULL);
-    g_unlink(path);
-  }
-  g_rmdir(scratch);
+  enum { OPEN_FOLDERS = 4 };
+
+  nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *scratch_folder(void) {

@@ -43,7 +43,9 @@ G_GNUC_PRINTF(2, 3) void add_llvm_option(GPtrArray *command, const char *format,
 // Returns the exit status as a shell would give it. `activity`, unless NULL, is shown on a terminal
 // with the time taken so far.
 int run_program(char **words, const char *activity);
-// A folder that is removed, with the files in it, when the command exits.
+// The same for a command that lacks its -o, unless `output` is NULL.
+int run_compiler(GPtrArray *command, const char *output, const char *activity);
+// A folder that is removed, with all in it, when the command exits.
 const char *scratch_folder(void);
 
 #endif

@@ -3,6 +3,7 @@
 #define FLOPMETER_ABI_HOOKS_H
 
 #include "abi/fields.h"
+#include "abi/hooked_calls.h"
 #include "abi/version.h"
 #include <stdint.h>
 
@@ -52,7 +53,7 @@ typedef struct {
   HOST_MODULE_FIELDS(DECLARE_FIELD)
 } HostModule;
 
-// The kinds of cudart call that the pass wraps in flopmeter_before and flopmeter_after.
+// The kinds of cudart call that are wrapped in flopmeter_before and flopmeter_after.
 typedef enum {
   HOOK_LAUNCH,           // (kernel stub, stream)
   HOOK_LAUNCH_CONFIG,    // (kernel stub, launch configuration)
@@ -75,6 +76,9 @@ typedef enum {
   HOOK_ALLOCATE, // The first sign that a program uses the GPU, and early enough to time its copies.
   HOOK_PER_THREAD_STREAM = 0x100 // A flag: the null stream means the calling thread's own.
 } HookKind;
+
+// From the end, since ABIs pass dim3 in different numbers of arguments.
+enum { SHARED_BYTES_POSITION = -2 };
 
 // One call of cudart. It is made with the `detail` and `shared_bytes` that flopmeter_before leaves
 // here. All fields are a word wide.

@@ -54,9 +54,15 @@ void ir_close(Ir *ir);
 
 LLVMValueRef ir_i32(const Ir *ir, uint32_t value);
 LLVMValueRef ir_i64(const Ir *ir, uint64_t value);
+LLVMValueRef ir_build_call(const Ir *ir, LLVMValueRef callee, LLVMTypeRef result,
+                           LLVMValueRef *arguments, unsigned count);
 // Calls a function by name, declaring it from the arguments' types if the module lacks it.
 LLVMValueRef ir_call(const Ir *ir, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
                      unsigned count);
+// Calls inline asm of which nothing more is known.
+LLVMValueRef ir_build_asm(const Ir *ir, const char *text, const char *constraints,
+                          LLVMTypeRef result, LLVMValueRef *arguments, unsigned count,
+                          bool has_effects);
 // Calls inline asm whose result depends on its arguments alone.
 LLVMValueRef ir_build_pure_asm(const Ir *ir, const char *text, const char *constraints,
                                LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
@@ -70,12 +76,19 @@ LLVMValueRef ir_special_register(const Ir *ir, const char *name);
 LLVMValueRef ir_constant_global(const Ir *ir, const char *name, LLVMValueRef value,
                                 unsigned address_space);
 LLVMValueRef ir_string(const Ir *ir, const char *text);
+// Deletes a global variable, and gives its uses and its name to another.
+void ir_replace_variable(LLVMValueRef old, LLVMValueRef with);
 // Links bitcode into the module. Returns false if it does not read or link.
 bool ir_link_bitcode(const Ir *ir, const char *bitcode, size_t size);
 // Returns NULL or a message to free. `machine` may be NULL.
 char *ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);
+void ir_empty_module(LLVMModuleRef module);
+// Runs the backend, which changes the module. Free with g_free.
+char *ir_emit_text(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
 const char *ir_name(LLVMValueRef value);
+// As the backend spells it. Free with g_free.
+char *ir_name_in_ptx(LLVMValueRef global);
 // The opcode of an instruction or constant expression, or 0.
 LLVMOpcode ir_opcode(LLVMValueRef value);
 // The function that an instruction calls directly, or NULL.

@@ -11,12 +11,16 @@ typedef struct {
   char *text;
   PtxProgram *program; // NULL if the text does not read; `error` then says why.
   char *error;
+  const PtxStatement *lifted; // If not NULL, the call is just this statement of the program.
   unsigned results, operands; // $0 onwards are the results, then the arguments.
   LLVMValueRef *inputs;       // For each $n, its value on entry, or NULL.
 } PtxCall;
 
 bool is_ptx_call(LLVMValueRef instruction);
 PtxCall *ptx_call_read(PtxSpellings *spellings, LLVMValueRef instruction);
+// The anchor of a lifted statement. It has no text, and has operands only if it carries the statement.
+PtxCall *ptx_call_of_anchor(PtxProgram *program, const PtxStatement *statement,
+                            LLVMValueRef anchor);
 void ptx_call_free(PtxCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxCall, ptx_call_free)
 

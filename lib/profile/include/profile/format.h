@@ -4,7 +4,7 @@
 #define FLOPMETER_PROFILE_FORMAT_H
 
 // How a module was built.
-enum { BUILD_DETAIL = 1, BUILD_SOURCE_LEVEL = 2, BUILD_OPEN_WORLD = 4 };
+enum { BUILD_DETAIL = 1, BUILD_SOURCE_LEVEL = 2, BUILD_OPEN_WORLD = 4, BUILD_PTX_LEVEL = 8 };
 
 // What a unit is. A shared definition, such as a template's, is the same in any file.
 enum { UNIT_INDIRECT_CALLEE = 1, UNIT_SHARED_DEFINITION = 2, UNIT_READS_SHARED_SIZE = 4 };

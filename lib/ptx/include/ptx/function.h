@@ -25,7 +25,7 @@ struct PtxSymbol {
   PtxSymbolKind kind;
   const char *name;
   unsigned number;                 // In its function.
-  const PtxStatement *declaration; // Or the label, or a parameter's header. NULL if it is outside.
+  const PtxStatement *declaration; // Or the label. NULL if it is outside.
   unsigned position;               // Of a parameter, from 0.
   const PtxFunction *function;     // The one that it names, if the text defines that.
 };
@@ -34,6 +34,8 @@ struct PtxSymbol {
 // defined twice, or if a call has no callee.
 GPtrArray *ptx_resolve(GArray *statements, char **error);
 
+// A function that is no kernel may have registers as its parameters.
+bool ptx_is_register(const PtxSymbol *symbol);
 // The labels that a statement may jump to, as operands. Sets *count to 0 if it is no branch.
 const PtxOperand *ptx_branch_targets(const PtxStatement *statement, unsigned *count);
 

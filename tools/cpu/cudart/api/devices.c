@@ -256,6 +256,12 @@ API cudaGetKernel(cudaKernel_t *handle, const void *stub) {
   return result(*handle ? cudaSuccess : cudaErrorInvalidDeviceFunction);
 }
 
+// nvcc's <<< >>> uses this and __cudaLaunchKernel.
+API __cudaGetKernel(cudaKernel_t *handle,
+                    const void *stub) { // NOLINT(bugprone-reserved-identifier)
+  return cudaGetKernel(handle, stub);
+}
+
 // Tuning that a CPU has no use for.
 API cudaDeviceDisablePeerAccess(int peer) {
   return cudaSuccess;

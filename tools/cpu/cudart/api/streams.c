@@ -127,6 +127,18 @@ API cudaLaunchKernel(const void *stub, dim3 blocks, dim3 threads, void **argumen
                 false);
 }
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define __cudaLaunchKernel __cudaLaunchKernel_ptsz
+#endif
+
+API __cudaLaunchKernel(cudaKernel_t kernel, dim3 blocks, dim3 threads, void **arguments,
+                       size_t shared_bytes, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, blocks, threads, arguments, shared_bytes, stream);
+}
+
+// NOLINTEND(bugprone-reserved-identifier)
+
 API cudaLaunchCooperativeKernel(const void *stub, dim3 blocks, dim3 threads, void **arguments,
                                 size_t shared_bytes, cudaStream_t stream) {
   return launch(stub, &(cudaLaunchConfig_t){blocks, threads, shared_bytes, stream}, arguments,

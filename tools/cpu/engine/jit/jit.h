@@ -1,4 +1,4 @@
-// Turns the NVPTX IR in a fat binary into host code.
+// Turns the NVPTX IR or the PTX of a program into host code.
 #ifndef FLOPMETER_CPU_ENGINE_JIT_JIT_H
 #define FLOPMETER_CPU_ENGINE_JIT_JIT_H
 
@@ -6,7 +6,15 @@
 
 enum { PARAMETER_ALIGNMENT = 64 };
 
-// A fat binary on one device.
+// What one object registers, or several that were linked as relocatable code.
+typedef struct {
+  const void *fat_binary;
+  GSList *ptx; // Texts, which nvcc's builds give in place of what the fat binary has.
+  // The symbol of each managed variable to a pointer that holds its address, once it has one.
+  GHashTable *managed;
+} DeviceCode;
+
+// That code on one device.
 typedef struct Program Program;
 
 typedef struct {
@@ -28,7 +36,7 @@ void start_compiler(void);
 
 // These are safe on any thread. They return NULL, with a message on stderr unless the thing is
 // simply not there.
-Program *program_load(const void *fat_binary);
+Program *program_load(const DeviceCode *code);
 const Variable *program_variable(Program *program, const char *symbol);
 const Function *program_kernel(Program *program, const char *symbol);
 // Gives variables their initial values again.

@@ -5,6 +5,7 @@
 #include "engine/testing.h"
 #include "ptx/cost.h"
 #include "ptx/execute/describe.h"
+#include "ptx/literals.h"
 #include <string.h>
 
 typedef struct {
@@ -49,21 +50,11 @@ static LLVMValueRef read_special_register(const Ir *ir, const char *name) {
                                           VALUES(build_self(ir), ir_i32(ir, which)));
 }
 
-static uint64_t literal_word(const PtxOperand *operand, PtxType type) {
-  static const PtxType single = {TYPE_FLOAT, 32, 1, 8, 23};
-  static const PtxType wide = {TYPE_FLOAT, 64, 1, 11, 52};
-  if (operand->literal == PTX_INTEGER || type.kind != TYPE_FLOAT)
-    return operand->value;
-  return ptx_encode(type,
-                    ptx_decode(operand->literal == PTX_FLOAT32 ? single : wide, operand->value),
-                    ROUND_NEAREST, false);
-}
-
 // NULL if the name means nothing here.
 static LLVMValueRef read_operand(Lowering *lowering, const PtxOperand *operand, PtxType type) {
   const Ir *ir = lowering->ir;
   if (!operand->name)
-    return ir_i64(ir, literal_word(operand, type));
+    return ir_i64(ir, ptx_literal_bits(operand->literal, operand->value, type));
   LLVMValueRef storage = storage_of(lowering, operand);
   LLVMValueRef word = storage ? LLVMBuildLoad2(ir->builder, ir->i64, storage, "")
                               : read_special_register(ir, operand->name);

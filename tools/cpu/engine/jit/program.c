@@ -1,10 +1,8 @@
 // Loading a program gives each of its variables a fixed address, and compiles only their initial
 // values and the functions whose addresses are taken. Each kernel is compiled when first launched.
 #include "abi/cpu_device.h"
-#include "engine/jit/compile.h"
+#include "engine/jit/pieces.h"
 #include <libiberty/demangle.h>
-#include <llvm-c/BitReader.h>
-#include <llvm-c/Linker.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -12,6 +10,7 @@ typedef struct {
   Variable variable;
   char *initial_symbol; // NULL if it starts as zeros.
   const void *initial;
+  bool is_managed, is_initialised;
 } Storage;
 
 struct Program {
@@ -23,41 +22,6 @@ struct Program {
 };
 
 static GMutex jit_lock;
-
-// What __cudaRegisterFatBinary is given, and the start of what that points to.
-typedef struct {
-  uint32_t magic, version;
-
-  const struct {
-    uint32_t magic;
-    uint16_t version, header_bytes;
-    uint64_t bytes;
-  } *contents;
-} FatBinary;
-
-// With -fgpu-rdc there is a piece for each object.
-static LLVMModuleRef read_pieces(const FatBinary *binary) {
-  LLVMModuleRef whole = NULL;
-  const char *at = (const char *)binary->contents + binary->contents->header_bytes;
-  const char *end = at + binary->contents->bytes;
-  for (uint64_t size; (at = memmem(at, end - at, BITCODE_MARKER, strlen(BITCODE_MARKER)));
-       at += size) {
-    at += strlen(BITCODE_MARKER);
-    memcpy(&size, at, sizeof size);
-    at += sizeof size;
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(at, size, "");
-    LLVMModuleRef piece;
-    bool failed = LLVMParseBitcodeInContext2(jit_context(), buffer, &piece);
-    LLVMDisposeMemoryBuffer(buffer);
-    if (failed || (whole && LLVMLinkModules2(whole, piece)))
-      return NULL;
-    if (!whole)
-      whole = piece;
-  }
-  if (!whole)
-    jit_complain("part of the program was not built with 'flopmeter c++ --device cpu'");
-  return whole;
-}
 
 // As nvlink does, it gives each kernel the registers of the greediest function that it may call.
 static void link_registers(LLVMModuleRef module) {
@@ -80,7 +44,19 @@ static void *allocate_variable(LLVMValueRef global, size_t size) {
   return memory == MAP_FAILED ? NULL : memory;
 }
 
-static bool place_variables(Program *program, const Ir *ir) {
+// A managed variable is the same in all contexts, and keeps its value when one is reset.
+static void *share_variable(GHashTable *managed, LLVMValueRef global, Storage *storage) {
+  void **address = managed ? g_hash_table_lookup(managed, ir_name(global)) : NULL;
+  if (!address)
+    return allocate_variable(global, storage->variable.size);
+  storage->is_managed = true;
+  storage->is_initialised = *address != NULL;
+  if (!*address)
+    *address = allocate_variable(global, storage->variable.size);
+  return *address;
+}
+
+static bool place_variables(Program *program, const Ir *ir, GHashTable *managed) {
   FOR_EACH_GLOBAL (global, ir->module) {
     if (g_str_has_prefix(ir_name(global), "llvm.")) {
       LLVMDeleteGlobal(global);
@@ -92,7 +68,7 @@ static bool place_variables(Program *program, const Ir *ir) {
     }
     Storage *storage = g_new0(Storage, 1);
     storage->variable.size = LLVMABISizeOfType(ir->layout, LLVMGlobalGetValueType(global));
-    storage->variable.address = allocate_variable(global, storage->variable.size);
+    storage->variable.address = share_variable(managed, global, storage);
     // Unnamed ones need distinct keys too.
     g_hash_table_insert(program->variables,
                         *ir_name(global) ? g_strdup(ir_name(global))
@@ -184,6 +160,9 @@ static bool initialise_variables(Program *program, bool clear) {
   Storage *storage;
   for (g_hash_table_iter_init(&each, program->variables);
        g_hash_table_iter_next(&each, NULL, (void **)&storage);) {
+    if (storage->is_managed && storage->is_initialised)
+      continue;
+    storage->is_initialised = true;
     if (storage->initial_symbol && !storage->initial) {
       storage->initial = jit_address(storage->initial_symbol);
       if (!storage->initial)
@@ -203,10 +182,10 @@ void start_compiler(void) {
     g_once_init_leave(&started, jit_context());
 }
 
-Program *program_load(const void *fat_binary) {
+Program *program_load(const DeviceCode *code) {
   static unsigned count;
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&jit_lock);
-  LLVMModuleRef module = read_pieces(fat_binary);
+  LLVMModuleRef module = read_pieces(code);
   if (!module)
     return NULL;
   link_registers(module);
@@ -222,7 +201,7 @@ Program *program_load(const void *fat_binary) {
                        g_hash_table_new(g_str_hash, g_str_equal),
                        DYNAMIC_SHARED_BYTES};
   Ir ir = ir_open(module);
-  bool placed = place_variables(program, &ir);
+  bool placed = place_variables(program, &ir, code->managed);
   ir_close(&ir);
   return placed && compile_shared_parts(program) && initialise_variables(program, false) ? program
                                                                                          : NULL;
