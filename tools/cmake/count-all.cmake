@@ -44,7 +44,7 @@ function(flopmeter_instrument_all)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   if(NOT counts_any OR NOT CUDA IN_LIST languages)
     message(FATAL_ERROR "flopmeter found nothing to count: no target has files in CMake's language "
-                        "CUDA. If the project runs nvcc itself, have it run 'flopmeter c++' instead.")
+                        "CUDA. If the project runs nvcc itself, have it run 'flopmeter nvcc' instead.")
   endif()
 endfunction()
 

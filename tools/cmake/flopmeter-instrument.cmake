@@ -1,14 +1,18 @@
-# flopmeter_instrument(<target>... [DEVICE gpu|cpu] [DETAIL] [LEVEL source])
+# flopmeter_instrument(<target>... [COMPILER clang|nvcc] [DEVICE gpu|cpu] [DETAIL] [LEVEL source|ptx])
 #
-# Compiles the targets' CUDA files with 'flopmeter c++' in place of the project's CUDA compiler, and
-# links the runtime. DEVICE defaults to the variable FLOPMETER_DEVICE, and then to gpu.
+# Compiles the targets' CUDA files with 'flopmeter c++' in place of the project's CUDA compiler, or runs
+# that through 'flopmeter nvcc', and links the runtime. COMPILER and DEVICE default to the variables
+# FLOPMETER_COMPILER and FLOPMETER_DEVICE, and then to clang and gpu.
 function(flopmeter_instrument)
-  cmake_parse_arguments(PARSE_ARGV 0 option "DETAIL" "DEVICE;LEVEL" "")
+  cmake_parse_arguments(PARSE_ARGV 0 option "DETAIL" "COMPILER;DEVICE;LEVEL" "")
   if(NOT CMAKE_GENERATOR MATCHES "Make|Ninja")
     message(FATAL_ERROR "flopmeter_instrument needs a Makefile or Ninja generator")
   endif()
   if(option_DEVICE)
     set(FLOPMETER_DEVICE ${option_DEVICE})
+  endif()
+  if(option_COMPILER)
+    set(FLOPMETER_COMPILER ${option_COMPILER})
   endif()
   flopmeter_launcher(launcher)
   if(option_DETAIL)
@@ -26,12 +30,13 @@ function(flopmeter_instrument)
       set_property(TARGET ${target} PROPERTY CUDA_RUNTIME_LIBRARY None)
     endif()
     get_property(is_separable TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION)
-    if(is_separable)
+    if(is_separable AND NOT FLOPMETER_COMPILER STREQUAL "nvcc")
       cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
                                                CALL flopmeter_link_users_of ${target})")
     endif()
     if(TARGET flopmeter-command) # Built as part of this project.
-      add_dependencies(${target} flopmeter-command flopmeter-pass flopmeter flopmeter-cpu)
+      add_dependencies(${target} flopmeter-command flopmeter-pass flopmeter flopmeter-cpu flopmeter-cicc
+                       flopmeter-nvcc)
     endif()
   endforeach()
 endfunction()
@@ -41,11 +46,21 @@ function(flopmeter_launcher result)
     set(FLOPMETER_DEVICE gpu)
   endif()
   get_property(command GLOBAL PROPERTY FLOPMETER_COMMAND)
-  set(${result} ${command} c++ --device ${FLOPMETER_DEVICE} PARENT_SCOPE)
+  if(FLOPMETER_COMPILER STREQUAL "nvcc")
+    set(subcommand nvcc)
+  elseif(NOT FLOPMETER_COMPILER OR FLOPMETER_COMPILER STREQUAL "clang")
+    set(subcommand c++)
+  else()
+    message(FATAL_ERROR "flopmeter's compiler must be clang or nvcc, not '${FLOPMETER_COMPILER}'")
+  endif()
+  set(${result} ${command} ${subcommand} --device ${FLOPMETER_DEVICE} PARENT_SCOPE)
 endfunction()
 
 # `scope` is LINK for the target itself, or INTERFACE_LINK for its users.
 function(flopmeter_link_runtime target scope)
+  if(FLOPMETER_COMPILER STREQUAL "nvcc")
+    set_property(TARGET ${target} APPEND PROPERTY ${scope}_LIBRARIES "$<BUILD_INTERFACE:flopmeter::nvcc>")
+  endif()
   set_property(TARGET ${target} APPEND PROPERTY ${scope}_LIBRARIES "$<BUILD_INTERFACE:flopmeter::flopmeter>")
   if(FLOPMETER_DEVICE STREQUAL "cpu")
     # Options come before libraries, so the CPU device wins over a cudart that the project names.

@@ -123,7 +123,7 @@ static void instruct_cicc(const NvccBuild *build, const NvccFlags *flags, const 
   g_setenv(PASS_OPTIONS_VARIABLE, lines->str, TRUE);
 }
 
-static void add_runtime(GPtrArray *command, DeviceKind device) {
+static void add_runtime(GPtrArray *command) {
   g_autofree char *headers = own_folder("include/flopmeter.h");
   g_autofree char *libraries = own_folder("lib/libflopmeter-nvcc.a");
   add_argument(command, "-DFLOPMETER=1");
@@ -132,10 +132,14 @@ static void add_runtime(GPtrArray *command, DeviceKind device) {
   add_argument(command, "-Xlinker=-rpath,\"%s\"", libraries);
   add_argument(command, "-lflopmeter-nvcc");
   add_argument(command, "-lflopmeter");
-  if (device != DEVICE_CPU)
-    return;
-  add_argument(command, "-cudart=none");
-  add_argument(command, "-lflopmeter-cpu");
+}
+
+// With -cudart=none nvcc would not link relocatable code. So it is given a folder where the CPU device
+// goes by cudart's name.
+static void add_cpu_device(GPtrArray *command) {
+  g_autofree char *folder = own_folder("libexec/flopmeter/cpu/libcudart.so");
+  add_argument(command, "-L%s", folder);
+  add_argument(command, "-cudart=shared");
 }
 
 int build_with_nvcc(const NvccBuild *build, char **words) {
@@ -144,6 +148,8 @@ int build_with_nvcc(const NvccBuild *build, char **words) {
   g_autoptr(GPtrArray) command = g_ptr_array_new();
   g_ptr_array_add(command,
                   build->options ? make_private_nvcc(home) : g_build_filename(home, "nvcc", NULL));
+  if (build->device == DEVICE_CPU)
+    add_cpu_device(command);
   g_ptr_array_extend(command, flags.words, NULL, NULL);
   if (build->device == DEVICE_CPU)
     add_argument(command, "-arch=%s", architecture_for_cpu(flags.architectures));
@@ -157,7 +163,7 @@ int build_with_nvcc(const NvccBuild *build, char **words) {
            (char *)flags.device_inputs->pdata[i]);
     }
     instruct_cicc(build, &flags, home);
-    add_runtime(command, build->device);
+    add_runtime(command);
   }
   return run_compiler(command, build->output, build->activity);
 }

@@ -64,6 +64,14 @@ static LLVMValueRef read_operand(Lowering *lowering, const PtxOperand *operand, 
                                 : word;
 }
 
+// cp.async may have that in place of a size.
+static bool has_source_predicate(const Lowering *lowering, const PtxStatement *copy) {
+  LLVMValueRef argument = ptx_call_argument(lowering->call, ptx_operand(copy, 3));
+  PtxCost cost = ptx_cost(lowering->call->program, copy);
+  return (argument && LLVMTypeOf(argument) == lowering->ir->i1) ||
+         (cost.count == 2 && cost.charges[1].factors[0].scale == SCALE_UNLESS);
+}
+
 static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
   const Ir *ir = lowering->ir;
   Operation operation;
@@ -71,9 +79,7 @@ static bool lower_operation(Lowering *lowering, const PtxStatement *statement) {
   if (!implementation)
     return false;
   operation.site = lowering->translation->site;
-  PtxCost cost =
-      ptx_is(statement, "cp") ? ptx_cost(lowering->call->program, statement) : (PtxCost){0};
-  operation.ignores_source = cost.count == 2 && cost.charges[1].factors[0].scale == SCALE_UNLESS;
+  operation.ignores_source = ptx_is(statement, "cp") && has_source_predicate(lowering, statement);
   lowering->translation->needs_fibers |= implementation->needs_fibers;
   bool spins = may_spin(statement, &operation);
   if (spins)
