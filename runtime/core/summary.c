@@ -4,6 +4,7 @@
 #include "gpu/timing.h"
 #include "profile/gaps.h"
 #include "profile/job.h"
+#include "profile/levels.h"
 #include "profile/text.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,8 @@ typedef struct {
   Buffer rows;
   Totals totals;
   unsigned build;
+  const Table *table; // That of some kernel.
+  bool is_mixed;      // Another is of a different compiler or level.
   Gaps gaps;
   const char *named[MAX_NAMED]; // Unknown operations, or kernels that were not counted.
   unsigned named_count;
@@ -52,6 +55,21 @@ static void name_unknown(void *summary, const TableCost *cost, int64_t total) {
     add_name(summary, cost->label);
 }
 
+static bool same_origin(const Table *a, const Table *b) {
+  return level_of(a->build) == level_of(b->build) && !strcmp(a->compiler, b->compiler);
+}
+
+// The compiler's version is left to the report.
+static void print_origin(const Summary *summary) {
+  const Table *table = summary->table;
+  if (summary->is_mixed) {
+    fputs(" (mixed compilers or levels)", summary->out);
+  } else if (table) {
+    fprintf(summary->out, " (%.*s, level %s)", (int)strcspn(table->compiler, " "), table->compiler,
+            level_names[level_of(table->build)]);
+  }
+}
+
 static void add_region_totals(void *context, const RegionTotals *totals) {
   Summary *summary = context;
   const TableUnit *unit = totals->tally->unit;
@@ -67,6 +85,8 @@ static void add_region_totals(void *context, const RegionTotals *totals) {
   if (totals->is_mixed)
     summary->gaps |= GAP_MIXED_REGIONS;
   summary->build |= unit->table->build;
+  summary->is_mixed |= summary->table && !same_origin(summary->table, unit->table);
+  summary->table = unit->table;
   tally_visit(totals->tally, name_unknown, summary);
 }
 
@@ -202,8 +222,7 @@ void print_summary(const char *profile) {
     fprintf(summary.out, "flopmeter: %s on %s",
             summary.rows.size ? "counted" : "no counted kernel ran",
             device && *device->name ? device->name : "the GPU");
-    if (summary.build & BUILD_SOURCE_LEVEL)
-      fputs(", as written in the source", summary.out);
+    print_origin(&summary);
     if (job.ranks > 1)
       fprintf(summary.out, ", rank %lu of %lu", job.rank, job.ranks);
     fputc('\n', summary.out);

@@ -114,6 +114,19 @@ static Side open_side(char *path, GPtrArray *notes) {
   return side;
 }
 
+static char *origin_of(const Row *total) {
+  return total->compiler ? g_strdup_printf("%s at level %s", total->compiler, row_level(total))
+                         : g_strdup("no counted kernel");
+}
+
+static void note_origins(GPtrArray *notes, const Row *before, const Row *after) {
+  g_autofree char *old = origin_of(before);
+  g_autofree char *new = origin_of(after);
+  g_ptr_array_add(notes, !strcmp(old, new)
+                             ? g_strdup_printf("Both profiles are of %s.", old)
+                             : g_strdup_printf("This compares %s with %s.", old, new));
+}
+
 int command_diff(char **words) {
   char *format = NULL;
   gboolean sets_status = FALSE;
@@ -130,12 +143,7 @@ int command_diff(char **words) {
       (const char *[]){"kernel", "column", "before", "after", "difference", "change", NULL});
   Side before = open_side(words[1], sheet.notes);
   Side after = open_side(words[2], sheet.notes);
-  if (row_has_build(before.total, BUILD_SOURCE_LEVEL) !=
-      row_has_build(after.total, BUILD_SOURCE_LEVEL)) {
-    g_ptr_array_add(
-        sheet.notes,
-        "Only one profile is of --level source, so this compares what is written with what runs.");
-  }
+  note_origins(sheet.notes, before.total, after.total);
   if (row_has_build(before.total, BUILD_DETAIL) != row_has_build(after.total, BUILD_DETAIL)) {
     g_ptr_array_add(sheet.notes,
                     "Only one profile is of --detail, so its columns are not compared.");

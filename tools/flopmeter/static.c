@@ -215,9 +215,13 @@ static void compile_with_nvcc(char **words, const char *ptx) {
     die("the file did not compile; the compiler's messages are above");
 }
 
+static bool is_ptx_file(char **words) {
+  return g_str_has_suffix(words[0], ".ptx") && !words[1];
+}
+
 static PtxProgram *read_program(char **words, bool uses_nvcc) {
   const char *path = words[0];
-  if (!g_str_has_suffix(path, ".ptx") || words[1]) {
+  if (!is_ptx_file(words)) {
     path = g_build_filename(scratch_folder(), "device.ptx", NULL);
     (uses_nvcc ? compile_with_nvcc : compile_with_clang)(words, path);
   }
@@ -269,7 +273,8 @@ int command_static(char **words) {
     die("nothing to count; try 'flopmeter static kernels.cu'");
   Format format = choose("--format", format_name, (const char *[]){SHEET_FORMATS, NULL});
   Scenario scenario = read_scenario(grid, block, arguments);
-  const GPtrArray *routines = read_routines(read_program(words + 1, wants_nvcc(compiler)));
+  bool uses_nvcc = wants_nvcc(compiler);
+  const GPtrArray *routines = read_routines(read_program(words + 1, uses_nvcc));
 
   const char *headings[CELLS + 1] = {"kernel", "part"};
   for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
@@ -293,6 +298,9 @@ int command_static(char **words) {
     die("%s has no kernels; a template has none until it is used", words[1]);
   if (sheet.row_count == 0)
     die("no kernel is named '%s'; the nearest are %s", wanted, nearest_names(wanted, names));
+  if (!is_ptx_file(words + 1))
+    g_ptr_array_add(sheet.notes,
+                    uses_nvcc ? "Counts are of nvcc's PTX." : "Counts are of clang's PTX.");
   if (format == FORMAT_TABLE) {
     g_ptr_array_add(sheet.notes,
                     "Straight-line code and loops are for one thread. A loop's is one iteration as "

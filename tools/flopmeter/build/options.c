@@ -1,7 +1,6 @@
 // Each ends the command if an option has a value that means nothing.
 #include "build/options.h"
-
-typedef enum { LEVEL_OPTIMISED, LEVEL_SOURCE, LEVEL_PTX } Level;
+#include "profile/levels.h"
 
 DeviceKind wanted_device(const BuildOptions *options) {
   const char *name = options->device ? options->device : g_getenv("FLOPMETER_DEVICE");
@@ -18,7 +17,7 @@ char *pass_options(const BuildOptions *options, DeviceKind device, bool is_for_n
   static const char *const words[] = {
       [LEVEL_OPTIMISED] = "", [LEVEL_SOURCE] = "source,", [LEVEL_PTX] = "ptx,"};
   Level level = choose("--level", g_strcmp0(options->level, "optimized") ? options->level : NULL,
-                       (const char *[]){"optimised", "source", "ptx", NULL});
+                       level_names);
   if (is_for_nvcc && options->level && level != LEVEL_PTX)
     die("nvcc's code can only be counted at --level ptx; the other levels need clang");
   if (level == LEVEL_SOURCE && options->detail)

@@ -178,6 +178,8 @@ typedef enum { ALWAYS, IF_OPTIMISED, IF_DETAIL, IF_WEIGHTED, IF_MERGED } Conditi
   X(source, LINES, ALWAYS, text_cell(source_line(&ROW->place))) \
   X(unknown, ALL, ALWAYS, ROW->named ? owned_text(subject, named_counts(ROW, METRIC_UNKNOWN_OPS)) : (Cell){0}) \
   X(device, ALL, ALWAYS, text_cell(ROW->device ? ROW->device->name : NULL)) \
+  X(compiler, ALL, ALWAYS, text_cell(ROW->compiler)) \
+  X(level, ALL, ALWAYS, text_cell(row_level(ROW))) \
   X(status, ALL, ALWAYS, owned_text(subject, gap_status(row_gaps(subject->report->profile, ROW, NULL))))
 // clang-format on
 

@@ -1,5 +1,6 @@
 // The words that go with the numbers: what is missing, and how they were counted.
 #include "cli.h"
+#include "profile/levels.h"
 #include "profile/text.h"
 #include "report/report.h"
 #include <string.h>
@@ -112,10 +113,9 @@ GPtrArray *caveats(const Profile *profile, const Row *total, Grouping by) {
   }
   if (gaps & GAP_SHARED_FOOTPRINT)
     add_note(notes, "Launches of one kernel overlapped, so its footprint is an upper bound.");
-  if (row_has_build(total, BUILD_SOURCE_LEVEL) && total->builds != 1u << BUILD_SOURCE_LEVEL) {
-    add_note(
-        notes,
-        "Some kernels were counted with --level source and others without, so totals mix the two.");
+  if (!g_strcmp0(row_level(total), MIXED)) {
+    add_note(notes, "Kernels were counted at different levels, so totals mix those; the column "
+                    "'level' tells which is which.");
   }
   note_uncounted(notes, profile);
   note_processes(notes, profile);
@@ -162,12 +162,14 @@ static char *joined(GPtrArray *texts) {
 
 char *methods_note(const Report *report) {
   g_autoptr(GPtrArray) builds = g_ptr_array_new();
+  g_autoptr(GPtrArray) levels = g_ptr_array_new();
   g_autoptr(GPtrArray) devices = g_ptr_array_new();
   const Profile *profile = report->profile;
   for (unsigned i = 0; i < profile->processes->len; i++) {
     const Process *process = profile->processes->pdata[i];
     for (unsigned j = 0; j < process->tables->len; j++) {
       const Table *table = process->tables->pdata[j];
+      add_once(levels, g_strdup(level_phrases[level_of(table->build)]));
       add_once(builds, g_strdup_printf("%s (%s) for sm_%u", table->compiler,
                                        *table->flags ? table->flags : "-O0", table->architecture));
     }
@@ -182,8 +184,7 @@ char *methods_note(const Report *report) {
       "Counted with flopmeter " FLOPMETER_VERSION
       ": exact numbers of operations that threads executed, %s. Built with %s and run on %s%s. "
       "%s%s",
-      as_written ? "as written in the source, before optimisation" : "in the optimised LLVM IR",
-      joined(builds), joined(devices),
+      joined(levels), joined(builds), joined(devices),
       profile->processes->len > 1
           ? g_strdup_printf(", summed over %u processes", profile->processes->len)
           : "",

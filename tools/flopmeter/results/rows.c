@@ -2,9 +2,10 @@
 // reading.
 #include "results/rows.h"
 #include "cli.h"
+#include "profile/levels.h"
 #include <string.h>
 
-enum { BUILD_KINDS = (BUILD_DETAIL | BUILD_SOURCE_LEVEL) + 1 };
+enum { BUILD_KINDS = 2 * BUILD_PTX_LEVEL };
 
 Row *row_new(void) {
   return g_new0(Row, 1);
@@ -89,6 +90,16 @@ Gaps view_gaps(const Profile *profile, const Row *total, Grouping by, const Colu
   return row_gaps(profile, total, column) | mixed;
 }
 
+const char *row_level(const Row *row) {
+  const char *level = NULL;
+  for (unsigned build = 0; build < BUILD_KINDS; build++) {
+    const char *name = level_names[level_of(build)];
+    if (row->builds >> build & 1)
+      level = level && level != name ? MIXED : name;
+  }
+  return level;
+}
+
 bool row_has_build(const Row *row, unsigned flag) {
   for (unsigned build = 0; build < BUILD_KINDS; build++)
     if (row->builds >> build & 1 && build & flag)
@@ -146,7 +157,11 @@ static void add_tally(void *unit G_GNUC_UNUSED, void *tally, void *context) {
 }
 
 static void note_group(Row *row, const GroupEntry *entry, const Group *group) {
-  row->builds |= 1u << group->tally->unit->table->build % BUILD_KINDS;
+  const Table *table = group->tally->unit->table;
+  row->builds |= 1u << (table->build & ~BUILD_OPEN_WORLD) % BUILD_KINDS;
+  if (row->compiler != table->compiler)
+    row->compiler =
+        row->compiler && strcmp(row->compiler, table->compiler) != 0 ? MIXED : table->compiler;
   row->device = row->device ? row->device : group->device;
   row->nanoseconds += entry->nanoseconds;
   row->lacks_times |= !entry->is_timed;
@@ -312,6 +327,7 @@ static void add_to_part(void *context, const TableCost *cost, int64_t total) {
                            .place = place,
                            .library_functions = g_ptr_array_new(),
                            .builds = whole->builds,
+                           .compiler = whole->compiler,
                            .device = whole->device,
                            .totals = {.unbalanced = whole->totals.unbalanced,
                                       .overlapped = whole->totals.overlapped},

@@ -13,6 +13,8 @@ typedef struct {
   int64_t count;
 } NamedCount;
 
+#define MIXED "mixed"
+
 typedef struct {
   const Kernel *kernel; // NULL where a row covers several.
   const char *region;
@@ -22,7 +24,8 @@ typedef struct {
 
   Totals totals;
   GArray *named;
-  unsigned builds; // A bit for each combination of BUILD_ flags among its kernels.
+  unsigned builds;      // A bit for each combination of BUILD_ flags among its kernels.
+  const char *compiler; // Or MIXED.
   const DeviceRecord *device;
 
   uint64_t nanoseconds;
@@ -55,6 +58,8 @@ char *unmeasured_message(const Column *column);
 Gaps row_gaps(const Profile *profile, const Row *row, const Column *column);
 // The same for a whole view, given the profile's total.
 Gaps view_gaps(const Profile *profile, const Row *total, Grouping by, const Column *column);
+// Its name, or MIXED. NULL if nothing ran.
+const char *row_level(const Row *row);
 bool row_has_build(const Row *row, unsigned flag);
 int64_t row_named_count(const Row *row, Metric metric, const char *label);
 
