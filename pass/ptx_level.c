@@ -7,6 +7,13 @@
 #include "units/arguments.h"
 #include <string.h>
 
+void start_nvptx_backend(void) {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+}
+
 static void keep_first_error(LLVMDiagnosticInfoRef diagnostic, void *data) {
   CountedPtx *counted = data;
   if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError || counted->error)

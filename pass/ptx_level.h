@@ -19,7 +19,8 @@ typedef struct {
   bool launches_kernels; // That is the error.
 } CountedPtx;
 
-// LLVM's NVPTX backend must have been initialised.
+// A program that is no compiler must call this first.
+void start_nvptx_backend(void);
 CountedPtx count_ptx(const char *text, const PtxJob *job);
 void counted_ptx_clear(CountedPtx *counted);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CountedPtx, counted_ptx_clear)

@@ -24,6 +24,10 @@ foreach(name estimates formula profile ptx)
   endif()
 endforeach()
 
+add_executable(count-ptx support/count_ptx.c)
+target_link_libraries(count-ptx PRIVATE flopmeter-steps ${FLOPMETER_LIBLLVM})
+set_target_properties(count-ptx PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_library(mock-cupti MODULE support/mock_cupti.c)
 add_library(mock-driver MODULE support/mock_driver.c)
 target_link_libraries(mock-cupti PRIVATE flopmeter-cuda)

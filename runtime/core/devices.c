@@ -21,6 +21,9 @@ static bool is_described(int ordinal) {
 static GpuStatus describe_device(const Cudart *cudart, Device *device) {
   DeviceRecord record;
   GpuStatus status = gpu_describe(cudart, device->context.ordinal, device->name, &record);
+  // A GPU may skip numbers for its multiprocessors.
+  bool is_cpu = status == GPU_OK && record.is_cpu;
+  device->most_shards = is_cpu ? record.properties[DEVICE_MULTIPROCESSORS] : MAX_SHARDS;
   if (status != GPU_OK || is_described(device->context.ordinal))
     return status;
   Buffer payload = {0};

@@ -158,6 +158,8 @@ Drain *expect_launch(Kernel *kernel, uint64_t stream, const Region *region, Expe
       .size_class = size_class,
       .sequence = ++runtime.sequence,
       .region = region};
+  if (layout.shards > device->most_shards)
+    drain->job.layout.shards = device->most_shards;
   mark_overlap(kernel, drain, stream);
   append_drain(kernel, drain);
   return drain;

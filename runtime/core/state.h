@@ -101,6 +101,7 @@ typedef struct Device {
   bool is_described, is_attached, is_broken;
   bool has_undrained; // Counts that a reset would lose.
   char name[GPU_NAME_BYTES];
+  uint32_t most_shards;          // That its multiprocessors can pick.
   GpuStream *stream;             // The runtime's own.
   uint64_t *log, *log_on_device; // Mapped host memory, which outlives faults and resets.
   size_t log_used, logs_in_use, logs_abandoned;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
-extern "C" void plain_stream(int n, float a, const float *x, float *y),
-    plain_stencil(int n, const float *in, float *out),
-    plain_gemm(int n, const float *a, const float *b, float *c);
+extern "C" void plain_stream(int n, float a, const float *x, float *y);
+extern "C" void plain_stencil(int n, const float *in, float *out);
+extern "C" void plain_gemm(int n, const float *a, const float *b, float *c);
 
 KERNEL tiled_gemm(int n, const float *a, const float *b, float *c) {
   __shared__ float left[16][16], right[16][16];

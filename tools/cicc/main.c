@@ -3,7 +3,6 @@
 // It is short-lived, so what lasts until it exits is not freed.
 #include "abi/nvcc_objects.h"
 #include "cicc.h"
-#include <llvm-c/Target.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,10 +93,7 @@ int main(int count G_GNUC_UNUSED, char **words) {
     return 0;
   }
 
-  LLVMInitializeNVPTXTargetInfo();
-  LLVMInitializeNVPTXTarget();
-  LLVMInitializeNVPTXTargetMC();
-  LLVMInitializeNVPTXAsmPrinter();
+  start_nvptx_backend();
   const char *ptx = read_file(output);
   PtxJob job = {.signatures = device_code ? read_signatures(read_file(device_code)) : NULL};
   describe_build(&job, words, ptx);

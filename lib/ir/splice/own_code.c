@@ -1,6 +1,8 @@
 // What the pass has added to the module as a whole is compiled by LLVM's backend, and goes before all
 // of the program's declarations.
+#include "ptx/types.h"
 #include "splice/splicer.h"
+#include <limits.h>
 #include <string.h>
 
 // Returns whether anything remains.
@@ -28,14 +30,28 @@ typedef struct {
   const PtxProgram *program;
 } OwnCode;
 
+// The parameter is a 64-bit register now.
+static void append_parameter_load(GString *out, const PtxStatement *load) {
+  const PtxOperand *address = ptx_operand(load, 1);
+  PtxType type = ptx_last_type(load);
+  g_assert(ptx_result_count(load) == 1);
+  g_string_append_printf(out, "{ .reg .b64 part; shr.u64 part, %s, %u; cvt.%c%u.u64 %s, part; }",
+                         address->name, (unsigned)address->value * CHAR_BIT,
+                         type.kind == TYPE_SIGNED ? 's' : 'u', type.bits,
+                         ptx_operand(load, 0)->name);
+}
+
 static void append_body(GString *out, const char *text, const PtxFunction *function) {
-  unsigned copied = function->body->end;
-  g_string_append_c(out, '{');
+  unsigned copied = function->body->offset;
   for (const PtxStatement *at = function->body; at < function->end; at++) {
-    if (!ptx_is(at, "ret"))
+    bool loads_parameter = ptx_is(at, "ld") && ptx_space(at, 0) == SPACE_PARAMETER;
+    if (!ptx_is(at, "ret") && !loads_parameter)
       continue;
     g_string_append_len(out, text + copied, at->words_offset - copied);
-    g_string_append(out, "bra $L__flopmeter_return;");
+    if (loads_parameter)
+      append_parameter_load(out, at);
+    else
+      g_string_append(out, "bra $L__flopmeter_return;");
     copied = at->end;
   }
   g_string_append_len(out, text + copied, function->end[-1].offset - copied);
@@ -63,7 +79,7 @@ char *with_own_code(const Lifted *lifted, const GString *spliced, LLVMModuleRef 
   g_assert(program != NULL);
 
   unsigned head = lifted->program->contents_offset;
-  g_autoptr(GRegex) call = g_regex_new("call (\\S+), [^;]*;" INLINE_MARKER, G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) call = g_regex_new(INLINE_MARKER "(\\S+)", G_REGEX_RAW, 0, NULL);
   g_autofree char *start = g_strndup(spliced->str, head);
   g_autofree char *rest = g_regex_replace_eval(call, spliced->str + head, -1, 0, 0, inline_call,
                                                &(OwnCode){text, program}, NULL);

@@ -5,8 +5,8 @@
 #include "ir/splice.h"
 #include "lift/marks.h"
 
-// Ends a call that is to be replaced by its callee's body.
-#define INLINE_MARKER " // flopmeter.inline"
+// Precedes the name of a function whose body is to go there.
+#define INLINE_MARKER "// flopmeter.inline "
 
 typedef enum { CLASS_PREDICATE, CLASS_16, CLASS_32, CLASS_64, CLASS_COUNT } RegisterClass;
 

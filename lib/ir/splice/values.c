@@ -166,27 +166,43 @@ static void write_asm(Splicer *splicer, LLVMValueRef call, const char *result) {
   }
 }
 
-// The arguments have the names of the callee's parameters, so that its body can replace the call.
-static void write_call(Splicer *splicer, LLVMValueRef call, const char *result) {
+// Its arguments go in registers that have the names of the callee's parameters.
+static void write_inlined_call(Splicer *splicer, LLVMValueRef call) {
   const char *name = symbol_text(splicer, ir_callee(call));
-  g_autoptr(GString) arguments = g_string_new(NULL);
   write_line(splicer, "{");
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-    unsigned bits = bits_of(splicer, LLVMGetOperand(call, i));
-    const char *parameter = make_text(splicer, "%s_param_%u", name, i);
-    write_line(splicer, ".param .b%u %s; st.param.b%u [%s], %s;", bits, parameter, bits, parameter,
-               input(splicer, call, i));
-    g_string_append_printf(arguments, i > 0 ? ", %s" : "%s", parameter);
+    LLVMValueRef argument = LLVMGetOperand(call, i);
+    write_line(splicer, ".reg .b64 %s_param_%u; cvt.u64.u%u %s_param_%u, %s;", name, i,
+               bits_of(splicer, argument), name, i, register_text(splicer, argument));
   }
+  write_line(splicer, INLINE_MARKER "%s\n\t}", name);
+}
+
+static void write_call(Splicer *splicer, LLVMValueRef call, const char *result) {
+  if (!result && LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex,
+                                              ir_attribute_kind("alwaysinline"))) {
+    write_inlined_call(splicer, call);
+    return;
+  }
+  g_autoptr(GPtrArray) values = g_ptr_array_new();
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    g_ptr_array_add(values, (char *)input(splicer, call, i));
+  g_autoptr(GString) arguments = g_string_new(NULL);
+  write_line(splicer, "{");
+  for (unsigned i = 0; i < values->len; i++) {
+    unsigned bits = bits_of(splicer, LLVMGetOperand(call, i));
+    write_line(splicer, ".param .b%u flopmeter_%u; st.param.b%u [flopmeter_%u], %s;", bits, i, bits,
+               i, (char *)values->pdata[i]);
+    g_string_append_printf(arguments, "%sflopmeter_%u", i > 0 ? ", " : "", i);
+  }
+  const char *name = symbol_text(splicer, ir_callee(call));
   if (result) {
     unsigned bits = bits_of(splicer, call);
     write_line(splicer, ".param .b%u flopmeter_result;", bits);
     write_line(splicer, "call (flopmeter_result), %s, (%s);", name, arguments->str);
     write_line(splicer, "ld.param.b%u %s, [flopmeter_result];", bits, result);
   } else {
-    bool inlines = LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex,
-                                                ir_attribute_kind("alwaysinline"));
-    write_line(splicer, "call %s, (%s);%s", name, arguments->str, inlines ? INLINE_MARKER : "");
+    write_line(splicer, "call %s, (%s);", name, arguments->str);
   }
   write_line(splicer, "}");
 }

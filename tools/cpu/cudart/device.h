@@ -244,6 +244,7 @@ Stream *find_stream(cudaStream_t handle);
 Stream *create_stream(unsigned flags);
 void destroy_stream(Stream *stream);
 unsigned long long stream_id(const Stream *stream);
+Context *stream_context(const Stream *stream);
 unsigned stream_flags(const Stream *stream);
 // Takes the task, and queues or captures it.
 cudaError_t submit(Stream *stream, Task *task);

@@ -46,6 +46,18 @@ EXPORT CUresult cuCtxGetCurrent(CUcontext *context) {
   return CUDA_SUCCESS;
 }
 
+EXPORT CUresult cuCtxGetDevice(CUdevice *device) {
+  if (!caller()->context)
+    return CUDA_ERROR_INVALID_CONTEXT;
+  *device = caller()->context->ordinal;
+  return CUDA_SUCCESS;
+}
+
+EXPORT CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
+  *context = stream_context(find_stream(stream));
+  return CUDA_SUCCESS;
+}
+
 EXPORT CUresult cuCtxPushCurrent(CUcontext context) {
   Caller *own = caller();
   if (own->pushed_count == MAX_PUSHED_CONTEXTS)

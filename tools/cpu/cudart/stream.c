@@ -119,6 +119,10 @@ unsigned long long stream_id(const Stream *stream) {
   return stream->id;
 }
 
+Context *stream_context(const Stream *stream) {
+  return stream->context;
+}
+
 unsigned stream_flags(const Stream *stream) {
   return stream->flags;
 }

@@ -109,7 +109,7 @@ static void add_user_words(GPtrArray *command, DeviceKind device, const GPtrArra
   g_autoptr(GHashTable) linked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (unsigned i = 0; i < words->len; i++) {
     char *word = words->pdata[i];
-    if (device == DEVICE_CPU && g_str_has_prefix(word, "-l") && is_cudart(word + strlen("-l")))
+    if (device == DEVICE_CPU && links_cudart(word))
       continue;
     g_autofree char *archive = archive_named(words, word);
     if (!archive || !binary_mentions(archive, ".llvm.offloading")) {

@@ -75,7 +75,8 @@ static const char *read_value(NvccFlags *flags, Kind kind, const char *value) {
     value = raise_old_architectures(value);
     add_named_architectures(flags->architectures, value);
   }
-  bool is_for_gpu = kind == ARCHITECTURE || kind == CUDART || (kind == LIBRARY && is_cudart(value));
+  bool is_for_gpu = kind == ARCHITECTURE || kind == CUDART ||
+                    (kind == LIBRARY && links_cudart(g_strconcat("-l", value, NULL)));
   return flags->is_for_cpu && is_for_gpu ? NULL : value;
 }
 
@@ -84,10 +85,7 @@ static bool read_plain_word(NvccFlags *flags, char *word, Kind kind) {
   flags->makes_no_host_code |= kind == DEVICE_ONLY;
   if (g_regex_match_simple("^[^-].*\\.(ptx|cubin|fatbin)$", word, G_REGEX_RAW, 0))
     g_ptr_array_add(flags->device_inputs, word);
-  bool links_cudart = g_str_has_prefix(word, "-l")
-                          ? is_cudart(word + strlen("-l"))
-                          : g_regex_match_simple("(^|/)libcudart[^/]*$", word, G_REGEX_RAW, 0);
-  if (flags->is_for_cpu && links_cudart)
+  if (flags->is_for_cpu && links_cudart(word))
     return true;
   g_ptr_array_add(flags->words, word);
   return false;

@@ -60,6 +60,7 @@ bool add_named_architectures(GPtrArray *architectures, const char *value) {
   return names_any;
 }
 
-bool is_cudart(const char *library) {
-  return g_regex_match_simple("^cuda(rt.*|devrt)?$", library, G_REGEX_RAW, 0);
+bool links_cudart(const char *word) {
+  return g_regex_match_simple("^-lcuda(rt.*|devrt)?$|(^|/)libcuda(rt\\w*|devrt)?\\.(a|so[.\\d]*)$",
+                              word, G_REGEX_RAW, 0);
 }

@@ -16,7 +16,7 @@ char *raise_old_architectures(const char *value);
 // Adds each that the value names and the list lacks, as in "sm_80". Returns whether it names any.
 bool add_named_architectures(GPtrArray *architectures, const char *value);
 
-// Whether the CPU device stands in for what -l names.
-bool is_cudart(const char *library);
+// Whether a word names a library that the CPU device stands in for, with -l or by its path.
+bool links_cudart(const char *word);
 
 #endif

@@ -130,7 +130,7 @@ enum { DRAIN_BATCH = 4 }; // Words that a thread of the drain has in flight at o
 
 typedef struct {
   uint64_t state_offset, log;
-  CounterLayout layout;
+  CounterLayout layout;     // Without the shards that are never used.
   uint64_t callee_capacity; // In words of the log.
   // A job without a log drains nothing, and only sets this entry of the table of replicas.
   uint64_t replica, replica_offset;
