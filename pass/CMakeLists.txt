@@ -7,7 +7,8 @@ add_library(flopmeter-steps STATIC
   emit/add.c emit/branches.c emit/cpu_code.c emit/detail.c emit/hoisting.c emit/module.c emit/prologue.c
   emit/registers.c emit/sites.c emit/stack.c emit/structures.c
   place/cfg.c place/early_exits.c place/factor.c place/frequency.c place/induction.c place/plan.c
-  units/arguments.c units/calls.c units/maths.c units/parameters.c units/repeated_calls.c
+  units/arguments.c units/calls.c units/maths.c units/numbered_lines.c
+  units/parameters.c units/repeats.c
   units/shared_tables.c units/source_lines.c units/spaces.c units/table.c units/traits.c units/units.c)
 target_include_directories(flopmeter-steps PUBLIC .)
 target_link_libraries(flopmeter-steps PUBLIC flopmeter-graph flopmeter-ir flopmeter-profile m ${CMAKE_DL_LIBS})

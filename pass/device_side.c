@@ -8,7 +8,7 @@
 #include "emit/registers.h"
 #include "emit/stack.h"
 #include "units/parameters.h"
-#include "units/repeated_calls.h"
+#include "units/repeats.h"
 #include "units/shared_tables.h"
 #include "units/table.h"
 #include "units/units.h"
@@ -67,8 +67,7 @@ static bool has_kernel(LLVMModuleRef module) {
 static void instrument_units(Pass *pass) {
   if (awaits_backend(pass))
     copy_kernel_parameters(pass);
-  if (awaits_backend(pass) && pass->settings.optimisation != '0')
-    merge_repeated_calls(pass);
+  merge_repeats(pass);
   form_units(pass);
   g_autoptr(GArray) hoists = find_hoists(pass);
   link_device_code(pass);

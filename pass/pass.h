@@ -50,7 +50,8 @@ typedef struct {
 
 typedef struct {
   Ir ir;
-  const Lifted *lifted; // NULL unless the module came from PTX.
+  const Lifted *lifted;                // NULL unless the module came from PTX.
+  const GPtrArray *numbered_locations; // Those that its lines stand for, or NULL.
   Options options;
   Settings settings;
   PtxSpellings *spellings;

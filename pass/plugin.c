@@ -5,6 +5,7 @@
 #include "emit/hoisting.h"
 #include "host/host.h"
 #include "ptx_level.h"
+#include "units/repeats.h"
 #include "units/shared_tables.h"
 #include <string.h>
 
@@ -26,6 +27,7 @@ static void finish_device(Pass *pass) {
   }
   keep_resources(pass);
   if (pass->options.cpu && pass->options.uncounted) { // No backend will do it for the CPU device.
+    merge_repeats(pass);
     g_autoptr(GArray) hoists = find_hoists(pass);
     apply_hoists(pass, hoists);
   }

@@ -5,6 +5,7 @@
 #include "device_side.h"
 #include "emit/cpu_code.h"
 #include "units/arguments.h"
+#include "units/numbered_lines.h"
 #include <string.h>
 
 void start_nvptx_backend(void) {
@@ -44,6 +45,7 @@ static void refuse_reserved_name(Pass *pass, LLVMValueRef global) {
 static void count_lifted(const Lifted *lifted, const PtxJob *job, CountedPtx *counted) {
   Pass pass = {.ir = ir_open(lifted->module),
                .lifted = lifted,
+               .numbered_locations = job->numbered_locations,
                .options = job->options,
                .settings = job->settings,
                .architecture = g_ascii_strtoull(lifted->program->target + strlen("sm_"), NULL, 10)};
@@ -116,17 +118,24 @@ void count_backend_output(Pass *pass) {
     return;
   LLVMModuleRef module = pass->ir.module;
   g_autoptr(GHashTable) signatures = gather_signatures(module);
+  LLVMModuleRef numbered = LLVMCloneModule(module);
+  g_autoptr(GPtrArray) locations = number_locations(numbered);
   size_t length;
-  PtxJob job = {pass->options, pass->settings, LLVMGetSourceFileName(module, &length), signatures};
-  g_autofree char *plain = emit_ptx(pass, LLVMCloneModule(module));
+  PtxJob job = {pass->options, pass->settings, LLVMGetSourceFileName(module, &length), signatures,
+                locations};
+  g_autofree char *plain = emit_ptx(pass, numbered);
   g_auto(CountedPtx) counted = count_ptx(plain, &job);
   if (counted.error) {
     pass_fail(pass, "%s", counted.error);
-  } else if (pass->options.cpu) {
-    embed_code(pass, counted.text, strlen(counted.text));
-  } else { // The backend will write the first directives again, and then this.
-    const char *contents = counted.text + counted.contents_offset;
-    ir_empty_module(module);
-    LLVMSetModuleInlineAsm2(module, contents, strlen(contents));
+    return;
   }
+  g_autofree char *text = with_real_lines(counted.text, locations);
+  if (pass->options.cpu) {
+    embed_code(pass, text, strlen(text));
+    return;
+  }
+  // The backend will write the first directives again, and then this.
+  const char *contents = text + counted.contents_offset;
+  ir_empty_module(module);
+  LLVMSetModuleInlineAsm2(module, contents, strlen(contents));
 }

@@ -9,6 +9,7 @@ typedef struct {
   Settings settings;
   const char *source;     // The file that the PTX was compiled from.
   GHashTable *signatures; // A kernel's symbol to its array of SourceParameter. May be NULL.
+  const GPtrArray *numbered_locations; // See units/numbered_lines.h. May be NULL.
 } PtxJob;
 
 typedef struct {

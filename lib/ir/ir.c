@@ -147,13 +147,17 @@ char *ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachin
   return copy;
 }
 
+void ir_delete_global(LLVMValueRef global) {
+  LLVMReplaceAllUsesWith(global, LLVMGetPoison(LLVMTypeOf(global)));
+  (LLVMIsAFunction(global) ? LLVMDeleteFunction : LLVMDeleteGlobal)(global);
+}
+
 void ir_empty_module(LLVMModuleRef module) {
-  static const char *const lists[] = {"llvm.used", "llvm.compiler.used"};
-  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-    if (LLVMGetNamedGlobal(module, lists[i]))
-      LLVMDeleteGlobal(LLVMGetNamedGlobal(module, lists[i]));
   LLVMStripModuleDebugInfo(module);
   LLVMSetModuleInlineAsm2(module, "", 0);
+  FOR_EACH_GLOBAL (variable, module) {
+    ir_delete_global(variable);
+  }
   g_free(ir_run_passes(module, "internalize,globaldce", NULL));
 }
 

@@ -113,6 +113,14 @@ void llvm_drop_poison_flags(LLVMValueRef instruction) {
   unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
 }
 
+bool llvm_is_identical(LLVMValueRef instruction, LLVMValueRef other) {
+  return unwrap<Instruction>(instruction)->isIdenticalTo(unwrap<Instruction>(other));
+}
+
+bool llvm_may_write_memory(LLVMValueRef instruction) {
+  return unwrap<Instruction>(instruction)->mayWriteToMemory();
+}
+
 LLVMValueRef llvm_switch_case(LLVMValueRef instruction, unsigned successor) {
   return wrap(SwitchInst::CaseIt::fromSuccessorIndex(unwrap<SwitchInst>(instruction), successor)
                   ->getCaseValue());

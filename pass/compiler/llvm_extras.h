@@ -28,6 +28,8 @@ LLVMValueRef llvm_clone_function(LLVMValueRef function);
 LLVMBasicBlockRef llvm_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
 void llvm_promote_to_registers(LLVMValueRef *allocas, unsigned count);
 void llvm_drop_poison_flags(LLVMValueRef instruction);
+bool llvm_is_identical(LLVMValueRef instruction, LLVMValueRef other);
+bool llvm_may_write_memory(LLVMValueRef instruction);
 LLVMValueRef llvm_switch_case(LLVMValueRef instruction, unsigned successor);
 const char *llvm_function_name_at(LLVMMetadataRef location);
 void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed);

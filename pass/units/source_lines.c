@@ -2,6 +2,7 @@
 // from LLVM's debug information, or from the .loc directives of lifted PTX.
 #include "units/source_lines.h"
 #include "compiler/names.h"
+#include "units/numbered_lines.h"
 #include "units/table.h"
 #include <llvm-c/DebugInfo.h>
 
@@ -70,9 +71,8 @@ static LLVMMetadataRef nearby_location(LLVMValueRef instruction) {
   return LLVMInstructionGetDebugLoc(instruction);
 }
 
-static void list_debug_frames(Pass *pass, LLVMValueRef instruction, GArray *frames) {
-  for (LLVMMetadataRef location = nearby_location(instruction); location;
-       location = LLVMDILocationGetInlinedAt(location)) {
+static void list_debug_frames(Pass *pass, LLVMMetadataRef location, GArray *frames) {
+  for (; location; location = LLVMDILocationGetInlinedAt(location)) {
     SourceFile file = source_file(pass, LLVMDILocationGetScope(location));
     const char *name = llvm_function_name_at(location);
     PUSH(Frame, frames,
@@ -125,7 +125,10 @@ static void list_lifted_frames(Pass *pass, const Member *member, LLVMValueRef in
   const PtxLocation *location = statement ? next_line(pass->lifted, statement, NEIGHBOURS) : NULL;
   if (statement && !location)
     location = statement->location;
-  for (; location; location = location->inlined_at) {
+  LLVMMetadataRef numbered =
+      location ? numbered_location(pass->numbered_locations, location->line) : NULL;
+  list_debug_frames(pass, numbered, frames);
+  for (; location && !numbered; location = location->inlined_at) {
     SourceFile file = lifted_file(pass, location);
     const char *symbol = location->function;
     if (!symbol)
@@ -157,7 +160,7 @@ Place place_of(Pass *pass, const Member *member, LLVMValueRef instruction) {
   if (pass->lifted)
     list_lifted_frames(pass, member, instruction, frames);
   else if (subprogram)
-    list_debug_frames(pass, instruction, frames);
+    list_debug_frames(pass, nearby_location(instruction), frames);
 
   const Frame *outermost = frames->len > 0 ? AT(Frame, frames, frames->len - 1) : NULL;
   if (outermost && !outermost->is_library) {

@@ -9,18 +9,14 @@
 static bool remove_lifted_parts(const Lifted *lifted, LLVMModuleRef module) {
   bool has_more = false;
   FOR_EACH_FUNCTION (function, module) {
-    if (!lifted_header(lifted, function)) {
+    if (lifted_header(lifted, function))
+      ir_delete_global(function);
+    else
       has_more |= !LLVMIsDeclaration(function);
-      continue;
-    }
-    LLVMReplaceAllUsesWith(function, LLVMGetPoison(LLVMTypeOf(function)));
-    LLVMDeleteFunction(function);
   }
   FOR_EACH_GLOBAL (variable, module) {
-    if (g_strcmp0(LLVMGetSection(variable), LIFTED_SECTION) != 0)
-      continue;
-    LLVMReplaceAllUsesWith(variable, LLVMGetPoison(LLVMTypeOf(variable)));
-    LLVMDeleteGlobal(variable);
+    if (!g_strcmp0(LLVMGetSection(variable), LIFTED_SECTION))
+      ir_delete_global(variable);
   }
   return has_more;
 }

@@ -82,6 +82,8 @@ void ir_replace_variable(LLVMValueRef old, LLVMValueRef with);
 bool ir_link_bitcode(const Ir *ir, const char *bitcode, size_t size);
 // Returns NULL or a message to free. `machine` may be NULL.
 char *ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);
+// A function or a variable, even if it is in use.
+void ir_delete_global(LLVMValueRef global);
 void ir_empty_module(LLVMModuleRef module);
 // Runs the backend, which changes the module. Free with g_free.
 char *ir_emit_text(LLVMModuleRef module, LLVMTargetMachineRef machine);
