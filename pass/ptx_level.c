@@ -50,6 +50,8 @@ static void count_lifted(const Lifted *lifted, const PtxJob *job, CountedPtx *co
                .settings = job->settings,
                .architecture = g_ascii_strtoull(lifted->program->target + strlen("sm_"), NULL, 10)};
   pass.options.cpu = false;
+  if (lifted->program->has_debug_info) // ptxas takes it at no other level.
+    pass.settings.optimisation = '0';
   if (job->options.cpu)
     pass.settings.ptx_output = NULL;
   describe_source(lifted->module, job);

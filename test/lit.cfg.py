@@ -28,7 +28,7 @@ config.environment["CPATH"] = f"{config.test_source_root}/support"
 config.environment["HOME"] = config.test_exec_root
 config.environment["OMPI_ALLOW_RUN_AS_ROOT"] = config.environment["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
 
-passed_on = r"CUDA_(PATH|VISIBLE_DEVICES)|FLOPMETER_(CHECK_.*|CLANG)|MOCK_.*|BASH_ENV"
+passed_on = r"CUDA_(PATH|VISIBLE_DEVICES)|FLOPMETER_(CHECK_.*|CLANG|NVCC_LAUNCHER)|MOCK_.*|BASH_ENV"
 archive = getattr(config, "archive", None)
 if archive:
     config.environment.update(
@@ -62,6 +62,7 @@ config.substitutions += [
     ("%build", config.build),
     ("%source", os.path.dirname(config.test_source_root)),
     ("%cmake_flags", " ".join(f"-D{name}={value}" for name, value in cmake_settings.items())),
+    ("%count_ptx", f"{config.build}/test/count-ptx"),
     ("%cuda", config.cuda),
     ("%clang", f"clang++ --cuda-path={config.cuda} -Wno-unknown-cuda-version"),
     ("%plugin", plugin),

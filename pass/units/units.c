@@ -85,6 +85,10 @@ static Member *copy_function(Pass *pass, LLVMValueRef original) {
   LLVMValueRef copy = llvm_clone_function(original);
   LLVMSetLinkage(copy, LLVMInternalLinkage);
   LLVMSetComdat(copy, NULL);
+  if (pass->lifted) { // LLVM only adds digits, and a register in the text might have that name.
+    g_autofree char *name = g_strconcat(ir_name(original), ".copy", NULL);
+    LLVMSetValueName2(copy, name, strlen(name));
+  }
   return member_new(pass, copy, ir_name(original));
 }
 

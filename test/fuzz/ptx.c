@@ -20,7 +20,7 @@ static void check_statement(const PtxProgram *program, const PtxStatement *state
   if (statement->kind != PTX_INSTRUCTION)
     return;
   FOR_EACH (PtxOperand, operand, statement->operands) {
-    g_assert(!operand->name || !strcmp(operand->name, operand->symbol->name));
+    g_assert(!operand->name || operand->selects || !strcmp(operand->name, operand->symbol->name));
   }
   unsigned count;
   const PtxOperand *targets = ptx_branch_targets(statement, &count);

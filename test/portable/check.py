@@ -95,6 +95,7 @@ class Archive:
         with tempfile.NamedTemporaryFile() as calls:
             environment = self.environment | {
                 "FLOPMETER_CLANG": str(self.folder / "tools/clang++"),
+                "FLOPMETER_NVCC_LAUNCHER": str(self.folder / "tools/launch-nvcc"),
                 "FLOPMETER_CHECK_CALLS": calls.name,
                 "FLOPMETER_CHECK_RECORDINGS": str(self.folder / "recordings" / name),
             }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Stands in for clang++ and c++ in the archive. While the archive is made it runs the real compiler
+"""Stands in for clang++, c++ and nvcc in the archive. While the archive is made it runs the real compiler
 and keeps what that gave. Afterwards it gives the same again, so the tests need no compiler.
 """
 

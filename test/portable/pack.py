@@ -21,7 +21,7 @@ sys.dont_write_bytecode = True
 from check import Archive  # noqa: E402
 
 TESTS = Path(__file__).resolve().parents[1]
-SUITES = ["reference", "count", "runtime", "cpu", "pass", "command"]
+SUITES = ["reference", "count", "runtime", "nvcc", "ptx", "cpu", "pass", "command"]
 MOST_BYTES = 60 << 20
 # Those that every machine has, and those that must be its own or are too large.
 NOT_CARRIED = r"lib(c|m|dl|rt|pthread|cuda|cudart|flopmeter.*|LLVM.*)\.so"
@@ -54,6 +54,7 @@ def stage(folder, build, made_with, device):
     output_of("cmake", "--install", build, "--prefix", folder / "build", "--strip")
     if device == "gpu":
         (folder / "build/lib/libflopmeter-cpu.so").unlink()
+        (folder / "build/libexec/flopmeter/cpu/libcudart.so").unlink()
     (folder / "build/test").mkdir()
     for mock in (build / "test").glob("libmock-*.so"):
         shutil.copy(mock, folder / "build/test")
@@ -63,7 +64,7 @@ def stage(folder, build, made_with, device):
     shutil.copytree(made_with["lit"], folder / "tools/lit", ignore=unwanted)
     for tool in "FileCheck", "count", "not", "split-file":
         shutil.copy(Path(made_with["llvm_bin"], tool), folder / "tools")
-    for compiler in "c++", "clang++":
+    for compiler in "c++", "clang++", "launch-nvcc":
         shutil.copy(TESTS / "portable/compiler.py", folder / "tools" / compiler)
     shutil.copy(TESTS / "portable/check.py", folder / "check")
 
@@ -79,6 +80,7 @@ def carry_libraries(folder):
 def record(archive, made_with, scratch):
     settings = archive.settings
     compilers = {"c++": shutil.which("c++"), "clang++": str(Path(made_with["llvm_bin"], "clang++"))}
+    compilers["launch-nvcc"] = shutil.which("env")
     archive.environment["FLOPMETER_CHECK_COMPILERS"] = json.dumps(compilers)
     if settings["device"] == "gpu":
         (scratch / "libcuda.so.1").symlink_to(archive.folder / "build/test/libmock-driver.so")
@@ -103,7 +105,8 @@ def record(archive, made_with, scratch):
 
 def refuse_cpu_programs(folder):
     for command in (folder / "recordings").rglob("command.json"):
-        if "-lflopmeter-cpu" in json.loads(command.read_text())["words"]:
+        words = json.loads(command.read_text())["words"]
+        if any(word.endswith(("-lflopmeter-cpu", "libexec/flopmeter/cpu")) for word in words):
             test = command.parents[1].relative_to(folder / "recordings")
             sys.exit(f"pack: {test} builds for the CPU device, so it needs 'REQUIRES: cpu-device'")
 

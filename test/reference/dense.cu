@@ -155,8 +155,9 @@ int main() {
                       {"global_store_bytes", 50 * 4}});
 
   shuffle_sum<<<10, 128>>>(f, h);
-  // The optimiser sinks the last add into the branch, as the hardware counters in h100.csv confirm.
-  expect("shuffle_sum", {{"flops", 1280 * 4 + 40 * 2}, {"global_atomic_bytes", 40 * 4}});
+  // Clang sinks the last add into the branch, as the hardware counters in h100.csv confirm.
+  u64 last_adds = BY_COMPILER(40, 1280);
+  expect("shuffle_sum", {{"flops", 1280 * 4 + last_adds + 40}, {"global_atomic_bytes", 40 * 4}});
 
   vector_scale<<<9, 64>>>(2, (float4 *)h);
   expect("vector_scale",

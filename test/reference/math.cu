@@ -59,6 +59,6 @@ int main() {
   RUN(sine_fp64, d, e, {"launches", 1});
   RUN(exp_fp32, f, g, {"flops_fp32", 11 * 1024});
   RUN(exp_fp64, d, e, {"launches", 1});
-  RUN(log_fp32, f, g, {"flops_fp32", 27 * 1024});
+  RUN(log_fp32, f, g, {"flops_fp32", BY_COMPILER(27, 25) * 1024});
   RUN(log_fp64, d, e, {"launches", 1});
 }

@@ -21,6 +21,12 @@ using u64 = unsigned long long;
 #define KERNEL extern "C" __global__ void
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
 
+#ifdef __clang__
+#define BY_COMPILER(with_clang, with_nvcc) (with_clang)
+#else
+#define BY_COMPILER(with_clang, with_nvcc) (with_nvcc)
+#endif
+
 struct Total {
   const char *column;
   u64 value;

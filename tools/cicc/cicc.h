@@ -8,6 +8,7 @@
 // The word after one of cicc's options, or NULL.
 const char *option_value(char *const *words, const char *option);
 bool has_option(char *const *words, const char *option);
+const char *source_of(char *const *words);
 // What cicc's words, the environment and its output say of the build.
 void describe_build(PtxJob *job, char *const *words, const char *ptx);
 

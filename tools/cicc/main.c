@@ -50,8 +50,10 @@ static void run_real_cicc(char **words) {
 // NULL if nothing stands in the way.
 static const char *obstacle_in(char *const *words) {
   const char *architecture = option_value(words, "-arch");
-  if (has_option(words, "-olto"))
+  if (has_option(words, "-lto") || has_option(words, "-olto"))
     return "with -dlto its code is made at link time, where there is no PTX";
+  if (has_option(words, "--emit-optix-ir"))
+    return "OptiX code has no PTX";
   if (architecture && g_ascii_strtoull(architecture + strcspn(architecture, "0123456789"), NULL,
                                        10) < OLDEST_ARCHITECTURE) {
     return "GPUs before sm_75 are too old";
@@ -59,50 +61,50 @@ static const char *obstacle_in(char *const *words) {
   return NULL;
 }
 
-// A file that cannot be counted is built as it is. The runtime then names its kernels if they run.
-static CountedPtx count_or_pass(const char *ptx, PtxJob *job, const char *obstacle) {
-  CountedPtx counted = obstacle ? (CountedPtx){0} : count_ptx(ptx, job);
-  if (counted.launches_kernels)
-    obstacle = "it launches kernels from the device";
-  if (obstacle) {
-    fprintf(stderr, "flopmeter: warning: %s is not counted: %s\n", job->source, obstacle);
-    job->options.uncounted = true;
-    counted = count_ptx(ptx, job);
-  }
-  if (counted.error)
-    die("%s: %s", job->source, counted.error);
-  return counted;
-}
-
-static void rewrite_stub(const char *path, const CountedPtx *counted, bool is_for_cpu) {
-  const char *extended = extend_stub(read_file(path), counted, is_for_cpu ? counted->text : NULL);
+// With -ptx there is no stub.
+static void rewrite_stub(char *const *words, const CountedPtx *counted, const char *cpu_ptx) {
+  const char *path = option_value(words, "--stub_file_name");
+  if (!path)
+    return;
+  const char *extended = extend_stub(read_file(path), counted, cpu_ptx);
   if (!extended)
     die("nvcc registers kernels in a way that this version of flopmeter does not know");
   write_file(path, extended);
 }
 
-int main(int count G_GNUC_UNUSED, char **words) {
-  run_real_cicc(words);
-  const char *output = option_value(words, "-o");
-  const char *stub = option_value(words, "--stub_file_name");
-  const char *device_code = option_value(words, "--gen_device_file_name");
-  if (!output)
-    die("nvcc ran cicc in a way that this version of flopmeter does not know");
-  if (has_option(words, "--emit-optix-ir")) {
-    fputs("flopmeter: warning: OptiX code is not counted, as it has no PTX\n", stderr);
-    return 0;
-  }
+// The file is built as it is. The runtime then names its kernels if they run.
+static void leave_uncounted(char *const *words, const char *obstacle) {
+  fprintf(stderr, "flopmeter: warning: %s is not counted: %s\n", source_of(words), obstacle);
+  rewrite_stub(words, &(CountedPtx){0}, NULL);
+}
 
-  start_nvptx_backend();
+static void count_output(char *const *words, const char *output) {
   const char *ptx = read_file(output);
+  const char *device_code = option_value(words, "--gen_device_file_name");
   PtxJob job = {.signatures = device_code ? read_signatures(read_file(device_code)) : NULL};
   describe_build(&job, words, ptx);
-  CountedPtx counted = count_or_pass(ptx, &job, obstacle_in(words));
-
-  if (stub) // With -ptx there is none.
-    rewrite_stub(stub, &counted, job.options.cpu);
+  start_nvptx_backend();
+  CountedPtx counted = count_ptx(ptx, &job);
+  if (counted.launches_kernels && !job.options.cpu) {
+    leave_uncounted(words, "it launches kernels from the device");
+    return;
+  }
+  if (counted.error)
+    die("%s: %s", job.source, counted.error);
+  rewrite_stub(words, &counted, job.options.cpu ? counted.text : NULL);
   if (job.options.cpu) // The rest of the build need not assemble what no GPU will run.
     counted.text[counted.contents_offset + 1] = '\0';
   write_file(output, counted.text);
+}
+
+int main(int count G_GNUC_UNUSED, char **words) {
+  run_real_cicc(words);
+  const char *output = option_value(words, "-o");
+  if (!output)
+    die("nvcc ran cicc in a way that this version of flopmeter does not know");
+  if (obstacle_in(words))
+    leave_uncounted(words, obstacle_in(words));
+  else
+    count_output(words, output);
   return 0;
 }

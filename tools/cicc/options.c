@@ -13,6 +13,11 @@ bool has_option(char *const *words, const char *option) {
   return g_strv_contains((const char *const *)words, option);
 }
 
+const char *source_of(char *const *words) {
+  const char *source = option_value(words, "--orig_src_path_name");
+  return source ? source : option_value(words, "-o");
+}
+
 static char *contents_of(const char *path) {
   char *text = NULL;
   if (path)
@@ -70,9 +75,7 @@ static char *compiler_of(const char *ptx) {
 }
 
 void describe_build(PtxJob *job, char *const *words, const char *ptx) {
-  job->source = option_value(words, "--orig_src_path_name");
-  if (!job->source)
-    job->source = option_value(words, "-o");
+  job->source = source_of(words);
   job->settings = settings_new();
   job->settings.compiler = compiler_of(ptx);
   job->settings.unit_id = contents_of(option_value(words, "--module_id_file_name"));

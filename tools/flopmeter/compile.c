@@ -1,5 +1,6 @@
 // flopmeter c++: stands in for clang++, and takes nvcc's common flags too.
 #include "build/build.h"
+#include <stdlib.h>
 
 int command_compile(char **words) {
   BuildOptions options = {0};
@@ -14,7 +15,7 @@ int command_compile(char **words) {
   Flags flags = read_flags(words + 1 + is_compiler(words[1]));
   int status = build(&options, wanted_device(&options) == DEVICE_CPU ? DEVICE_CPU : DEVICE_GPU,
                      &flags, NULL);
-  if (status != 0 && flags.inputs->len > flags.host_files->len)
+  if (status == EXIT_FAILURE && flags.inputs->len > flags.host_files->len)
     tell(
         "clang failed. If this builds with nvcc, use 'flopmeter nvcc' in place of 'flopmeter c++'");
   return status;

@@ -146,15 +146,19 @@ int build_with_nvcc(const NvccBuild *build, char **words) {
   const char *home = find_home(build->nvcc);
   NvccFlags flags = read_nvcc_flags(words, build->device == DEVICE_CPU);
   g_autoptr(GPtrArray) command = g_ptr_array_new();
+  if (g_getenv("FLOPMETER_NVCC_LAUNCHER"))
+    add_argument(command, "%s", g_getenv("FLOPMETER_NVCC_LAUNCHER"));
   g_ptr_array_add(command,
                   build->options ? make_private_nvcc(home) : g_build_filename(home, "nvcc", NULL));
   if (build->device == DEVICE_CPU)
     add_cpu_device(command);
   g_ptr_array_extend(command, flags.words, NULL, NULL);
-  if (build->device == DEVICE_CPU)
-    add_argument(command, "-arch=%s", architecture_for_cpu(flags.architectures));
-  else if (!flags.names_gpus)
+  if (build->device == DEVICE_CPU) { // -arch=sm_90a would compile for sm_90 as well.
+    const char *number = architecture_for_cpu(flags.architectures) + strlen("sm_");
+    add_argument(command, "-gencode=arch=compute_%s,code=sm_%s", number, number);
+  } else if (!flags.names_gpus) {
     add_argument(command, "-arch=sm_%d", MAX(build->architecture, OLDEST_ARCHITECTURE));
+  }
   if (!flags.has_lines)
     add_argument(command, "-lineinfo");
   if (build->options) {

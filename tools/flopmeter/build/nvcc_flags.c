@@ -11,7 +11,8 @@ typedef enum {
   OPTIONS_FILE,
   PTXAS_FLAGS,
   FOREIGN_VALUE, // The next word may look like one of these flags.
-  LINES,         // This and the next take no value.
+  LINES,         // This and the rest take no value.
+  LINK_TIME_OPTIMISATION,
   DEVICE_ONLY
 } Kind;
 
@@ -27,6 +28,7 @@ static const struct {
     {"Xcompiler", "compiler-options", FOREIGN_VALUE}, {"Xlinker", "linker-options", FOREIGN_VALUE},
     {"Xnvlink", "nvlink-options", FOREIGN_VALUE}, {"o", "output-file", FOREIGN_VALUE},
     {"G", "device-debug", LINES}, {"lineinfo", "generate-line-info", LINES},
+    {"dlto", "dlink-time-opt", LINK_TIME_OPTIMISATION},
     {"ptx", "ptx", DEVICE_ONLY}, {"cubin", "cubin", DEVICE_ONLY}, {"fatbin", "fatbin", DEVICE_ONLY},
 };
 
@@ -85,7 +87,9 @@ static bool read_plain_word(NvccFlags *flags, char *word, Kind kind) {
   flags->makes_no_host_code |= kind == DEVICE_ONLY;
   if (g_regex_match_simple("^[^-].*\\.(ptx|cubin|fatbin)$", word, G_REGEX_RAW, 0))
     g_ptr_array_add(flags->device_inputs, word);
-  if (flags->is_for_cpu && links_cudart(word))
+  if (flags->is_for_cpu && kind == LINK_TIME_OPTIMISATION)
+    tell("warning: the CPU device needs PTX, so this builds and counts the code without %s", word);
+  if (flags->is_for_cpu && (kind == LINK_TIME_OPTIMISATION || links_cudart(word)))
     return true;
   g_ptr_array_add(flags->words, word);
   return false;
