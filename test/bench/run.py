@@ -36,6 +36,7 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.R
 parser.add_argument("mode", choices=["gpu", "build", "sass", "host"])
 parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build", help="flopmeter's build folder")
 parser.add_argument("--arch", default="sm_90")
+parser.add_argument("--compiler", choices=["c++", "nvcc"], default="c++", help="for all but 'host'")
 parser.add_argument("--rounds", type=int, default=5)
 parser.add_argument("--sizes", type=int, nargs="+", default=[4, 32], help="for 'gpu'")
 parser.add_argument(
@@ -45,7 +46,7 @@ PARTS = ["kernels", "launches", "nsight"]
 parser.add_argument("--parts", choices=PARTS, nargs="+", default=PARTS, help="for 'gpu'")
 options = parser.parse_args()
 FLOPMETER = options.build.resolve() / "bin/flopmeter"
-WORK = options.build.resolve() / "bench"
+WORK = options.build.resolve() / ("bench-nvcc" if options.compiler == "nvcc" else "bench")
 WORK.mkdir(exist_ok=True)
 
 
@@ -65,7 +66,7 @@ def seconds(*command, **environment):
 
 
 def compiler(*flags):
-    return [FLOPMETER, "c++", "-O3", f"-I{HERE}/../support", *flags]
+    return [FLOPMETER, options.compiler, "-O3", f"-I{HERE}/../support", *flags]
 
 
 def row(*cells):
@@ -294,21 +295,9 @@ def many_kernels(count, branches):
     return "".join(f"__global__ void k{i}(int n, volatile float *x) {{ {steps} }}\n" for i in range(count))
 
 
-def compile_times():
-    command = run(
-        *compiler(f"-arch={options.arch}", "-c", "-###", HERE / "cpu.cu"), FLOPMETER_VERBOSE="1"
-    ).splitlines()[0]
-    counted = [word for word in re.findall(r"'([^']*)'", command)[:-1] if word != "-###"]
-    plain = [word for word in counted if "plugin" not in word and not word.startswith("-Xclang")]
-    (WORK / "kernels-2000.cu").write_text(many_kernels(2000, 2))
-    (WORK / "kernels-500.cu").write_text(many_kernels(500, 2))
-    table("compile", "plain, s", "counted, s", "ratio")
-    for source in (
-        HERE.parents[1] / "examples/demo.cu",
-        HERE / "kernels.cu",
-        WORK / "kernels-500.cu",
-        WORK / "kernels-2000.cu",
-    ):
+def compare_compiles(title, plain, counted, sources):
+    table(title, "plain, s", "counted, s", "ratio")
+    for source in sources:
         samples = interleaved(
             {
                 name: lambda c=words, s=source: seconds(*c, s)
@@ -320,6 +309,22 @@ def compile_times():
             *map(with_spread, samples.values()),
             statistics.median(samples["counted"]) / statistics.median(samples["plain"]),
         )
+
+
+def compile_times():
+    command = run(
+        *compiler(f"-arch={options.arch}", "-c", "-###", HERE / "cpu.cu"), FLOPMETER_VERBOSE="1"
+    ).splitlines()[0]
+    counted = [word for word in re.findall(r"'([^']*)'", command)[:-1] if word != "-###"]
+    plain = [word for word in counted if "plugin" not in word and not word.startswith("-Xclang")]
+    (WORK / "kernels-2000.cu").write_text(many_kernels(2000, 2))
+    (WORK / "kernels-500.cu").write_text(many_kernels(500, 2))
+    sources = [HERE.parents[1] / "examples/demo.cu", HERE / "kernels.cu"]
+    sources += [WORK / "kernels-500.cu", WORK / "kernels-2000.cu"]
+    compare_compiles("clang", plain, counted, sources)
+    flags = ["-O3", f"-I{HERE}/../support", f"-arch={options.arch}", "-c"]
+    nvcc = re.search(r"TOP=(.*)", run(FLOPMETER, "nvcc", "-dryrun", *flags, sources[0]))[1] + "/bin/nvcc"
+    compare_compiles("nvcc", [nvcc, *flags], [FLOPMETER, "nvcc", *flags], sources)
 
     table("the pass alone", "s", "counter memory, MiB")
     opt = [

@@ -15,10 +15,11 @@ static bool is_in_scope(const PtxStatement *label, const PtxStatement *use) {
 
 static void check_statement(const PtxProgram *program, const PtxStatement *statement) {
   g_assert(ptx_result_count(statement) <= statement->operands->len);
-  g_assert(ptx_cost(program, statement).count <= 3);
+  PtxCost cost = ptx_cost(program, statement);
   ptx_describe(statement, &(Operation){0});
   if (statement->kind != PTX_INSTRUCTION)
     return;
+  g_assert(ptx_is_classified(statement) || cost.charges[0].metric == METRIC_UNKNOWN_OPS);
   FOR_EACH (PtxOperand, operand, statement->operands) {
     g_assert(!operand->name || operand->selects || !strcmp(operand->name, operand->symbol->name));
   }

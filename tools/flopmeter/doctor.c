@@ -95,8 +95,9 @@ static bool check_gpu(int toolkit_version) {
 }
 
 static bool check_own_files(void) {
-  static const char *const parts[] = {"lib/flopmeter-pass.so", "lib/libflopmeter.so",
-                                      "lib/libflopmeter-cpu.so", "include/flopmeter.h"};
+  static const char *const parts[] = {"lib/flopmeter-pass.so",   "lib/libflopmeter.so",
+                                      "lib/libflopmeter-cpu.so", "lib/libflopmeter-nvcc.a",
+                                      "libexec/flopmeter/cicc",  "include/flopmeter.h"};
   char *cure;
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
     if (!find_own_file(parts[i], &cure))

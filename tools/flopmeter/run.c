@@ -79,7 +79,7 @@ static bool check_program(const BuildOptions *options, const char *compiler, cha
   if (options->detail || options->level || compiler) {
     die("--compiler, --detail and --level are chosen when building; give the sources, or rebuild "
         "with "
-        "'flopmeter c++'");
+        "'flopmeter c++' or 'flopmeter nvcc'");
   }
   char *here = g_strconcat("./", *program, NULL);
   if (!strchr(*program, '/') && g_file_test(here, G_FILE_TEST_IS_REGULAR))
@@ -92,12 +92,11 @@ static bool check_program(const BuildOptions *options, const char *compiler, cha
   DeviceKind built_for = binary_mentions(path, "libflopmeter-cpu.so") ? DEVICE_CPU : DEVICE_GPU;
   DeviceKind wanted = wanted_device(options);
   if (wanted != DEVICE_ANY && wanted != built_for) {
-    die("%s was built for the %s; rebuild it with 'flopmeter c++ --device %s'", *program,
+    die("%s was built for the %s; rebuild it with --device %s", *program,
         built_for == DEVICE_CPU ? "CPU device" : "GPU", wanted == DEVICE_CPU ? "cpu" : "gpu");
   }
   if (built_for == DEVICE_GPU && !find_gpu().architecture) {
-    die("%s was built for a GPU, and none was found; rebuild it with 'flopmeter c++ --device cpu'",
-        *program);
+    die("%s was built for a GPU, and none was found; rebuild it with --device cpu", *program);
   }
   return true;
 }
@@ -195,7 +194,7 @@ int command_run(char **words) {
                                    "Where the profile goes (default: NAME.flopmeter)", "PROFILE"},
                                   G_OPTION_ENTRY_NULL};
   parse_options(&words, "FILE.cu... [COMPILER_ARGUMENTS] | PROGRAM [-- ARGUMENTS]",
-                "Builds the sources, or takes a program built with 'flopmeter c++', and runs it. "
+                "Builds the sources, or takes a program that was built with counters, and runs it. "
                 "It uses the\n"
                 "GPU if there is one and else the CPU device. The exit status is the program's.",
                 entries, true);
@@ -228,7 +227,7 @@ int command_run(char **words) {
   if (is_counted || wrote_profile(start, now))
     return status;
   tell("error: %s wrote no profile, as it was built without the plugin. Build it with 'flopmeter "
-       "c++', or give its sources to 'flopmeter run'",
+       "c++' or 'flopmeter nvcc', or give its sources to 'flopmeter run'",
        program);
   return status ? status : EXIT_TROUBLE;
 }
