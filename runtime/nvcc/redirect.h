@@ -5,6 +5,11 @@
 
 #include "hooked_calls.h"
 
+/* Clang would warn that it does not rename the templates that have the same names. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpragmas"
+#endif
+
 #define FLOPMETER_PRAGMA(text) _Pragma(#text)
 #define FLOPMETER_REDIRECT(name) FLOPMETER_PRAGMA(redefine_extname name flopmeter_hooked_##name)
 #define FLOPMETER_REDIRECT_ROW(name, kind, subject, detail) FLOPMETER_REDIRECT(name)

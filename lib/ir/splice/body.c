@@ -109,7 +109,8 @@ static void retarget_table(Splicer *splicer, LLVMValueRef choice, const PtxState
   if (!has_changed)
     return;
   const char *table = new_label(splicer);
-  copy_text(splicer, branch->offset); // Only there are all the targets in scope.
+  copy_text(splicer,
+            MAX(branch->offset, splicer->copied)); // Only there are all the targets in scope.
   write_line(splicer, "%s: .branchtargets %s;", table, targets->str);
   write_line(splicer, "%s", "");
   replace_name(splicer, ptx_operand(branch, 1), table);

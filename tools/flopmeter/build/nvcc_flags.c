@@ -13,6 +13,7 @@ typedef enum {
   FOREIGN_VALUE, // The next word may look like one of these flags.
   LINES,         // This and the rest take no value.
   LINK_TIME_OPTIMISATION,
+  NO_PROFILE, // The profile is what puts the counters in.
   DEVICE_ONLY
 } Kind;
 
@@ -29,6 +30,7 @@ static const struct {
     {"Xnvlink", "nvlink-options", FOREIGN_VALUE}, {"o", "output-file", FOREIGN_VALUE},
     {"G", "device-debug", LINES}, {"lineinfo", "generate-line-info", LINES},
     {"dlto", "dlink-time-opt", LINK_TIME_OPTIMISATION},
+    {"noprof", "dont-use-profile", NO_PROFILE},
     {"ptx", "ptx", DEVICE_ONLY}, {"cubin", "cubin", DEVICE_ONLY}, {"fatbin", "fatbin", DEVICE_ONLY},
 };
 
@@ -89,6 +91,8 @@ static bool read_plain_word(NvccFlags *flags, char *word, Kind kind) {
     g_ptr_array_add(flags->device_inputs, word);
   if (flags->is_for_cpu && kind == LINK_TIME_OPTIMISATION)
     tell("warning: the CPU device needs PTX, so this builds and counts the code without %s", word);
+  if (kind == NO_PROFILE)
+    return true;
   if (flags->is_for_cpu && (kind == LINK_TIME_OPTIMISATION || links_cudart(word)))
     return true;
   g_ptr_array_add(flags->words, word);
