@@ -15,7 +15,7 @@ def rows(path):
 
 
 def holds(count, cell):
-    least, dots, most = cell.removesuffix("depends on data").removesuffix(" (depends on data)").partition("..")
+    least, dots, most = re.sub(r" ?\(?depends on data\)?", "", cell).partition("..")
     if not dots:
         return least in ("", count)
     return int(least) <= int(count) and (not most or int(count) <= int(most))

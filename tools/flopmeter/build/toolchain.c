@@ -212,6 +212,7 @@ int run_program(char **words, const char *activity) {
 }
 
 int run_compiler(GPtrArray *command, const char *output, const char *activity) {
+  g_assert(command->len > 0 && command->pdata[0]);
   if (output) {
     add_argument(command, "-o");
     add_argument(command, "%s", output);

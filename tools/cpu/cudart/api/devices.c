@@ -257,8 +257,8 @@ API cudaGetKernel(cudaKernel_t *handle, const void *stub) {
 }
 
 // nvcc's <<< >>> uses this and __cudaLaunchKernel.
-API __cudaGetKernel(cudaKernel_t *handle,
-                    const void *stub) { // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+API __cudaGetKernel(cudaKernel_t *handle, const void *stub) {
   return cudaGetKernel(handle, stub);
 }
 
