@@ -212,15 +212,13 @@ int run_program(char **words, const char *activity) {
 }
 
 int run_compiler(GPtrArray *command, const char *output, const char *activity) {
-  g_assert(command->len > 0 && command->pdata[0]);
   if (output) {
     add_argument(command, "-o");
     add_argument(command, "%s", output);
   }
+  for (unsigned i = 0; g_getenv("FLOPMETER_VERBOSE") && i < command->len; i++)
+    fprintf(stderr, "%s%c", g_shell_quote(command->pdata[i]), i + 1 < command->len ? ' ' : '\n');
   g_ptr_array_add(command, NULL);
-  if (g_getenv("FLOPMETER_VERBOSE"))
-    for (char **word = (char **)command->pdata; *word; word++)
-      fprintf(stderr, "%s%c", g_shell_quote(*word), word[1] ? ' ' : '\n');
   return run_program((char **)command->pdata, activity);
 }
 
