@@ -324,7 +324,7 @@ def compile_times():
     compare_compiles("clang", plain, counted, sources)
     flags = ["-O3", f"-I{HERE}/../support", f"-arch={options.arch}", "-c"]
     nvcc = re.search(r"TOP=(.*)", run(FLOPMETER, "nvcc", "-dryrun", *flags, sources[0]))[1] + "/bin/nvcc"
-    compare_compiles("nvcc", [nvcc, *flags], [FLOPMETER, "nvcc", *flags], sources)
+    compare_compiles("nvcc", [nvcc, *flags], [FLOPMETER, "nvcc", *flags], sources[:3])
 
     table("the pass alone", "s", "counter memory, MiB")
     opt = [
