@@ -53,6 +53,8 @@ static bool run_pass(LLVMModuleRef module, Stage stage, const char *const *optio
   bool due = !(is_device && (pass.options.uncounted || pass.options.ptx_level)) &&
              (stage == STAGE_BY_NAME || (stage == STAGE_BEFORE_OPTIMISER) == early);
   bool finishes = is_device && stage != STAGE_BEFORE_OPTIMISER;
+  if (is_device && stage == STAGE_BEFORE_OPTIMISER)
+    llvm_prepare_limits(module);
   pass.ir = ir_open(module);
   bool expanded = is_device && stage != STAGE_AFTER_OPTIMISER && expand_shared_tables(&pass.ir);
   if (!due && !finishes) {

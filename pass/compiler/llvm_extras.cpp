@@ -153,6 +153,8 @@ bool llvm_is_grid_constant(LLVMValueRef parameter) {
 
 void llvm_mark_kernels(LLVMModuleRef) {}
 
+void llvm_prepare_limits(LLVMModuleRef) {}
+
 void llvm_limit_registers(LLVMValueRef kernel, unsigned registers) {
   unwrap<Function>(kernel)->addFnAttr("nvvm.maxnreg", std::to_string(registers));
 }
@@ -186,11 +188,31 @@ void llvm_mark_kernels(LLVMModuleRef module) {
   }
 }
 
+// The backend caches annotations by address, and keeps those of deleted functions. A function made
+// after the optimiser could inherit such an entry, so the kernels' new homes are made before it.
+static DenseMap<Type *, SmallVector<Function *>> &spareFunctions() {
+  static auto *Spares = new DenseMap<Type *, SmallVector<Function *>>;
+  return *Spares;
+}
+
+void llvm_prepare_limits(LLVMModuleRef module) {
+  spareFunctions().clear();
+  for (MDNode *Note : unwrap(module)->getOrInsertNamedMetadata("nvvm.annotations")->operands()) {
+    if (auto *Kernel = mdconst::dyn_extract_or_null<Function>(Note->getOperand(0))) {
+      FunctionType *Signature = Kernel->getFunctionType();
+      spareFunctions()[Signature].push_back(Function::Create(Signature, Kernel->getLinkage()));
+    }
+  }
+}
+
 // Of several annotations the backend takes the first, which is the user's own limit. It has cached the
 // kernel's by address already, so the body moves to a new function and the old one stays.
 void llvm_limit_registers(LLVMValueRef kernel, unsigned registers) {
   Function *Old = unwrap<Function>(kernel);
-  Function *Kernel = Function::Create(Old->getFunctionType(), Old->getLinkage());
+  SmallVector<Function *> &Spares = spareFunctions()[Old->getFunctionType()];
+  Function *Kernel = Spares.empty() ? Function::Create(Old->getFunctionType(), Old->getLinkage())
+                                    : Spares.pop_back_val();
+  Kernel->setLinkage(Old->getLinkage());
   Old->getParent()->getFunctionList().insert(Old->getIterator(), Kernel);
   Kernel->setIsNewDbgInfoFormat(Old->IsNewDbgInfoFormat);
   Kernel->copyAttributesFrom(Old);

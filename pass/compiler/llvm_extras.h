@@ -35,6 +35,8 @@ const char *llvm_function_name_at(LLVMMetadataRef location);
 void llvm_allow_fusion(LLVMTargetMachineRef machine, bool allowed);
 // Gives kernels that LLVM 19 marks with metadata the calling convention of later versions.
 void llvm_mark_kernels(LLVMModuleRef module);
+// Must come before the optimiser, in a module whose kernels will get register limits.
+void llvm_prepare_limits(LLVMModuleRef module);
 // This must be the last use of `kernel`.
 void llvm_limit_registers(LLVMValueRef kernel, unsigned registers);
 // Whether the backend may give out the address of a kernel's parameter, whatever is done with it.
